@@ -1,0 +1,1 @@
+"""Parallel runs, statistics and charts. Private: import from `guinote`."""

@@ -1,0 +1,1 @@
+"""Cards, rules, the policy language, search and the kernel. Private: import from `guinote`."""

@@ -1,0 +1,1 @@
+"""The compiled code that plays many games in lockstep. Private."""

@@ -1,0 +1,1 @@
+"""The policy language: from a TOML file to a program for the kernel. Private."""

@@ -1,0 +1,69 @@
+"""What a policy's text becomes once it has been read and checked."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Kind(Enum):
+    """The type of an expression."""
+
+    SET = "a set of cards"
+    NUMBER = "a number"
+    TRUTH = "a truth"
+
+
+@dataclass(frozen=True, eq=False)
+class Expr:
+    """A checked expression, with params replaced by numbers, and each `let` by one shared node.
+
+    `op` is one of:
+    - "word": `name` is in `WORDS`.
+    - "call": `name` is in `FUNCTIONS`, with one set in `args`.
+    - "constant": a number, or a truth (0 or 1), in `value`.
+    - "chance": true with probability `value`.
+    - "any": whether the set in `args` is not empty.
+    - "not", "and", "or" on truths; the last two take two or more.
+    - "&", "|", "without" on two sets.
+    - "+", "-", "*", "<", "<=", ">", ">=" on two numbers; "==" and "!=" on two of one kind.
+
+    `salt` tells apart the draws of each `chance` and `random` in a policy. It is 32 bits, made from the name of the
+    rule or `let` and the place in it, so that dropping another rule leaves these draws as they were.
+    """
+
+    op: str
+    kind: Kind
+    args: tuple["Expr", ...] = ()
+    name: str = ""
+    value: float = 0
+    salt: int = 0
+
+
+@dataclass(frozen=True)
+class Play:
+    """One `[[play]]` rule. With a `picker` it plays a candidate among `cards`; without one it avoids them."""
+
+    name: str
+    when: Expr
+    cards: Expr
+    picker: str | None
+    salt: int = 0
+
+
+@dataclass(frozen=True)
+class Mind:
+    """What a player remembers and sees."""
+
+    memory: str = "full"  # none, trumps, brescas, cards or full
+    forget: float = 0.0
+    peek: str = "none"  # none, partner or all
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """All that the kernel needs of a policy, with `extends` and overrides resolved."""
+
+    plays: tuple[Play, ...]
+    sing: Expr
+    swap: Expr
+    mind: Mind
+    worlds: int = 0  # above 0, the player searches, and `plays` only plays out the sampled worlds

@@ -1,0 +1,1 @@
+"""Find out what works in Guiñote by playing millions of games."""

@@ -1,0 +1,1 @@
+"""The command line. Private: the commands and flags are the interface."""

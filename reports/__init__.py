@@ -1,0 +1,1 @@
+"""The strategy reports, one module a question. Private: call `guinote.report`."""
