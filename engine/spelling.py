@@ -1,0 +1,138 @@
+"""Names, truths and numbers, however people write them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Hashable, Mapping
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+from guinote.engine import limits
+from guinote.engine.errors import InputError, located, quoted, suggestion
+
+TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
+CURLY_QUOTES = re.compile("[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
+
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+_NUMBER = re.compile(r"([+-]?(?:[0-9]{1,40}(?:\.[0-9]{1,40})?|\.[0-9]{1,40})(?:e[+-]?[0-9]{1,3})?)([kmg]?)")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:([.,])[0-9]{3}(?:\1[0-9]{3})+|(?: [0-9]{3})+)")
+_THOUSAND_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3} ?[kmg]?")
+
+
+def unaccented(text: str) -> str:
+    """`text` in lower case, without accents or surrounding space."""
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)).lower().strip()
+
+
+def folded(name: str) -> str:
+    """The one form of all the spellings of a name: `Últimas` is `ultimas`, and `must-beat` is `must_beat`."""
+    return re.sub(r"[\s-]+", "_", unaccented(name))
+
+
+def parse_name(given: object, known: Collection[str], what: str) -> str:
+    """Which of the `known` names is meant. `what` says what they are names of."""
+    spelling = folded(given) if isinstance(given, str) else quoted(given)
+    for name in known:
+        if folded(name) == spelling:
+            return name
+    if isinstance(given, str):
+        refuse_curly_quotes(given)
+    raise InputError(f"unknown {what} {quoted(given)}. {suggestion(spelling, known)}")
+
+
+def parse_keys(table: Mapping[Any, Any], known: Collection[str], what: str = "key") -> dict[str, Any]:
+    """`table` with each key spelled as in `known`. Unknown and repeated keys are refused."""
+    parsed: dict[str, Any] = {}
+    for key, value in table.items():
+        name = parse_name(key, known, what)
+        if name in parsed:
+            raise InputError(f"the {what} '{name}' is given twice. Keep one.")
+        parsed[name] = value
+    return parsed
+
+
+def parse_assignment(text: str) -> tuple[str, str]:
+    """The two halves of `KEY=VALUE`."""
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not key or not value:
+        raise InputError(f"{quoted(text)} is not of the form KEY=VALUE.")
+    return key, value
+
+
+def parse_truth(value: object) -> bool:
+    """A truth, from `true`, `yes`, `sí`, `1` or their opposites."""
+    if isinstance(value, str):
+        refuse_curly_quotes(value)
+        if (truth := {**TRUTHS, "1": True, "0": False}.get(folded(value))) is not None:
+            return truth
+    elif isinstance(value, Hashable) and value in (True, False):
+        return bool(value)
+    raise InputError(f"{quoted(value)} is not allowed: it must be true or false.")
+
+
+def parse_whole(value: object, low: int, high: int) -> int:
+    """A whole number from `low` to `high`, given as a number or as `20`, `1_000`, `500k`, `2M` or `1e6`."""
+    number = _number(value)
+    if number is None or not low <= number <= high or number != int(number):
+        raise InputError(f"{quoted(value)} is not allowed: it must be a whole number from {low:_} to {high:_}.")
+    return int(number)
+
+
+def parse_fraction(value: object) -> float:
+    """A number from 0 to 1, given as a number or as `0.2`, `0,2` or `20%`."""
+    number: Decimal | int | None
+    if isinstance(value, str) and value.strip().endswith("%"):
+        percent = _number(value.strip().removesuffix("%"))
+        number = None if percent is None else Decimal(percent) / 100
+    else:
+        number = _number(value)
+    if number is None or not 0 <= number <= 1:
+        raise InputError(f"{quoted(value)} is not allowed: it must be from 0 to 1, such as 0.2 or 20%.")
+    return float(number)
+
+
+def parse_games(value: object) -> int:
+    """How many games to play."""
+    with located("games"):
+        return parse_whole(value, 1, limits.GAMES)
+
+
+def parse_seed(value: object) -> int:
+    """A seed that the kernel can take."""
+    with located("seed"):
+        return parse_whole(value, 0, limits.SEED)
+
+
+def refuse_curly_quotes(text: str) -> None:
+    """Word processors put these in, and they look too much like straight ones to be left unnamed."""
+    if found := CURLY_QUOTES.search(text):
+        raise InputError(f'curly quotes ({found[0]}) are not understood. Use straight quotes (") or none.')
+
+
+def refuse_ambiguous_number(text: str) -> None:
+    """`1.000` is a thousand in Spain and one in England, and `1,000` the other way round."""
+    if _THOUSAND_OR_DECIMAL.fullmatch(text):
+        raise InputError(
+            f"'{text}' is ambiguous: the mark could separate thousands or decimals. "
+            f"Write {re.sub('[.,]', '', text)} or {re.sub('[.,]', '_', text)} for thousands."
+        )
+
+
+def _number(value: object) -> Decimal | int | None:
+    """The exact finite number that `value` stands for, if any."""
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        value = f"{float(value):.16e}"
+    if not isinstance(value, str):
+        return None
+    text = unaccented(value)
+    refuse_curly_quotes(text)
+    refuse_ambiguous_number(text)
+    if _THOUSANDS.fullmatch(text):
+        text = re.sub("[., ]", "", text)
+    match = _NUMBER.fullmatch(re.sub(r"(?<=[0-9])(_(?=[0-9])| (?=[kmg]))", "", text).replace(",", "."))
+    return Decimal(match[1]) * _MULTIPLES[match[2]] if match else None
