@@ -1,0 +1,92 @@
+"""Where everything lives in a block: a row of 64-bit numbers for each column named here, a game in each lane.
+
+What belongs to a player is kept by *position*, the leader of the trick first, so that the same column acts in every
+lane. What belongs to a side is kept by side. Truths are words of all ones or all zeros.
+"""
+
+LANES = 128
+
+_width = 0
+
+
+def _columns(how_many: int = 1) -> int:
+    global _width
+    _width += how_many
+    return _width - how_many
+
+
+# The summary of a game, in the order of SUMMARY. The first group is carried from deal to deal.
+WINNER = _columns()
+DEALS = _columns()
+SCORE = _columns(2)
+TRICKS = _columns()
+CANTES = _columns()
+NEXT_MANO = _columns()
+FINGERPRINT = _columns()
+CARRIED_END = _width
+POINTS = _columns(2)
+CANTE_POINTS = _columns(2)
+CUARENTA = _columns()
+ULTIMAS = _columns()
+SUMMARY = (
+    *("winner", "deals", "score_0", "score_1", "tricks", "cantes", "next_mano", "fingerprint"),
+    *("points_0", "points_1", "cantes_0", "cantes_1", "cuarenta", "ultimas"),
+)
+SUMMARY_END = _width
+
+# The deal.
+ZERO = _columns()  # always 0: a constant in a program is this column with bits flipped
+GAME = _columns()
+KEY = _columns()  # all chance in the deal comes from it
+SEATING = _columns()  # added to a seat, its bit 1 says which partner of a mixed partnership sits there
+MANO = _columns()
+LEADER = _columns()  # the seat at position 0
+PACK = _columns(5)  # the forty cards in the order dealt, a byte each
+HAND = _columns(4)
+PINTA = _columns()  # empty once drawn
+SUNG = _columns()  # Reyes and Sotas
+
+# What an attentive player could remember. The last three are kept only for programs that read them.
+PLAYED = _columns()  # in earlier tricks
+SHOWN = _columns()  # seen by all to go into a hand
+LACKS = _columns(4)
+LAST_LED = _columns(4)
+SIDE_LED = _columns(2)
+
+# The trick.
+TABLE = _columns()
+TABLE_POINTS = _columns()
+LED = _columns()  # the ten cards of the suit
+BEATING = _columns()  # the cards that would take it
+HOLDER = _columns()  # the position that holds it
+LEGAL = _columns()  # only kept for those who follow with duties; all others may play any card
+STATE_END = _width
+
+# Decisions, made by a program or supplied from outside.
+CHOICE = _columns()  # see `operations.offer`
+WILL_SWAP = _columns()
+WILL_SING = _columns()  # holds the Sotas of the cantes
+WILL_TUTE = _columns()  # a bit for each seat
+
+# What followed the last trick.
+SWAPPER = _columns()  # a seat, or NOBODY
+SANG = _columns(2)  # the Sotas of the winner's cantes, and of the partner's
+TUTE = _columns()  # a seat, or NOBODY
+
+TRUMP = _columns()  # the real suit
+DICE = _columns()
+ROLL = _columns()
+
+REGISTERS = _width  # a program's own columns start here
+
+# A program has an entry for each trick and moment: positions 0 to 3, and these.
+SWAPPING, SINGING, MOMENTS = 4, 5, 6
+
+# The rows of a log, which has a column for each deal.
+LOG_PACK = 0
+LOG_CARD = LOG_PACK + 40
+LOG_RULE = LOG_CARD + 40
+LOG_TRUMP = LOG_RULE + 40
+LOG_TUTE = LOG_TRUMP + 1
+LOG_TRICK = LOG_TUTE + 1  # for each trick: the winner, the swapper, and who sang each of the four suits
+LOG_TRICK_ROWS = 6
