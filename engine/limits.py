@@ -15,7 +15,7 @@ EXTENDS_DEPTH = 20
 NAME_LENGTH = 200
 
 EXPRESSION_LENGTH = 2_000
-EXPRESSION_DEPTH = 60  # with each `let` written out
+EXPRESSION_DEPTH = 100  # with each `let` written out
 EXPRESSION_SIZE = 10_000  # likewise
 NUMBER = 1_000_000  # written in a policy
 ARITHMETIC = 2**40  # reached by any calculation in a policy
