@@ -10,6 +10,7 @@ from typing import Any
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted, suggestion
 
+DEFAULT_SEED = 1
 TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
 CURLY_QUOTES = re.compile("[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
 
@@ -99,9 +100,9 @@ def parse_games(value: object) -> int:
 
 
 def parse_seed(value: object) -> int:
-    """A seed that the kernel can take."""
+    """A seed that the kernel can take; for None, the default."""
     with located("seed"):
-        return parse_whole(value, 0, limits.SEED)
+        return DEFAULT_SEED if value is None else parse_whole(value, 0, limits.SEED)
 
 
 def refuse_curly_quotes(text: str) -> None:

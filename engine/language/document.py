@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted, shortened, suggestion
@@ -55,10 +55,10 @@ class Fragment(Schema):
     worlds: Any = None
     sing: Any = None
     swap: Any = None
-    params: dict[str, Any] = {}
-    let: dict[str, Expression] = {}
-    play: Tables = []
-    without: Names = []
+    params: dict[str, Any] = Field(default_factory=dict)
+    let: dict[str, Expression] = Field(default_factory=dict)
+    play: Tables = Field(default_factory=list)
+    without: Names = Field(default_factory=list)
 
 
 class Document(Fragment):

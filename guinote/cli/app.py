@@ -1,0 +1,45 @@
+"""The list of commands."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import guinote
+
+# Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
+COMMANDS = (
+    "policies",
+    "rules",
+)
+
+
+def build_app() -> typer.Typer:
+    """The `guinote` command. Its help is plain text, since rich would double the wait for it."""
+    app = typer.Typer(
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_main)
+    for name in COMMANDS:
+        app.command(name.replace("_", "-"))(getattr(import_module(f"guinote.cli.{name}"), name))
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"guinote {guinote.__version__}")
+        raise typer.Exit
+
+
+def _main(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find out what works in Guiñote by playing millions of games.
+
+    Start with `guinote compare expert casual`, or `guinote report --quick`.
+    """

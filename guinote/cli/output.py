@@ -1,0 +1,83 @@
+"""What commands print, and the statuses with which they end."""
+
+import codecs
+import io
+import json
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Protocol
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_IN_ASCII = {"±": "+/-", "\u2212": "-", "\u2013": "-", "—": "-", "─": "-", "×": "x", "·": "-", "→": "->"}
+
+
+class Printable(Protocol):
+    """A result, which `str` turns into text."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def print_result(result: Printable, as_json: bool) -> None:
+    """Print a result. If an interruption cut it short, end as interrupted."""
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_text(str(result))
+    if getattr(result, "partial", False):
+        raise SystemExit(INTERRUPTED)
+
+
+def print_json(value: object, *, one_line: bool = False) -> None:
+    """Print JSON in ASCII, which any terminal and locale can carry."""
+    print(json.dumps(value, indent=None if one_line else 2, allow_nan=False))
+
+
+def print_text(text: str) -> None:
+    """Print text that may hold the user's own, with nothing in it that a terminal would obey."""
+    print(_harmless(text.rstrip("\n")))
+
+
+def print_columns(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows of text in aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print_text("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def print_error(message: str) -> None:
+    _print_aside(f"Error: {message}")
+
+
+def print_warning(message: str) -> None:
+    _print_aside(f"Warning: {message}")
+
+
+def prepare_streams() -> None:
+    """Where the locale lacks a character, print the nearest that it has."""
+    codecs.register_error("guinote_nearest", _nearest_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="guinote_nearest")
+
+
+def _print_aside(text: str) -> None:
+    if sys.stderr:
+        with suppress(OSError):
+            print(_harmless(text), file=sys.stderr)
+
+
+def _harmless(text: str) -> str:
+    return _CONTROL.sub(lambda control: ascii(control[0]).strip("'"), text)
+
+
+def _nearest_ascii(error: UnicodeError) -> tuple[str | bytes, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    if "\udc80" <= character <= "\udcff":  # a byte of a path that the locale could not decode
+        return character.encode(errors="surrogateescape"), error.start + 1
+    bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    return _IN_ASCII.get(character, bare or "?"), error.start + 1
