@@ -1,6 +1,8 @@
 """How large an input may be. Each limit is far above real use, and is checked before any game is played."""
 
 FILE_BYTES = 1_000_000  # a policy, rules, maxim or position file
+RECORDS_BYTES = 256_000_000  # a file of records, each of at most FILE_BYTES
+REFUSED_RECORDS = 1_000  # after so many, the rest of the file is not read
 KEY_PARTS = 16  # of a dotted TOML key, whose cost to read grows with the square of its parts
 
 GAMES = 10**12
