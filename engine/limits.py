@@ -21,3 +21,7 @@ EXPRESSION_DEPTH = 100  # with each `let` written out
 EXPRESSION_SIZE = 10_000  # likewise
 NUMBER = 1_000_000  # written in a policy
 ARITHMETIC = 2**40  # reached by any calculation in a policy
+
+ARMS = 500  # of a what-if
+ENTRANTS = 40  # of a tournament
+FINEST_PRECISION = 1e-6
