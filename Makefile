@@ -1,0 +1,56 @@
+# Each target installs what it needs into .venv. Pass flags as in `make report ARGS="--quick --lang es"`.
+
+IS_RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
+	$$python -c '$(IS_RECENT)' 2>/dev/null && echo $$python && break; done)
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: report test lint manual browser bench test-install test-oldest clean
+.DELETE_ON_ERROR:
+
+report: $(VENV)/has-guinote
+	$(BIN)/guinote report $(ARGS)
+
+test: $(VENV)/has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+# mypy and import-linter do not follow setuptools' package-dir, so they are shown the layout that gets installed.
+lint: $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/view && mkdir -p build/view/guinote
+	cd build/view/guinote && ln -s ../../../guinote/* ../../../engine ../../../analysis ../../../reports .
+	cd build/view && "$(abspath $(BIN))/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy -p guinote
+	cd build/view && "$(abspath $(BIN))/lint-imports" --config ../../pyproject.toml --no-cache
+
+manual: $(VENV)/has-test
+	$(BIN)/python tests/manual.py $(ARGS)
+
+browser: $(VENV)/has-browser
+	$(BIN)/pytest -q -m browser $(ARGS)
+
+bench: $(VENV)/has-bench
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+test-install: $(VENV)/has-guinote
+	.ci/installations $(BIN)/python
+
+test-oldest: $(VENV)/has-guinote
+	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
+	sed -nE '/^dependencies/,/^test/s/.*"([a-z0-9]+)>=([0-9.]+)".*/\1==\2/p' pyproject.toml > build/oldest/pins.txt
+	build/oldest/bin/python -m pip install --quiet --constraint build/oldest/pins.txt --editable '.[test]'
+	build/oldest/bin/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+clean:
+	rm -rf $(VENV) build dist out *.egg-info
+
+$(VENV)/has-guinote: pyproject.toml
+	$(if $(PYTHON),,$(error Python 3.11 or later was not found. Name one, as in `make PYTHON=/path/to/python3`))
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/has-%: $(VENV)/has-guinote
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@
