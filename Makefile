@@ -19,10 +19,10 @@ test: $(VENV)/has-test
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/view && mkdir -p build/view/guinote
+	rm -rf build/view && mkdir -p build/view/guinote && cp pyproject.toml build/view
 	cd build/view/guinote && ln -s ../../../guinote/* ../../../engine ../../../analysis ../../../reports .
-	cd build/view && "$(abspath $(BIN))/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy -p guinote
-	cd build/view && "$(abspath $(BIN))/lint-imports" --config ../../pyproject.toml --no-cache
+	cd build/view && "$(abspath $(BIN))/mypy" --cache-dir ../mypy -p guinote
+	cd build/view && "$(abspath $(BIN))/lint-imports" --no-cache
 
 manual: $(VENV)/has-test
 	$(BIN)/python tests/manual.py $(ARGS)
