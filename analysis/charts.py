@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import cycle
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
@@ -31,6 +32,7 @@ HEAT_INK = "#111111"  # the cells stay light on a dark page
 
 # Sizes are in inches. Laying out by hand is several times faster than asking matplotlib to measure the text.
 WIDTH, MARGIN, LINE, CHARACTER = 4.8, 0.12, 0.2, 0.082
+TALLEST = 20_000  # pixels
 STYLE: dict[Any, Any] = {
     "font.size": 10.5,
     "text.parse_math": False,
@@ -71,6 +73,15 @@ def _dark_rules() -> str:
     return f"@media screen and (prefers-color-scheme:dark){{{rules}}}"
 
 
+class _NotebookFigure(Figure):
+    """A notebook draws a plain figure only after pyplot has been imported."""
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.savefig(file, format="png")
+        return file.getvalue()
+
+
 @dataclass(frozen=True)
 class Chart(ABC):
     """`title` states the finding, `axis` names what is measured, and `number` writes one of its values."""
@@ -105,7 +116,7 @@ class Chart(ABC):
         below_title = MARGIN + 1.1 * LINE * len(title)
         top = below_title + 1.1 * LINE * -(-len(legend) // columns) + 0.1
         with mpl.rc_context(STYLE):
-            figure = Figure((WIDTH, top + self._height()), dpi=150)
+            figure = _NotebookFigure((WIDTH, top + self._height()), dpi=150)
             height = figure.get_figheight()
             figure.text(MARGIN / WIDTH, 1 - MARGIN / height, "\n".join(title), size=11.5, weight="bold", va="top")
             if legend:
@@ -133,6 +144,16 @@ class Chart(ABC):
             warnings.filterwarnings("ignore", "Glyph")  # the reader's fonts draw the text, not matplotlib's
             self.figure().savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return _compact(file.getvalue()).replace("</style>", f"{_dark_rules()}</style>", 1)
+
+    def save(self, path: Path) -> None:
+        """Write the chart as a PNG, PDF or SVG file, according to the path's suffix."""
+        if path.suffix.lower() == ".svg":
+            path.write_text(self.svg(), encoding="utf-8")
+            return
+        figure = self.figure()
+        with mpl.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")
+            figure.savefig(path, dpi=min(figure.dpi, TALLEST / figure.get_figheight()))
 
     def _axes(self, figure: Figure, top: float, left: float, bottom: float, right: float = MARGIN) -> Axes:
         height = figure.get_figheight()
@@ -318,3 +339,51 @@ class Heat(Chart):
         middle_height = axes.get_position().intervaly.mean()
         figure.text(MARGIN / WIDTH, middle_height, self.y_axis, rotation=90, va="center", color=FAINT)
         self._caption(figure, self.x_axis)
+
+
+@dataclass(frozen=True)
+class Panels(Chart):
+    """Small forests of the same rows, two abreast, each on a scale of its own."""
+
+    panels: Mapping[str, Mapping[str, "Estimate"]]  # by heading, then row
+
+    def points(self) -> Iterator[tuple[str, str, "Estimate"]]:
+        return ((row, heading, estimate) for heading, rows in self.panels.items() for row, estimate in rows.items())
+
+    def _legend(self) -> list[str]:
+        return []
+
+    def _labels(self) -> list[list[str]]:
+        return [_wrap(row, 1.7) for row in next(iter(self.panels.values()))]
+
+    def _plot_height(self) -> float:
+        labels = self._labels()
+        return len(labels) * (0.85 * LINE * max(map(len, labels)) + 0.05) + 0.1
+
+    def _pitch(self) -> float:
+        return self._plot_height() + 3.6 * LINE
+
+    def _height(self) -> float:
+        return -(-len(self.panels) // 2) * self._pitch() + _foot(self.axis) - 1.3 * LINE
+
+    def _draw(self, figure: Figure, top: float) -> None:
+        labels, gap = self._labels(), 0.25
+        left = MARGIN + 0.1 + 0.9 * CHARACTER * max(len(line) for label in labels for line in label)
+        width = (WIDTH - left - MARGIN - gap) / 2
+        for number, (heading, rows) in enumerate(self.panels.items()):
+            down, across = divmod(number, 2)
+            x, y = left + across * (width + gap), top + down * self._pitch() + 2 * LINE
+            axes = self._axes(figure, y, x, figure.get_figheight() - y - self._plot_height(), WIDTH - x - width)
+            value, low, high = np.array([(each.value, each.low, each.high) for each in rows.values()]).T
+            axes.hlines(range(len(rows)), low, high, color=SERIES[0], lw=2)
+            axes.plot(value, range(len(rows)), color=SERIES[0], marker=MARKERS[0], ms=5, ls="")
+            if self.reference is not None:
+                axes.axvline(self.reference, color=FAINT, lw=1, zorder=1)
+            axes.set_title("\n".join(_wrap(heading, 1.15 * width, 2)), size=9.5, pad=4)
+            axes.set(ylim=(len(rows) - 0.4, -0.6), xmargin=0.1)
+            names = ["" if across else "\n".join(label) for label in labels]
+            axes.set_yticks(range(len(rows)), names, size=9.5, parse_math=False)
+            axes.xaxis.set(major_locator=MaxNLocator(3, steps=[1, 2, 5, 10]), major_formatter=self._formatter())
+            axes.tick_params(axis="x", labelsize=9)
+            axes.grid()
+        self._caption(figure, self.axis)

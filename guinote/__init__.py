@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Estimate": "guinote.analysis.estimates",
     "InputError": "guinote.engine.errors",
     "InputWarning": "guinote.engine.errors",
     "Policy": "guinote.engine.language.policy",
     "Rules": "guinote.engine.rules",
+    "compare": "guinote.analysis.comparisons",
+    "estimate": "guinote.analysis.frames",
     "legal_cards": "guinote._tricks",
     "policies": "guinote._catalogue",
     "rules": "guinote._catalogue",
+    "tournament": "guinote.analysis.tournaments",
     "trick_winner": "guinote._tricks",
+    "what_if": "guinote.analysis.what_ifs",
 }
 
 if _TYPE_CHECKING:
@@ -24,6 +29,11 @@ if _TYPE_CHECKING:
     from guinote._catalogue import rules as rules
     from guinote._tricks import legal_cards as legal_cards
     from guinote._tricks import trick_winner as trick_winner
+    from guinote.analysis.comparisons import compare as compare
+    from guinote.analysis.estimates import Estimate as Estimate
+    from guinote.analysis.frames import estimate as estimate
+    from guinote.analysis.tournaments import tournament as tournament
+    from guinote.analysis.what_ifs import what_if as what_if
     from guinote.engine.errors import InputError as InputError
     from guinote.engine.errors import InputWarning as InputWarning
     from guinote.engine.language.policy import Policy as Policy

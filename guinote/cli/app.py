@@ -9,6 +9,9 @@ import guinote
 
 # Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
 COMMANDS = (
+    "compare",
+    "tournament",
+    "what_if",
     "policies",
     "rules",
 )

@@ -1,0 +1,166 @@
+"""The places on this machine where chunks of games are played: threads, or processes for Python policies."""
+
+import pickle
+import signal
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from threading import Event
+from typing import Any, Protocol
+
+from guinote.engine.games import prepare
+
+Task = Callable[[range], Any]
+Timed = tuple[Any, float]  # what a task returned, and the seconds that it took
+
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+class WorkersLostError(OSError):
+    """The workers keep dying or cannot be reached, so the run cannot go on."""
+
+
+class Pool(Protocol):
+    """Workers that play the chunks of one task at a time."""
+
+    chunk_seconds: float
+
+    @property
+    def size(self) -> int:
+        """How many chunks can be played at once."""
+
+    def begin(self, task: Task) -> None:
+        """Take up a task."""
+
+    def submit(self, games: range) -> Any:
+        """Queue a chunk, and return its future."""
+
+    def collect(self, future: Any) -> Timed:
+        """Wait for a chunk. Raises `BrokenExecutor` if all the queued chunks have been lost."""
+
+    def abandon(self, futures: list[Any]) -> None:
+        """Give up these chunks without waiting for them."""
+
+    def close(self) -> None:
+        """Let the workers go."""
+
+
+def stop_if_abandoned() -> None:
+    """Called by a long task between its steps, so that a thread does not play on after Ctrl-C."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise CancelledError
+
+
+def play_timed(task: Task, games: range) -> Timed:
+    """Play a chunk on a worker."""
+    prepare()
+    start = time.perf_counter()
+    return task(games), time.perf_counter() - start
+
+
+def pack(task: Task) -> bytes:
+    """A task as data, with the code of any function that a worker could not import."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(task))
+
+
+def play_packed(task: bytes, games: range) -> Timed:
+    """Play a chunk on a worker in another process."""
+    return play_timed(_unpack(task), games)
+
+
+_unpack = lru_cache(maxsize=4)(pickle.loads)
+
+
+def _collect(future: Future[Timed]) -> Timed:
+    # A wait without a timeout is deaf to Ctrl-C on Windows, and wherever the signal lands on another thread.
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
+
+
+class Threads:
+    """The kernel releases the GIL, so threads use every core and spare each worker its imports."""
+
+    chunk_seconds = 0.1
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._executor = ThreadPoolExecutor(size, "guinote")
+
+    def begin(self, task: Task) -> None:
+        prepare()
+        self._task, self._abandoned = task, Event()
+
+    def submit(self, games: range) -> Future[Timed]:
+        return self._executor.submit(self._play, self._task, games, self._abandoned)
+
+    @staticmethod
+    def _play(task: Task, games: range, abandoned: Event) -> Timed:
+        _abandoned.set(abandoned)
+        return play_timed(task, games)
+
+    collect = staticmethod(_collect)
+
+    def abandon(self, futures: list[Future[Timed]]) -> None:
+        self._abandoned.set()
+        for future in futures:
+            future.cancel()
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False)
+
+
+class Processes:
+    """A Python policy holds the GIL, so each worker needs an interpreter of its own."""
+
+    chunk_seconds = 0.25
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._executor: Any = None
+
+    def begin(self, task: Task) -> None:
+        prepare()
+        self._task = pack(task)
+
+    def submit(self, games: range) -> Future[Timed]:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        if self._executor is None:
+            self._executor = ProcessPoolExecutor(self.size)
+        future: Future[Timed] = Future()
+        try:
+            with _children_deaf_to_ctrl_c():
+                future = self._executor.submit(play_packed, self._task, games)
+        except BrokenExecutor as error:
+            future.set_exception(error)
+        return future
+
+    collect = staticmethod(_collect)
+
+    def abandon(self, futures: list[Future[Timed]]) -> None:
+        if futures:
+            self.close()
+
+    def close(self) -> None:
+        executor, self._executor = self._executor, None
+        if executor is not None:
+            executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """A terminal interrupts every process of the command. Only the parent should act: it ends the workers itself."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
