@@ -75,7 +75,6 @@ TUTE = _columns()  # a seat, or NOBODY
 
 TRUMP = _columns()  # the real suit
 DICE = _columns()
-ROLL = _columns()
 
 REGISTERS = _width  # a program's own columns start here
 

@@ -26,7 +26,7 @@ from guinote.engine.bits import DECK, Cards, highest, lowest, select
     MATES,
     RANDOM,
     CHANCE,  # true with a probability of z in 2**32
-    FORGOTTEN,  # the cards that have slipped the mind of seat z, each with a probability of tag in 2**16
+    FORGOTTEN,  # the cards that have slipped the mind of the seat given, each with a probability of tag in 2**16
     ADD,  # x + y + tag
     MULTIPLY,
     GREATER,
@@ -37,16 +37,18 @@ INSTRUCTION_SIZE = 12
 # A choice is a set of cards, with a tag above them that says which to play and who said so.
 PLAY_HIGHEST = 1 << 40
 RULE_SHIFT = 41
-BY_DEFAULT, BY_SEARCH, BY_PYTHON, BY_RECORD = -1, -2, -3, -4
+BY_DEFAULT, BY_SEARCH, BY_PYTHON = -1, -2, -3
+_RULE_BITS = 12
 
 
 def tag_of(rule: int) -> int:
     """The tag for a rule's index, or for one of the BY_ codes. That of BY_DEFAULT is 0."""
-    return rule + 1 << RULE_SHIFT
+    return (rule + 1) % (1 << _RULE_BITS) << RULE_SHIFT
 
 
 def rule_of(choice: int) -> int:
-    return (choice >> RULE_SHIFT) - 1
+    sign = 1 << _RULE_BITS - 1
+    return (choice >> RULE_SHIFT ^ sign) - sign - 1
 
 
 def card_of(choice: int) -> Cards:

@@ -67,3 +67,8 @@ class Strategy:
     swap: Expr
     mind: Mind
     worlds: int = 0  # above 0, the player searches, and `plays` only plays out the sampled worlds
+
+    @property
+    def sings(self) -> bool:
+        """False for a player who never sings, and so has no `pairs` to protect."""
+        return self.sing.op != "constant" or bool(self.sing.value)

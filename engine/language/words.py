@@ -32,6 +32,13 @@ class Word:
     seen: Callable[[Viewpoint], Value] | None = None
     timed: Callable[[Viewpoint, Clock], Value] | None = None
     in_trick: bool = False  # it describes a trick in progress, so `sing` and `swap` cannot use it
+    reserved: bool = True  # false for words added since the first release, whose names a user's file may have taken
+
+    def value(self, me: Viewpoint, now: Clock) -> Value:
+        if self.seen:
+            return self.seen(me)
+        assert self.timed
+        return self.timed(me, now)
 
 
 @dataclass(frozen=True)

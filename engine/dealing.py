@@ -1,0 +1,70 @@
+"""Plays a range of games to their ends, a deal at a time, gathering those that go on into full blocks."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.kernel import deals
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.arrays import Batch, Logs, Numbers, Program, new_block
+from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.layout import LANES
+from guinote.engine.kernel.settings import settings_of
+from guinote.engine.rules import Rules
+from guinote.engine.scoring import NOBODY
+from guinote.engine.stepping import Block
+
+Summary = dict[str, NDArray[np.int16]]
+
+
+class Round(NamedTuple):
+    """The same deal of all games that needed it: their places in the range, summaries before and after, and logs."""
+
+    games: Numbers
+    before: NDArray[np.int16]
+    after: NDArray[np.int16]
+    logs: Logs
+
+
+class Dealer(NamedTuple):
+    """A program and its rules. `overrule`, if any, may change the CHOICE in a block before each card is played."""
+
+    rules: Rules
+    program: Program
+    overrule: Callable[[Block], None] | None = None
+
+    def play(self, seed: int, games: range, mano: int, rounds: list[Round] | None = None) -> Summary:
+        """The summary of each game. Given a list of `rounds`, also logs every deal into it."""
+        summary = np.zeros((at.SUMMARY_END, len(games)), np.int16)
+        summary[at.WINNER], summary[at.NEXT_MANO] = NOBODY, mano
+        log_rows = 0 if rounds is None else at.LOG_TRICK + at.LOG_TRICK_ROWS * (40 // self.rules.players)
+        for deal, unfinished in enumerate(_unfinished(summary)):
+            logs = np.empty((-(-len(unfinished) // LANES), log_rows, LANES), np.int16)
+            before = None if rounds is None else summary[:, unfinished]
+            self._deal(Batch(seed, games.start, mano, deal, summary), unfinished, logs)
+            if rounds is not None and before is not None:
+                rounds.append(Round(unfinished, before, summary[:, unfinished], logs))
+        return dict(zip(at.SUMMARY, summary, strict=True))
+
+    def _deal(self, batch: Batch, games: Numbers, logs: Logs) -> None:
+        if self.overrule is None:
+            block = new_block(self.program.height)
+            entry(deals.play_deals)(block, self.program, settings_of(self.rules), batch, games, logs)
+            return
+        stepped = Block(self.rules, self.program)
+        for start, log in zip(range(0, len(games), LANES), logs, strict=True):
+            lanes = games[start : start + LANES]
+            stepped.seat(batch, lanes, log)
+            while not stepped.ended:
+                self.overrule(stepped)
+                stepped.advance()
+            entry(deals.store_games)(stepped.columns, batch, lanes)
+
+
+def _unfinished(summary: NDArray[np.int16]) -> Iterator[Numbers]:
+    """The games still without a winner, for as long as there are any; at first, all of them."""
+    yield np.arange(summary.shape[1])
+    while len(games := np.flatnonzero(summary[at.WINNER] == NOBODY)):
+        yield games

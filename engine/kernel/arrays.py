@@ -1,0 +1,41 @@
+"""The arrays and records that pass between Python and the kernel. Entry points are compiled from these annotations."""
+
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.kernel.layout import LANES
+
+Numbers: TypeAlias = Annotated[NDArray[np.int64], "int64", 1]
+Grid: TypeAlias = Annotated[NDArray[np.int64], "int64", 2]
+Columns: TypeAlias = Grid  # a block: see `layout`
+Log: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]
+Logs: TypeAlias = Annotated[NDArray[np.int16], "int16", 3]
+
+
+class Program(NamedTuple):
+    """How every seat at a table decides."""
+
+    code: Grid  # an instruction a row
+    entries: Annotated[NDArray[np.int64], "int64", 4]  # [vueltas, trick, moment] -> the rows to start and stop at
+    reads_lacks: int
+    reads_leads: int
+    height: int  # the columns that a block needs to run it
+
+
+class Batch(NamedTuple):
+    """One deal of some games. `summary` has a row for each of SUMMARY, and a column for each game from `first`."""
+
+    seed: int
+    first: int
+    mano: int  # of the first deal
+    deal: int
+    summary: Annotated[NDArray[np.int16], "int16", 2]
+
+
+def new_block(height: int) -> Columns:
+    """Zeroed columns that start on a cache line, so that no vector straddles two."""
+    raw = np.zeros(height * LANES + 8, np.int64)
+    skip = -raw.ctypes.data % 64 // 8
+    return raw[skip : skip + height * LANES].reshape(height, LANES)

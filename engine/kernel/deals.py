@@ -1,0 +1,113 @@
+"""A deal from its shuffle to its count: the order of the steps, and the traffic between summary and block.
+
+A *step* is one card: step `trick * players + position`. Between calls a block rests with the program's CHOICE made
+but not yet played, so that search or Python can put another in its place.
+"""
+
+from guinote.engine.bits import ALL
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import steps
+from guinote.engine.kernel.arrays import Batch, Columns, Log, Logs, Numbers, Program
+from guinote.engine.kernel.chance import deal_key, shuffle
+from guinote.engine.kernel.interpreter import decide
+from guinote.engine.kernel.layout import LANES, SINGING, SWAPPING
+from guinote.engine.kernel.logbook import log_card, log_pack, log_trick
+from guinote.engine.kernel.settings import Settings
+from guinote.engine.kernel.vectors import compiled, inline, strips
+from guinote.engine.scoring import may_sing
+
+
+@compiled
+def seat_games(block: Columns, batch: Batch, games: Numbers) -> None:
+    """Puts a game in each lane, shuffled and ready to deal. Spare lanes get a game that is already over."""
+    for column in range(at.CARRIED_END):
+        for lane in range(len(games)):
+            block[column, lane] = batch.summary[column, games[lane]]
+    for lane in range(len(games)):
+        block[at.GAME, lane] = batch.first + games[lane]
+    for lane in range(len(games), LANES):
+        block[at.WINNER, lane] = 0
+    for s in strips(block):
+        s[at.KEY] = deal_key(batch.seed, s[at.GAME], batch.deal)
+        s[at.SEATING] = 2 * s[at.GAME] - batch.mano
+        s[at.WILL_TUTE] = ALL
+    shuffle(block)
+
+
+@compiled
+def open_deal(block: Columns, program: Program, rules: Settings, vueltas: int, log: Log) -> None:
+    steps.deal(block, rules)
+    if program.reads_lacks or program.reads_leads:
+        steps.clear_memory(block)
+    if len(log):
+        log_pack(block, log)
+    decide(block, program, rules, vueltas, 0, 0)
+
+
+@inline
+def _close_trick(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, log: Log) -> None:
+    steps.take_trick(block, program, rules, vueltas, trick)
+    swapping = trick < rules.draws and rules.swappable != 0
+    singing = may_sing(trick, rules)
+    if trick < rules.draws - 1:
+        steps.draw_cards(block, rules, trick)
+    if swapping:
+        decide(block, program, rules, vueltas, trick, SWAPPING)
+        steps.swap_seven(block, rules)
+    if trick == rules.draws - 1:  # this draw takes the pinta, so the swap comes first
+        steps.draw_cards(block, rules, trick)
+    if singing:
+        if rules.tute:
+            steps.declare_tute(block, rules)
+        decide(block, program, rules, vueltas, trick, SINGING)
+        steps.sing(block, rules, vueltas)
+    if len(log):
+        log_trick(block, log, trick, swapping, singing)
+
+
+@inline
+def _all_over(block: Columns) -> bool:
+    lane = 0
+    while lane < LANES and block[at.WINNER, lane] >= 0:
+        lane += 1
+    return lane == LANES
+
+
+@compiled
+def advance(block: Columns, program: Program, rules: Settings, vueltas: int, step: int, stop: int, log: Log) -> bool:
+    """Plays from `step` up to `stop`. True once the deal has ended in every lane, and been counted."""
+    trick, position = divmod(step, rules.players)
+    for played in range(step, stop):
+        if len(log):
+            log_card(block, log, played)
+        if program.reads_lacks and position > 0 and trick >= rules.duties_from:
+            steps.note_lacks(block, rules, position)
+        steps.play_card(block, rules, trick, position)
+        position += 1
+        if position == rules.players:
+            _close_trick(block, program, rules, vueltas, trick, log)
+            trick, position = trick + 1, 0
+            if trick == rules.tricks or _all_over(block):
+                steps.count_deal(block, rules, vueltas)
+                return True
+        decide(block, program, rules, vueltas, trick, position)
+    return False
+
+
+@compiled
+def store_games(block: Columns, batch: Batch, games: Numbers) -> None:
+    for column in range(at.CARRIED_END if batch.deal else at.SUMMARY_END):
+        for lane in range(len(games)):
+            batch.summary[column, games[lane]] = block[column, lane]
+
+
+@compiled
+def play_deals(block: Columns, program: Program, rules: Settings, batch: Batch, games: Numbers, logs: Logs) -> None:
+    """The fast path. `logs` has a log for each block of `games`."""
+    vueltas = min(batch.deal, 1)
+    for start in range(0, len(games), LANES):
+        lanes, log = games[start : start + LANES], logs[start // LANES]
+        seat_games(block, batch, lanes)
+        open_deal(block, program, rules, vueltas, log)
+        advance(block, program, rules, vueltas, 0, 40, log)
+        store_games(block, batch, lanes)

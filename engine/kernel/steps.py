@@ -1,0 +1,221 @@
+"""The steps of a deal, each taken in every lane at once.
+
+A lane whose game is over goes on playing legal cards, but nothing more is scored in it.
+"""
+
+from guinote.engine.bits import (
+    SEVEN_OF_TRUMPS,
+    TRUMPS,
+    count,
+    mask,
+    points_of,
+    select,
+    suit_of,
+)
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.arrays import Columns, Program
+from guinote.engine.kernel.chance import card_at, draw, top_bits
+from guinote.engine.kernel.operations import card_of
+from guinote.engine.kernel.settings import Settings
+from guinote.engine.kernel.vectors import Strip, compiled, inline, strips
+from guinote.engine.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute
+from guinote.engine.tricks import beaters, legal_cards, ruled_out
+
+
+@inline
+def _playing(s: Strip) -> int:
+    return mask(s[at.WINNER] < 0)
+
+
+@inline
+def _seat(s: Strip, position: int, rules: Settings) -> int:
+    return s[at.LEADER] + position & rules.players - 1
+
+
+@inline
+def _credit(s: Strip, sides: int, side: int, points: int) -> None:
+    """Adds to one of the two columns from `sides`."""
+    s[sides] += select(side, 0, points)
+    s[sides + 1] += select(side, points, 0)
+
+
+@inline
+def _score(s: Strip, points: int, rules: Settings, vueltas: int) -> None:
+    """Scores for the side that has just won a trick. In the vueltas, reaching the target ends the game."""
+    side = s[at.LEADER] & 1
+    _credit(s, at.SCORE, side, points)
+    if vueltas:
+        reached = select(side, s[at.SCORE + 1], s[at.SCORE]) >= rules.target
+        s[at.WINNER] = select(mask(reached) & _playing(s), side, s[at.WINNER])
+
+
+@inline
+def _rotate(s: Strip, first: int, by: int, rules: Settings) -> None:
+    """Turns the columns of the players so that position `by` comes first."""
+    odd, far = by & 1, by & 2
+    a, b = s[first], s[first + 1]
+    if rules.players == 2:
+        s[first], s[first + 1] = select(odd, b, a), select(odd, a, b)
+        return
+    c, d = s[first + 2], s[first + 3]
+    a, b, c, d = select(odd, b, a), select(odd, c, b), select(odd, d, c), select(odd, a, d)
+    s[first], s[first + 1] = select(far, c, a), select(far, d, b)
+    s[first + 2], s[first + 3] = select(far, a, c), select(far, b, d)
+
+
+@compiled
+def deal(block: Columns, rules: Settings) -> None:
+    """Deals PACK from NEXT_MANO."""
+    stock = rules.draws > 0
+    for s in strips(block):
+        s[at.MANO] = s[at.LEADER] = s[at.NEXT_MANO]
+        s[at.NEXT_MANO] = _seat(s, 1, rules)
+        s[at.DEALS] += 1
+        pinta = 1 << card_at(s, 39)
+        s[at.PINTA], s[at.SHOWN] = select(stock, pinta, 0), select(stock, 0, pinta)
+        s[at.SUNG] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
+        s[at.CUARENTA] = s[at.TUTE] = NOBODY
+        for position in range(rules.players):
+            hand = s[at.ZERO]
+            for place in range(position * rules.hand_size, (position + 1) * rules.hand_size):
+                hand |= 1 << card_at(s, place)
+            s[at.HAND + position] = hand
+
+
+@compiled
+def clear_memory(block: Columns) -> None:
+    for s in strips(block):
+        for column in range(at.LACKS, at.SIDE_LED + 2):
+            s[column] = 0
+
+
+@compiled
+def note_lacks(block: Columns, rules: Settings, position: int) -> None:
+    """Notes what the card about to be played, by one with duties, shows its player not to hold."""
+    for s in strips(block):
+        partner_winning = s[at.HOLDER] == position - 2
+        s[at.LACKS + position] |= ruled_out(card_of(s[at.CHOICE]), s[at.LED], s[at.BEATING], partner_winning, rules)
+
+
+@compiled
+def play_card(block: Columns, rules: Settings, trick: int, position: int) -> None:
+    """Plays CHOICE, and finds what the next player may follow with."""
+    if position == 0:
+        for s in strips(block):
+            card = card_of(s[at.CHOICE])
+            s[at.HAND] ^= card
+            s[at.TABLE], s[at.TABLE_POINTS] = card, points_of(card, rules.points_table)
+            s[at.LED], s[at.BEATING], s[at.HOLDER] = suit_of(card), beaters(card), 0
+    else:
+        for s in strips(block):
+            card = card_of(s[at.CHOICE])
+            s[at.HAND + position] ^= card
+            s[at.TABLE] |= card
+            s[at.TABLE_POINTS] += points_of(card, rules.points_table)
+            beating = s[at.BEATING]
+            s[at.HOLDER] = select(card & beating, position, s[at.HOLDER])
+            s[at.BEATING] = select(card & beating, beaters(card), beating)
+    following = position + 1
+    if following < rules.players and trick >= rules.duties_from:
+        for s in strips(block):
+            partner_winning = s[at.HOLDER] == following - 2
+            s[at.LEGAL] = legal_cards(s[at.HAND + following], s[at.LED], s[at.BEATING], partner_winning, rules)
+
+
+@compiled
+def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int) -> None:
+    """Scores the trick, and makes its winner the leader."""
+    if program.reads_leads:
+        for s in strips(block):
+            side, led = s[at.LEADER] & 1, s[at.LED]
+            s[at.SIDE_LED] = select(side, s[at.SIDE_LED], led)
+            s[at.SIDE_LED + 1] = select(side, led, s[at.SIDE_LED + 1])
+            s[at.LAST_LED] = led
+            _rotate(s, at.LAST_LED, s[at.HOLDER], rules)
+    if program.reads_lacks and trick >= rules.duties_from:
+        for s in strips(block):
+            _rotate(s, at.LACKS, s[at.HOLDER], rules)
+    bonus = rules.ultimas if trick == rules.tricks - 1 else 0
+    for s in strips(block):
+        playing, holder, table = _playing(s), s[at.HOLDER], s[at.TABLE]
+        _rotate(s, at.HAND, holder, rules)
+        s[at.LEADER] = _seat(s, holder, rules)
+        s[at.PLAYED] |= table
+        s[at.TRICKS] -= playing
+        s[at.FINGERPRINT] += (s[at.FINGERPRINT] << 5) + table & playing
+        if not rules.dealer_rotates:
+            s[at.NEXT_MANO] = select(playing, _seat(s, 1, rules), s[at.NEXT_MANO])
+        _score(s, s[at.TABLE_POINTS] + bonus & playing, rules, vueltas)
+
+
+@compiled
+def draw_cards(block: Columns, rules: Settings, trick: int) -> None:
+    """Everyone draws, the winner first. The last card of all is whichever now lies face up."""
+    for position in range(rules.players):
+        place = (rules.hand_size + trick) * rules.players + position
+        if place < 39:
+            for s in strips(block):
+                s[at.HAND + position] |= 1 << card_at(s, place)
+        else:
+            for s in strips(block):
+                s[at.HAND + position] |= s[at.PINTA]
+                s[at.SHOWN] |= s[at.PINTA]
+                s[at.PINTA] = 0
+
+
+@compiled
+def swap_seven(block: Columns, rules: Settings) -> None:
+    for s in strips(block):
+        pinta = s[at.PINTA]
+        allowed = mask(pinta & rules.swappable) & s[at.WILL_SWAP] & _playing(s)
+        s[at.SWAPPER] = NOBODY
+        for position in range(0, rules.players, 2):
+            swaps = s[at.HAND + position] & SEVEN_OF_TRUMPS & allowed
+            s[at.HAND + position] ^= select(swaps, pinta | SEVEN_OF_TRUMPS, 0)
+            s[at.SHOWN] |= select(swaps, pinta, 0)
+            s[at.PINTA] = select(swaps, SEVEN_OF_TRUMPS, s[at.PINTA])
+            s[at.SWAPPER] = select(swaps, _seat(s, position, rules), s[at.SWAPPER])
+
+
+@compiled
+def declare_tute(block: Columns, rules: Settings) -> None:
+    for position in range(0, 2 * rules.singers, 2):
+        for s in strips(block):
+            seat = _seat(s, position, rules)
+            declares = holds_tute(s[at.HAND + position]) & _playing(s) & s[at.WILL_TUTE] >> seat & 1
+            s[at.TUTE] = select(declares, seat, s[at.TUTE])
+            s[at.WINNER] = select(declares, seat & 1, s[at.WINNER])
+
+
+@compiled
+def sing(block: Columns, rules: Settings, vueltas: int) -> None:
+    for s in strips(block):
+        open_to_sing = s[at.WILL_SING] & ~s[at.SUNG] & _playing(s)
+        s[at.SANG] = sotas = cantes(s[at.HAND], open_to_sing, rules)
+        if rules.singers == 2:
+            s[at.SANG + 1] = partners = cantes(s[at.HAND + 2], open_to_sing, rules)
+            sotas |= partners
+        s[at.SUNG] |= sotas | sotas << 4
+        s[at.SHOWN] |= sotas | sotas << 4
+        s[at.CANTES] += count(sotas)
+        points = cante_points(sotas, rules)
+        _score(s, points, rules, vueltas)
+        if not vueltas:
+            side = s[at.LEADER] & 1
+            _credit(s, at.CANTE_POINTS, side, points)
+            s[at.CUARENTA] = select(sotas & TRUMPS, side, s[at.CUARENTA])
+
+
+@compiled
+def count_deal(block: Columns, rules: Settings, vueltas: int) -> None:
+    """Closes a deal, of which only the first is judged on its final count."""
+    for s in strips(block):
+        s[at.FINGERPRINT] = top_bits(draw(s[at.FINGERPRINT], 0), 15)
+        if not vueltas:
+            playing, ultimas = _playing(s), s[at.LEADER] & 1
+            s[at.POINTS], s[at.POINTS + 1] = s[at.SCORE], s[at.SCORE + 1]
+            s[at.ULTIMAS] = select(playing, ultimas, NOBODY)
+            winner = first_deal_winner(
+                s[at.SCORE], s[at.SCORE + 1], s[at.CANTE_POINTS], s[at.CANTE_POINTS + 1], ultimas, rules
+            )
+            s[at.WINNER] = select(playing, winner, s[at.WINNER])

@@ -1,0 +1,136 @@
+"""Turns graphs into instructions: orders the work, fuses intersections into their readers, and shares out columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from guinote.engine.bits import ALL
+from guinote.engine.kernel import layout
+from guinote.engine.kernel import operations as op
+from guinote.engine.kernel.arrays import Program
+from guinote.engine.language.graph import COLUMN, MASK, TRUE, Node, Value
+
+Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them
+
+_ON_NUMBERS = {op.ADD, op.MULTIPLY, op.GREATER, op.EQUAL}
+_WITH_THREE = {op.AND: op.AND_3, op.OFFER: op.OFFER_3}
+
+
+class _Instruction(NamedTuple):
+    operation: int
+    operands: tuple[Value, ...]  # x, y, w and z
+    keep: int
+    tag: int
+
+
+def _readers(roots: Iterable[Node]) -> Counter[Node]:
+    """How many instructions read each node. Each reader of a mask applies it again, and so reads what is under it."""
+    readers, waiting = Counter[Node](), list(roots)
+    while waiting:
+        node = waiting.pop()
+        readers[node] += 1
+        if readers[node] == 1 or node.operation == MASK:
+            waiting += (operand.node for operand in node.operands)
+    return readers
+
+
+def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value], int]:
+    """A value as the intersection of at most `room` columns and a constant."""
+    terms, waiting, keep = [], [value], ALL
+    while waiting:
+        term = waiting.pop()
+        if term.is_a(MASK):
+            keep &= term.node.tag
+            waiting += term.node.operands
+        elif term.is_a(op.AND) and len(terms) + len(waiting) + 2 <= room and (term == value or readers[term.node] == 1):
+            waiting += term.node.operands
+        else:
+            terms.append(term)
+    return terms, keep
+
+
+def _instruction(node: Node, readers: Counter[Node]) -> _Instruction:
+    if node.operation in _ON_NUMBERS:
+        return _Instruction(node.operation, (*node.operands, TRUE, TRUE), ALL, node.tag)
+    if node.operation == op.CHANCE:
+        return _Instruction(node.operation, (TRUE, TRUE, TRUE, *node.operands), ALL, node.tag)
+    if node.operation in (op.AND, MASK):
+        return _on_cards(op.AND, (Value(node),), 0, readers)
+    return _on_cards(node.operation, node.operands, node.tag, readers)
+
+
+def _on_cards(operation: int, operands: tuple[Value, ...], tag: int, readers: Counter[Node]) -> _Instruction:
+    cards, *others = operands
+    terms, keep = _terms(cards, 3 if operation in _WITH_THREE else 2, readers)
+    if len(terms) == 3:
+        operation = _WITH_THREE[operation]
+    return _Instruction(operation, (*terms, *[TRUE] * (4 - len(terms) - len(others)), *others), keep, tag)
+
+
+def _schedule(outputs: Outputs) -> Iterator[tuple[Node | int, _Instruction]]:
+    """Instructions, depth first so that few values are alive at once, each with its node or its output column."""
+    readers = _readers(value.node for _, value in outputs)
+    done: set[Node] = set()
+    for column, value in outputs:
+        computed = not value.flip and value.node.operation != COLUMN and readers[value.node] == 1
+        last = _instruction(value.node, readers) if computed else _on_cards(op.AND, (value,), 0, readers)
+        path: list[tuple[Node | int, _Instruction]] = [(column, last)]
+        while path:
+            for operand in reversed(path[-1][1].operands):
+                if operand.node.operation != COLUMN and operand.node not in done:
+                    done.add(operand.node)
+                    path.append((operand.node, _instruction(operand.node, readers)))
+                    break
+            else:
+                yield path.pop()
+
+
+class Assembler:
+    """Gathers the code for each moment of a deal. Moments that come to the same work share their code."""
+
+    def __init__(self, outputs: int = 0) -> None:
+        """`outputs` columns from REGISTERS on are left for the program's results."""
+        self._first_free = self._height = layout.REGISTERS + outputs
+        self._code: list[int] = []
+        self._entries = np.zeros((2, 20, layout.MOMENTS, 2), np.int64)
+        self._spans: dict[Outputs, tuple[int, int]] = {}
+        self._read: set[int] = set()
+
+    def add(self, vueltas: bool, trick: int, moment: int, outputs: Outputs) -> None:
+        if outputs not in self._spans:
+            start = len(self._code) // op.INSTRUCTION_SIZE
+            self._emit(list(_schedule(outputs)))
+            self._spans[outputs] = start, len(self._code) // op.INSTRUCTION_SIZE
+        self._entries[int(vueltas), trick, moment] = self._spans[outputs]
+
+    def _emit(self, schedule: list[tuple[Node | int, _Instruction]]) -> None:
+        last_read = {operand.node: at for at, (_, todo) in enumerate(schedule) for operand in todo.operands}
+        held: dict[Node, int] = {}
+        free: list[int] = []
+        for at, (target, todo) in enumerate(schedule):
+            operands = []
+            for node, flip in todo.operands:
+                column = node.tag if node.operation == COLUMN else held[node]
+                operands += [column, flip]
+                self._read.add(column)
+            for node, _ in todo.operands:
+                if last_read[node] == at and node in held:
+                    free.append(held.pop(node))
+            if isinstance(target, Node):
+                out = held[target] = free.pop() if free else self._first_free + len(held)
+                self._height = max(self._height, out + 1)
+            else:
+                out = target
+            self._code += [todo.operation, out, *operands, todo.keep, todo.tag]
+
+    def program(self, remembering: bool = False) -> Program:
+        """With `remembering`, the kernel keeps every memory column, for readers other than this program."""
+        return Program(
+            code=np.array(self._code, np.int64).reshape(-1, op.INSTRUCTION_SIZE),
+            entries=self._entries,
+            reads_lacks=int(remembering or not self._read.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
+            reads_leads=int(remembering or not self._read.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
+            height=self._height,
+        )
