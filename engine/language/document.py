@@ -94,7 +94,7 @@ def _new_names(spellings: list[str], where: str) -> list[str]:
             problem = "cannot be a name. Use letters, digits and _, starting with a letter"
         elif name in SETTINGS:
             problem = "is a setting. Write it at the top of the file, above any [heading]"
-        elif name in WORDS or name in TRUTHS or keyword.iskeyword(name):
+        elif (name in WORDS and WORDS[name].reserved) or name in TRUTHS or keyword.iskeyword(name):
             problem = "is already a word of the language. Choose another name"
         elif name in names:
             problem = "is defined twice. Keep one"

@@ -4,18 +4,18 @@ import inspect
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from guinote.engine.errors import InputError, quoted, suggestion
 from guinote.engine.files import read_text
 
-Choose = Callable[[Any], str]
+Choose = Callable[[Any], str | Set[str]]
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,25 @@ class CallableChoice:
 PythonChoice = FileChoice | CallableChoice
 
 
-def definition_line(function: Choose) -> str:
-    """Where a function starts, as `mine.py, line 3`."""
+def return_line(function: Choose, view: object) -> str:
+    """The line from which a function returns, as `mine.py, line 3`, found by calling it again."""
     code = getattr(_underlying(function), "__code__", None)
-    return f"{code.co_filename}, line {code.co_firstlineno}" if code else repr(function)
+    if code is None:
+        return repr(function)
+    lines = [code.co_firstlineno]
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        if event == "return" and frame.f_code is code:
+            lines.append(frame.f_lineno)
+
+    before = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        with suppress(Exception):
+            function(view)
+    finally:
+        sys.setprofile(before)
+    return f"{code.co_filename}, line {lines[-1]}"
 
 
 def failure(error: BaseException) -> str:
