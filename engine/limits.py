@@ -15,7 +15,7 @@ POLICY_NAMES = 1_000  # params and `let`s together
 POLICY_OPERATIONS = 5_000
 EXTENDS_DEPTH = 20
 NAME_LENGTH = 200
-CLAIM_LENGTH = 500  # of a maxim, and of its origin
+CLAIM_LENGTH = 500  # of a maxim, and likewise its `origin` and `requires`
 
 EXPRESSION_LENGTH = 2_000
 EXPRESSION_DEPTH = 100  # with each `let` written out
