@@ -6,11 +6,18 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report test lint manual browser bench test-install test-oldest clean
+.PHONY: report book test lint manual browser bench test-install test-oldest clean
 .DELETE_ON_ERROR:
 
 report: $(VENV)/has-guinote
 	$(BIN)/guinote report $(ARGS)
+
+# The book that visitors read: Markdown, with the charts and tables that it links to.
+book: $(VENV)/has-guinote
+	rm -rf build/book
+	$(BIN)/guinote report --out build/book $(ARGS)
+	rm -rf docs/book && mkdir docs/book
+	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv)' *.md | sort -u) ../../docs/book
 
 test: $(VENV)/has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)

@@ -18,7 +18,11 @@ _HOMES = {
     "estimate": "guinote.analysis.frames",
     "legal_cards": "guinote._tricks",
     "policies": "guinote._catalogue",
+    "report": "guinote.reports.book",
+    "replay": "guinote.analysis.replays",
     "rules": "guinote._catalogue",
+    "show": "guinote.analysis.shows",
+    "simulate": "guinote.analysis.simulations",
     "tournament": "guinote.analysis.tournaments",
     "trick_winner": "guinote._tricks",
     "what_if": "guinote.analysis.what_ifs",
@@ -32,12 +36,16 @@ if _TYPE_CHECKING:
     from guinote.analysis.comparisons import compare as compare
     from guinote.analysis.estimates import Estimate as Estimate
     from guinote.analysis.frames import estimate as estimate
+    from guinote.analysis.replays import replay as replay
+    from guinote.analysis.shows import show as show
+    from guinote.analysis.simulations import simulate as simulate
     from guinote.analysis.tournaments import tournament as tournament
     from guinote.analysis.what_ifs import what_if as what_if
     from guinote.engine.errors import InputError as InputError
     from guinote.engine.errors import InputWarning as InputWarning
     from guinote.engine.language.policy import Policy as Policy
     from guinote.engine.rules import Rules as Rules
+    from guinote.reports.book import report as report
 else:
     __all__ = sorted(_HOMES)
 

@@ -9,9 +9,13 @@ import guinote
 
 # Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
 COMMANDS = (
+    "report",
     "compare",
     "tournament",
     "what_if",
+    "simulate",
+    "show",
+    "replay",
     "policies",
     "rules",
 )

@@ -1,0 +1,98 @@
+"""What the user asked for, checked, and the command that asks for it again."""
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from guinote.engine.errors import InputError, quoted
+from guinote.engine.files import PathLike, looks_like_file
+from guinote.engine.language.naming import SideLike
+from guinote.engine.options import written
+from guinote.engine.rules import Rules, RulesLike, nearest_preset
+from guinote.engine.spelling import folded, parse_games, parse_name, parse_seed
+from guinote.reports.catalogue import LANGUAGES
+from guinote.reports.grid import Grid
+from guinote.reports.questions import NAMES
+from guinote.reports.study import GAMES, QUICK_GAMES
+
+SLOW_GAMES, QUICK_SLOW_GAMES = 1_000, 50  # where the user's policy searches, or is Python
+READS_FILES = "maxims"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """`names` are the reports asked for by name, and `files` the user's own maxims. `flags` choose the grid."""
+
+    names: tuple[str, ...]
+    files: tuple[Path, ...]
+    language: str
+    grid: Grid
+    games: int
+    seed: int
+    flags: tuple[str, ...]
+
+    @classmethod
+    def parse(
+        cls,
+        subjects: Iterable[PathLike],
+        *,
+        lang: str,
+        quick: bool,
+        rules: RulesLike,
+        options: Mapping[str, object],
+        policy: SideLike | None,
+        games: int | str | None,
+        seed: int | str | None,
+    ) -> "Request":
+        """Check the arguments of `report`."""
+        wanted = list(dict.fromkeys(map(_subject, subjects))) or list(NAMES)
+        grid = Grid.chosen(rules, options, policy)
+        usual, few = (SLOW_GAMES, QUICK_SLOW_GAMES) if grid.slow else (GAMES, QUICK_GAMES)
+        return cls(
+            names=tuple(each for each in wanted if isinstance(each, str)),
+            files=tuple(each for each in wanted if isinstance(each, Path)),
+            language=parse_name(lang, LANGUAGES, "language"),
+            grid=grid,
+            games=(few if quick else usual) if games is None else parse_games(games),
+            seed=parse_seed(seed),
+            flags=(*_rules_flags(grid.tables[0], rules, options), *_policy_flags(grid, policy)),
+        )
+
+    @property
+    def reports(self) -> list[str]:
+        """The names of the pages to write."""
+        return list(dict.fromkeys([*self.names, *([READS_FILES] if self.files else [])]))
+
+    def command(self, *reports: str) -> str:
+        """The command that gives the same figures for these reports."""
+        subjects = [name for name in reports if name in self.names] if set(reports) != set(NAMES) or self.files else []
+        subjects += map(str, self.files if READS_FILES in reports else ())
+        size = ["--games", str(self.games), "--seed", str(self.seed), "--lang", self.language]
+        return shlex.join(["guinote", "report", *subjects, *self.flags, *size])
+
+
+def _subject(given: object) -> str | Path:
+    """A report's name, or a file of a maxim."""
+    if isinstance(given, str) and (folded(given) in NAMES or not looks_like_file(given)):
+        return parse_name(given, NAMES, "report")
+    if isinstance(given, str | os.PathLike):
+        return Path(given)
+    raise InputError(f"{quoted(given)} is neither a report's name nor a maxim's file.")
+
+
+def _rules_flags(first: Rules, rules: RulesLike, options: Mapping[str, object]) -> list[str]:
+    """A rules file is spelled out, so that the command works without it."""
+    if rules is None:
+        flags, changes = [], {name: getattr(first, name) for name in map(folded, options)}
+    else:
+        preset, changes = nearest_preset(first)
+        flags = ["--rules", preset]
+    return flags + [word for name, value in changes.items() for word in ("--set", f"{name}={written(value)}")]
+
+
+def _policy_flags(grid: Grid, policy: SideLike | None) -> list[str]:
+    if policy is None:
+        return []
+    return ["--policy", os.fspath(policy) if isinstance(policy, str | os.PathLike) else grid.lead.side.name]
