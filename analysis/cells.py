@@ -1,7 +1,12 @@
-"""Users' text in the cells of a CSV file."""
+"""Users' text on one line of a terminal, or in a cell of a CSV file."""
+
+
+def printable(text: str) -> str:
+    """`text` with a space for each control character."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def as_text(text: str) -> str:
     """`text` such that a spreadsheet shows it, and does not run it as a formula."""
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return f"'{printable}" if printable.lstrip().startswith(("=", "+", "-", "@")) else printable
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

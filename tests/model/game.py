@@ -116,14 +116,20 @@ class Game:
         self.hands[seat].remove(card)
         self.shown[seat].discard(card)
         self.table.append(card)
-        if len(self.table) == self.rules.players:
-            self._after_trick(voice)
+        if len(self.table) < self.rules.players:
+            return
+        if self._after_trick(voice):
+            self._end_deal(self.leader % 2)
+        elif len(self.played) == len(DECK):
+            self._end_deal(self._count())
+        else:
+            self.trick += 1
 
     def _after_trick(self, voice):
+        """The four steps that follow a trick. True if its winners have won the game by one of them."""
         self._take_trick()
-        side = self.leader % 2
         if self._vueltas_won():
-            return self._end_deal(side)
+            return True
         if self.trick == self.draws:
             self._swap(voice.swap(self))
             self._draw()
@@ -133,13 +139,9 @@ class Game:
         tute, cantes = voice.declare(self)
         if tute is not None:
             self._declare_tute(tute)
-            return self._end_deal(side)
+            return True
         self._sing(cantes)
-        if self._vueltas_won():
-            return self._end_deal(side)
-        if len(self.played) == len(DECK):
-            return self._end_deal(self._count())
-        self.trick += 1
+        return self._vueltas_won()
 
     def _take_trick(self):
         self.leads.append((self.leader, suit(self.table[0])))
