@@ -84,6 +84,18 @@ def paired_sotas(cards: Cards) -> Cards:
     return cards & cards >> 4 & SOTAS
 
 
+def distinct(cards: Cards, live: Cards, alike: Cards) -> Cards:
+    """`cards` less each that would do just what a lower one does.
+
+    Two cards do the same when no `live` card lies between them, and each step up is to a card in `alike`: one that is
+    as good as the card below it but for its strength.
+    """
+    above = cards << 4 & alike
+    for _ in range(3):
+        above |= (above & ~live) << 4 & alike
+    return cards & ~above
+
+
 def nth(cards: Cards, n: int) -> Cards:
     """The card that has `n` lower ones, found by halving."""
     below = cards & 0

@@ -16,8 +16,10 @@ from guinote.engine.kernel.entries import entry
 from guinote.engine.language.naming import Side
 from guinote.engine.language.policy import Policy
 from guinote.engine.language.programs import table_program
+from guinote.engine.python_seat import choose_in_python
 from guinote.engine.rules import Rules
 from guinote.engine.scoring import NOBODY
+from guinote.engine.search import search_seat
 from guinote.engine.stepping import Block
 from guinote.engine.traces import Trace, read_logs
 
@@ -96,13 +98,15 @@ def _dealer_of(table: Table) -> Dealer:
         (number, partner if len(side.policies) > 1 else None, seat)
         for number, side in enumerate(table.sides)
         for partner, policy in enumerate(side.policies)
-        if (seat := _seat(policy, table.rules))
+        if (seat := _seat(policy))
     ]
     return Dealer(table.rules, program, partial(_overrule, seats) if seats else None)
 
 
-def _seat(policy: Policy, rules: Rules) -> Seat | None:
-    return None
+def _seat(policy: Policy) -> Seat | None:
+    if policy._function:
+        return partial(choose_in_python, policy)
+    return partial(search_seat, policy._strategy) if policy._strategy.worlds else None
 
 
 def _overrule(seats: list[tuple[int, int | None, Seat]], block: Block) -> None:

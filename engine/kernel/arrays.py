@@ -34,6 +34,37 @@ class Batch(NamedTuple):
     summary: Annotated[NDArray[np.int16], "int16", 2]
 
 
+class Goal(NamedTuple):
+    """What the end of a deal is worth to side 0: see `worth`."""
+
+    chances: Grid  # [points that mano's side needs, that the other needs] -> its chance in the vueltas, of CERTAIN
+    per_point: int  # for each point of margin
+
+
+class Solver(NamedTuple):
+    """Room for the exact solver."""
+
+    frames: Grid  # a row for each card played, and one over
+    table: Grid  # positions seen; a power of two of them
+    solved: Numbers  # one number: how many deals have used the table
+
+
+class Search(NamedTuple):
+    """A search's settings, and its room."""
+
+    program: Program  # plays the worlds out
+    goal: Goal
+    solver: Solver
+    worlds: Columns
+    trial: Columns
+    hidden: Numbers  # room for forty cards
+    ways: Annotated[NDArray[np.int64], "int64", 4]
+    values: Grid  # [candidate, world]
+    solved: Numbers  # room for a value a card
+    no_log: Log
+    tuning: Numbers
+
+
 def new_block(height: int) -> Columns:
     """Zeroed columns that start on a cache line, so that no vector straddles two."""
     raw = np.zeros(height * LANES + 8, np.int64)

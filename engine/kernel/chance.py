@@ -3,7 +3,8 @@
 from guinote.engine.bits import DECK, Cards, count, nth
 from guinote.engine.kernel.arrays import Columns
 from guinote.engine.kernel.layout import DICE, KEY, PACK, TRUMP
-from guinote.engine.kernel.vectors import Strip, compiled, inline, raise_bytes, strips
+from guinote.engine.kernel.linking import compiled, inline
+from guinote.engine.kernel.vectors import Strip, raise_bytes, strips
 
 # SplitMix64's constants, as signed numbers: numba would mix unsigned ones into floats.
 _GOLDEN, _FIRST, _SECOND = (n - 2**64 for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))

@@ -11,9 +11,10 @@ from guinote.engine.kernel.arrays import Batch, Columns, Log, Logs, Numbers, Pro
 from guinote.engine.kernel.chance import deal_key, shuffle
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.layout import LANES, SINGING, SWAPPING
+from guinote.engine.kernel.linking import compiled, inline
 from guinote.engine.kernel.logbook import log_card, log_pack, log_trick
 from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import compiled, inline, strips
+from guinote.engine.kernel.vectors import strips
 from guinote.engine.scoring import may_sing
 
 

@@ -10,9 +10,8 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numba
 from numba import types
 
-from guinote.engine.kernel import deals, interpreter
+from guinote.engine.kernel import deals, interpreter, rollouts, solver
 from guinote.engine.kernel.cache import filled_folder
-from guinote.engine.kernel.vectors import OPTIONS
 
 ENTRIES: tuple[Callable[..., Any], ...] = (
     deals.play_deals,
@@ -21,6 +20,9 @@ ENTRIES: tuple[Callable[..., Any], ...] = (
     deals.advance,
     deals.store_games,
     interpreter.decide,
+    rollouts.appraise,
+    rollouts.best_card,
+    solver.solve,
 )
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -64,7 +66,8 @@ def _compiled(function: Callable[..., Any], folder: Path | None) -> Any:
     usual = getattr(numba.config, "CACHE_DIR")  # noqa: B009 (numba makes its settings at run time)
     vars(numba.config)["CACHE_DIR"] = str(folder)
     try:
-        return numba.njit(tuple(_field_types(function)), cache=folder is not None, nogil=True, **OPTIONS)(function)
+        options = {"cache": folder is not None, "nogil": True, "error_model": "numpy", "_nrt": False}
+        return numba.njit(tuple(_field_types(function)), **options)(function)
     finally:
         vars(numba.config)["CACHE_DIR"] = usual
 

@@ -5,8 +5,9 @@ from guinote.engine.kernel import operations as op
 from guinote.engine.kernel.arrays import Columns, Program
 from guinote.engine.kernel.chance import FOR_POLICY, any_one, draw, forgotten, top_bits
 from guinote.engine.kernel.layout import KEY, MOMENTS
+from guinote.engine.kernel.linking import compiled, inline
 from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import Strip, compiled, inline, strips
+from guinote.engine.kernel.vectors import Strip, strips
 
 Operand = tuple[int, int]
 

@@ -4,8 +4,9 @@ from guinote.engine.bits import FIRST_SUIT, index_of, select
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.arrays import Columns, Log
 from guinote.engine.kernel.chance import card_at
+from guinote.engine.kernel.linking import compiled
 from guinote.engine.kernel.operations import card_of, rule_of
-from guinote.engine.kernel.vectors import compiled, strips
+from guinote.engine.kernel.vectors import strips
 from guinote.engine.scoring import NOBODY
 
 

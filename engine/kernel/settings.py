@@ -1,8 +1,9 @@
 """Rule options as the kernel takes them: plain numbers, so that changing one compiles nothing."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from guinote.engine.bits import BLANKS, DECK, Cards, points_table
+from guinote.engine.bits import ACES, BLANKS, CABALLOS, DECK, Cards, points_table
 
 if TYPE_CHECKING:
     from guinote.engine.rules import Rules
@@ -26,12 +27,19 @@ class Settings(NamedTuple):
     cuarenta: int
     ultimas: int
     points_table: int
+    alike: Cards  # worth the same as the card below, and neither of the two part of a cante
     target: int
     higher_wins: int
     minimum: int
     dealer_rotates: int
 
 
+def _alike(card_points: tuple[int, ...]) -> Cards:
+    ace, three, _, _, caballo = card_points
+    return BLANKS & BLANKS << 4 | (CABALLOS if caballo == 0 else 0) | (ACES if ace == three else 0)
+
+
+@lru_cache(maxsize=256)
 def settings_of(rules: "Rules") -> Settings:
     tricks = 40 // rules.players
     draws = tricks - rules.hand_size
@@ -53,6 +61,7 @@ def settings_of(rules: "Rules") -> Settings:
         cuarenta=rules.cuarenta,
         ultimas=rules.ultimas,
         points_table=points_table(rules.card_points),
+        alike=_alike(rules.card_points),
         target=rules.target,
         higher_wins=int(rules.both_reach == "higher"),
         minimum=rules.minimum,

@@ -15,9 +15,10 @@ from guinote.engine.bits import (
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.arrays import Columns, Program
 from guinote.engine.kernel.chance import card_at, draw, top_bits
+from guinote.engine.kernel.linking import compiled, inline
 from guinote.engine.kernel.operations import card_of
 from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import Strip, compiled, inline, strips
+from guinote.engine.kernel.vectors import Strip, strips
 from guinote.engine.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute
 from guinote.engine.tricks import beaters, legal_cards, ruled_out
 

@@ -9,35 +9,20 @@ import inspect
 import operator
 from collections.abc import Callable, Iterator
 from itertools import product
-from types import ModuleType
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_jitable, register_model
+from numba.extending import lower_builtin, models, register_model
 
 from guinote.engine import bits, scoring, tricks
 from guinote.engine.kernel import operations
 from guinote.engine.kernel.layout import LANES
+from guinote.engine.kernel.linking import inline_module, typed
 
 WIDTH = 16
-
-# The kernel allocates nothing, so it can do without reference counts.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def inline(function: _Function) -> _Function:
-    """Compiles a function into its callers, for whatever mix of numbers and vectors they give it."""
-    return cast(_Function, register_jitable(forceinline=True, **OPTIONS)(function))
-
-
-def compiled(function: _Function) -> _Function:
-    """Compiles a function that works on a whole block, for other compiled functions to call."""
-    return cast(_Function, register_jitable(forceinline=False, **OPTIONS)(function))
 
 
 class Strip(Protocol):
@@ -102,17 +87,6 @@ def _widened(context: Any, builder: Any, value: Any, kind: Any, wide: bool) -> A
     return _shuffled(builder, builder.insert_element(_VECTOR(None), value, _I32(0)), [0] * WIDTH)
 
 
-def _typed(function: Callable[..., Any], result: Callable[..., Any]) -> None:
-    """Declares the type that `function` returns, for the argument types for which `result` gives one."""
-
-    @infer_global(function)
-    class Template(AbstractTemplate):
-        def generic(self, args: tuple[Any, ...], _: Any) -> Any:
-            kinds = [types.unliteral(kind) for kind in args]
-            returned = result(*kinds)
-            return None if returned is None else returned(*kinds)
-
-
 def _primitive(function: Callable[..., Any], emit: Callable[..., Any], scalars_too: bool = False) -> None:
     """Has `emit(builder, *arguments)` stand for `function` on vectors, with any numbers among them spread out."""
 
@@ -126,7 +100,7 @@ def _primitive(function: Callable[..., Any], emit: Callable[..., Any], scalars_t
         pairs = zip(args, signature.args, strict=True)
         return emit(builder, *(_widened(context, builder, value, kind, wide) for value, kind in pairs))
 
-    _typed(function, result)
+    typed(function, result)
     arity = len(inspect.signature(emit).parameters) - 1
     for kinds in product((_VectorType, types.Integer, types.Boolean), repeat=arity):
         if scalars_too or _VectorType in kinds:
@@ -208,9 +182,9 @@ def _teach_operators() -> None:
 _teach_operators()
 
 
-_typed(strips, lambda array: _StripsType(array.dtype))
-_typed(operator.getitem, lambda strip, _: _vector if isinstance(strip, _StripType) else None)
-_typed(operator.setitem, lambda strip, *_: types.none if isinstance(strip, _StripType) else None)
+typed(strips, lambda array: _StripsType(array.dtype))
+typed(operator.getitem, lambda strip, _: _vector if isinstance(strip, _StripType) else None)
+typed(operator.setitem, lambda strip, *_: types.none if isinstance(strip, _StripType) else None)
 
 
 @lower_builtin(strips, types.Array)
@@ -251,13 +225,7 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-def _teach(module: ModuleType) -> None:
-    """Lets compiled code call a module of plain Python."""
-    primitives = (bits.select, bits.count, bits.highest, bits.index_of)
-    for function in vars(module).values():
-        if inspect.isfunction(function) and function.__module__ == module.__name__ and function not in primitives:
-            inline(function)
-
-
-for _module in (bits, tricks, scoring, operations):
-    _teach(_module)
+inline_module(bits, but=(bits.select, bits.count, bits.highest, bits.index_of))
+inline_module(tricks)
+inline_module(scoring)
+inline_module(operations)

@@ -1,0 +1,137 @@
+"""Players that look ahead, and the advice that comes from looking."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.bits import Cards
+from guinote.engine.cards import cards_in
+from guinote.engine.dealing import Dealer
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import rollouts, solver
+from guinote.engine.kernel.arrays import Goal, Grid, Numbers, Program, Search, Solver, new_block
+from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.operations import BY_SEARCH, tag_of
+from guinote.engine.kernel.worth import CERTAIN
+from guinote.engine.language.graph import EMPTY, Value, constant, truth
+from guinote.engine.language.programs import player, probe_program, table_program
+from guinote.engine.language.syntax import Expr, Kind, Mind, Strategy
+from guinote.engine.language.words import Clock
+from guinote.engine.odds import vueltas_chances
+from guinote.engine.rules import Rules
+from guinote.engine.stepping import NO_LOG, Block
+
+TUNING = np.array([12, 24, 1, 128, 0, 200, 32])
+
+_ALWAYS = Expr("constant", Kind.TRUTH, value=1)
+
+
+class _Imagined(NamedTuple):
+    """How a searcher expects the game to go on."""
+
+    programs: tuple[Program, ...]  # for a searcher of each side
+    chances: Grid
+    races: int
+
+
+@lru_cache(maxsize=32)
+def _imagined(strategy: Strategy, rules: Rules) -> _Imagined:
+    """All play by the strategy's rules, remembering all of their own world; the rivals always sing and swap."""
+    own = replace(strategy, mind=Mind())
+    rival = replace(own, sing=_ALWAYS, swap=_ALWAYS)
+    programs = table_program(rules, ((own,), (rival,))), table_program(rules, ((rival,), (own,)))
+    return _Imagined(programs, *vueltas_chances(Dealer(rules, table_program(rules, ((rival,), (rival,))))))
+
+
+@lru_cache(maxsize=32)
+def _knowledge(strategy: Strategy, rules: Rules, waiting: int | None) -> Program:
+    """Probes what `worlds.sample` may know, for the player to move or for one `waiting` at that position."""
+
+    def known(now: Clock, position: int) -> list[Value]:
+        viewer = position if waiting is None else waiting
+        me = player(strategy, rules).at(now, viewer, playing=waiting is None).me
+        holds, may_hold = [EMPTY] * 4, [EMPTY] * 4
+        holds[viewer] = me.hand
+        for other in range(1, rules.players):
+            there = (viewer + other) % rules.players
+            holds[there], may_hold[there] = me.holds(other), me.may_hold(other)
+        return [me.unseen, *holds, *may_hold, constant(viewer), truth(me.mind.memory == "full")]
+
+    return probe_program(rules, known)
+
+
+def _solver(table_bits: int) -> Solver:
+    frames, table = np.zeros((42, solver.FRAME_SIZE), np.int64), np.zeros((1 << table_bits, solver.ROW_SIZE), np.int64)
+    return Solver(frames, table, np.zeros(1, np.int64))
+
+
+def _search(program: Program, goal: Goal, worlds: int) -> Search:
+    return Search(
+        program=program,
+        goal=goal,
+        solver=_solver(12),
+        worlds=new_block(at.STATE_END),
+        trial=new_block(program.height),
+        hidden=np.empty(40, np.int64),
+        ways=np.empty((41, 11, 11, 11), np.int64),
+        values=np.empty((10, worlds), np.int64),
+        solved=np.empty(10, np.int64),
+        no_log=NO_LOG,
+        tuning=TUNING,
+    )
+
+
+def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
+    """Chooses by search in those lanes, which are all one side's. A forced card keeps the rule that names it."""
+    legal = block.legal
+    lanes = lanes[np.bitwise_count(legal[lanes]) > 1]
+    if not len(lanes):
+        return
+    imagined = _imagined(strategy, block.rules)
+    goal = Goal(imagined.chances, int(TUNING[6]))
+    search = _search(imagined.programs[block.seats[lanes[0]] % 2], goal, strategy.worlds)
+    block.probe(_knowledge(strategy, block.rules, None))
+    best_card = entry(rollouts.best_card)
+    for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
+        card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
+        block.columns[at.CHOICE, lane] = card | tag_of(BY_SEARCH)
+
+
+class Outlook(NamedTuple):
+    """A seat's chance of winning the game in each world, with each card that it may play."""
+
+    chances: dict[int | None, NDArray[np.float64]]  # None stands for a seat that is not to move
+    races: int  # a chance between 0 and 1 is that of the vueltas, measured on this many
+
+
+def outlook(
+    block: Block, strategy: Strategy, seed: int, worlds: range, seat: int | None = None, lane: int = 0
+) -> Outlook:
+    """What a lane holds for the player to move or, before the deal's first card, for any `seat`."""
+    rules, mover = block.rules, int(block.seats[lane])
+    seat = mover if seat is None else seat
+    cards: Cards = int(block.legal[lane]) if seat == mover else 0
+    imagined = _imagined(strategy, rules)
+    search = _search(imagined.programs[seat % 2], Goal(imagined.chances, 0), len(worlds))
+    block.probe(_knowledge(strategy, rules, None if seat == mover else (seat - mover) % rules.players))
+    game = block.columns[:, lane].copy()
+    game[at.KEY] = seed
+    entry(rollouts.appraise)(search, block.settings, game, block.vueltas, block.step, cards, worlds.start, len(worlds))
+    choices: list[int | None] = [*cards_in(cards)] or [None]
+    values = search.values[: len(choices)] / CERTAIN
+    return Outlook(dict(zip(choices, 1 - values if seat % 2 else values, strict=True)), imagined.races)
+
+
+_MARGIN_ALONE = Goal(np.empty((0, 0), np.int64), 1)
+
+
+def margins(block: Block, lane: int = 0) -> dict[int, int]:
+    """For each legal card in the arrastre of a first deal, the mover's final margin with open hands and best play."""
+    cards, values = int(block.legal[lane]), np.empty(10, np.int64)
+    room = _solver(min(max(10, (40 - block.step) // 2 + 1), 21))
+    entry(solver.solve)(room, _MARGIN_ALONE, block.settings, block.columns, lane, 0, block.step, cards, values)
+    sign = -1 if block.seats[lane] % 2 else 1
+    return {card: sign * value for card, value in zip(cards_in(cards), values.tolist(), strict=False)}
