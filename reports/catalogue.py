@@ -124,7 +124,7 @@ class Voice(Formatter):
                 return self("setting_name", side=thing.side, table=thing.rules)
             case [*several, last] if several:
                 names = [self.name(each) for each in several]
-                comma = "; " if any("," in name for name in names) else ", "
+                comma = "; " if any("," in name.partition("(")[0] for name in names) else ", "
                 return self("list", several=comma.join(names), last=last)
             case [only]:
                 return self.name(only)

@@ -8,7 +8,7 @@ from guinote.analysis.charts import Bars, Forest, Heat, Lines
 from guinote.analysis.estimates import Estimate
 from guinote.reports.catalogue import MATTERS, UNITS, Voice, trend
 from guinote.reports.grid import Setting
-from guinote.reports.page import Block, Cell, Column, Fold, Section, Sheet, Unit
+from guinote.reports.page import Block, Cell, Column, Fold, Grouped, Section, Sheet, Unit
 
 Rows = Mapping[Any, Mapping[Any, Estimate]]  # keyed by text, or by anything that a voice can name
 
@@ -59,16 +59,21 @@ def sheet(say: Voice, columns: Mapping[str, Unit | None], rows: Iterable[Sequenc
     return Sheet(say("caption"), [Column(say(f"columns.{name}"), unit) for name, unit in columns.items()], list(rows))
 
 
+def label(say: Voice, setting: Setting) -> Grouped:
+    """The first cell of a setting's row."""
+    return Grouped(say.name(setting.rules), say.name(setting.side))
+
+
 def grid_sheet(say: Voice, **columns: tuple[Mapping[Setting, Estimate], Unit]) -> Sheet:
     """A table with a row for each cell of the grid. Each column is its figures and their unit."""
     figures = [values for values, _ in columns.values()]
-    rows = [[say.name(setting), *(values.get(setting) for values in figures)] for setting in figures[0]]
+    rows = [[label(say, setting), *(values.get(setting) for values in figures)] for setting in figures[0]]
     return sheet(say, {"setting": None} | {name: unit for name, (_, unit) in columns.items()}, rows)
 
 
-def folded(say: Voice, table: Sheet) -> Fold:
-    """A table that stays closed until it is wanted."""
-    return Fold(say("figures"), [table])
+def folded(say: Voice, *tables: Sheet) -> Fold:
+    """Tables that stay closed until they are wanted."""
+    return Fold(say("figures"), tables)
 
 
 def folded_sheet(say: Voice, **columns: tuple[Mapping[Setting, Estimate], Unit]) -> Fold:
@@ -91,7 +96,21 @@ def agreement(
         by_trend.setdefault(trend(value, reference, matters), []).append(setting)
     _, *exceptions = sorted(by_trend, key=lambda name: -len(by_trend[name]))
     sentences = [say("agreement.range", low=low, least=least, high=high, most=most)]
-    return " ".join(sentences + [say("agreement.but", name, where=by_trend[name]) for name in exceptions])
+    sentences += [say("agreement.but", name, where=_briefly(say, by_trend[name], list(values))) for name in exceptions]
+    return " ".join(sentences)
+
+
+def _briefly(say: Voice, some: list[Any], among: list[Any]) -> object:
+    """What sets these settings apart from the rest, if one thing does. Otherwise they must be listed."""
+    if all(isinstance(each, Setting) for each in among):
+        for trait in (
+            lambda each: each.side,
+            lambda each: say("agreement.players", players=each.rules.players),
+            lambda each: each.rules,
+        ):
+            if some == [each for each in among if trait(each) == trait(some[0])]:
+                return trait(some[0])
+    return some
 
 
 def _named(say: Voice, rows: Rows) -> Rows:

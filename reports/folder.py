@@ -29,7 +29,7 @@ class Folder:
         for page in (self.path / f"{name}.{suffix}" for suffix in ("html", "md")):
             if page.exists() and not _is_ours(page):
                 raise InputError(
-                    f"{page} was not written by guinote, and would be lost. Move it, or choose another folder with --out."
+                    f"{page} was not written by guinote, and would be lost. Move it, or choose another --out."
                 )
 
     def holds(self, name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from guinote.analysis.estimates import Estimate
 from guinote.engine.cards import parse_cards
+from guinote.engine.language.recipe import split_overrides
 from guinote.engine.spelling import folded
 from guinote.reports.catalogue import Voice
 from guinote.reports.duels import changes
@@ -55,7 +56,8 @@ def _how_to_play(study: Study, pages: Mapping[str, Page]) -> list[Section]:
 
 
 def _advice(say: Voice, title: str, habit: Habit, gain: Estimate, page: str) -> Term:
-    worth = say("worth", gain=gain, rival=habit.with_it.sides[1])
+    player, _ = split_overrides(habit.with_it.sides[1].name)
+    worth = say("worth", gain=gain, player=player)
     return Term(title, [worth, Link(say("why"), f"{page}#{habit.anchor}" if habit.anchor else page)])
 
 

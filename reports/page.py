@@ -26,8 +26,16 @@ class Link:
     target: str
 
 
+@dataclass(frozen=True)
+class Grouped:
+    """The first cell of a row that stands under a heading, with the other rows of its `group`."""
+
+    group: str
+    text: str
+
+
 Inline = str | Cards | Link
-Cell = Inline | Estimate | float | None
+Cell = Inline | Grouped | Estimate | float | None
 
 
 @dataclass(frozen=True)

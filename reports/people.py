@@ -2,7 +2,7 @@
 
 from guinote.reports.catalogue import trend
 from guinote.reports.census import census
-from guinote.reports.figures import section
+from guinote.reports.figures import label, section
 from guinote.reports.page import Cell, Column, Section, Sheet
 from guinote.reports.study import Study
 
@@ -36,7 +36,7 @@ def beside_people(study: Study) -> list[Section]:
     table = Sheet(
         say("caption"),
         [Column(say("columns.who")), *(Column(say(f"columns.{name}"), "exact_rate") for name in PEOPLE)],
-        [people, *([say.name(setting), *figures.values()] for setting, figures in ours.items())],
+        [people, *([label(say, setting), *figures.values()] for setting, figures in ours.items())],
     )
     cuarenta = (remarks["cuarenta_sung"], remarks["cuarenta_won"])
     top_trumps = (remarks["top_trumps"], remarks["top_trumps_won"])

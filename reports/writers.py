@@ -17,7 +17,7 @@ from guinote.analysis.estimates import Estimate
 from guinote.engine.cards import NUMBERS, SUITS, card_name
 from guinote.reports.catalogue import Voice
 from guinote.reports.folder import SIGNATURE
-from guinote.reports.page import Block, Cards, Cell, Fold, Link, Page, Sheet
+from guinote.reports.page import Block, Cards, Cell, Fold, Grouped, Link, Page, Sheet
 
 _DESCRIBED = 16  # figures in a chart's alternative text; the rest are in its CSV
 
@@ -103,6 +103,8 @@ def _fields(cell: Cell) -> tuple[object, object, object]:
             return cell.value, cell.low, cell.high
         case Cards():
             return " ".join(map(card_name, cell.cards)), None, None
+        case Grouped():
+            return f"{cell.group}: {cell.text}", None, None
         case Link():
             return cell.text, None, None
     return cell, None, None

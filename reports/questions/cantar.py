@@ -16,7 +16,7 @@ from guinote.reports.catalogue import trend
 from guinote.reports.census import census, sung_by_trick
 from guinote.reports.duels import Change, changes, duels
 from guinote.reports.grid import Setting
-from guinote.reports.page import Cards, Habit, Page, Section
+from guinote.reports.page import Cards, Habit, Page, Section, Term
 from guinote.reports.people import beside_people
 from guinote.reports.study import Study
 from guinote.reports.variants import each_policy, plays_by_rules, with_rules, with_settings
@@ -119,7 +119,7 @@ def _how_often(study: Study) -> Section:
         (Cards(parse_cards("12o 10o")), say("pair")),
         say("text", **{cante: sung[cante][lead] for cante in CANTES}, unsung=unsung["cuarenta"][lead]),
         figures.lines(say, {say(cante): when[cante] for cante in CANTES}, "rate"),
-        figures.grid_sheet(
+        figures.folded_sheet(
             say,
             cuarenta=(sung["cuarenta"], "rate"),
             cuarenta_unsung=(unsung["cuarenta"], "rate"),
@@ -169,8 +169,8 @@ def _choice(study: Study) -> tuple[Section, dict[Setting, Change]]:
         say,
         say("text", **{cante: found[lead, cante].gain for cante in CANTES}),
         figures.forest(say, figures.by_table(gains), "gain"),
-        figures.sheet(say, {"silence": None, "gain": "gain", "margin": "signed"}, rows),
         figures.agreement(say, gains, "gain"),
+        figures.folded(say, figures.sheet(say, {"silence": None, "gain": "gain", "margin": "signed"}, rows)),
     ), singing
 
 
@@ -189,18 +189,14 @@ def _playing_for_it(study: Study) -> tuple[list[Section], list[Habit]]:
     best = max(WAYS, key=lambda way: gains[way][lead].value)
     say = study.say.within("playing_for_it", **{way: gains[way][lead] for way in WAYS})
     rows = {say(f"ways.{way}"): {say(cante): found[lead, cante, way].gain for cante in SUITS} for way in WAYS}
-    margins = [[say(f"ways.{way}"), *(found[lead, cante, way].margin for cante in SUITS)] for way in WAYS]
+    points = [[say(f"ways.{way}"), *(found[lead, cante, way].margin for cante in SUITS)] for way in WAYS]
+    margins = figures.sheet(say.within("margins"), {"way": None} | dict.fromkeys(SUITS, "signed"), points)
     section = figures.section(
         say,
         say("text"),
         figures.forest(say.within("best", way=say(f"ways.{best}"), gain=gains[best][lead]), rows, "gain"),
-        *(
-            (say(f"advice.{way}") + ".", figures.agreement(say, gains[way], "gain"))
-            for way in WAYS
-            if len(gains[way]) > 1
-        ),
-        figures.sheet(say.within("margins"), {"way": None} | dict.fromkeys(SUITS, "signed"), margins),
-        figures.folded_sheet(say, **{way: (gains[way], "gain") for way in WAYS}),
+        *(Term(say(f"ways.{way}"), [across]) for way in WAYS if (across := figures.agreement(say, gains[way], "gain"))),
+        figures.folded(say, margins, figures.grid_sheet(say, **{way: (gains[way], "gain") for way in WAYS})),
     )
     return [section], [found[lead, "either", way].habit(say(f"advice.{way}"), section.anchor) for way in WAYS]
 
@@ -209,7 +205,11 @@ def _ways(setting: Setting, suits: str) -> dict[str, tuple[Table, Table]]:
     """Each way of playing for a cante, without and with. The last two are added to keeping every pair."""
     heedless = each_policy(setting.side, lambda policy: blind_to(policy, ("pairs", "halves")))
     keep = {"name": "cantar: keep the pair", "avoid": "pairs"}
-    hope = {"name": "cantar: keep a half", "when": "not arrastre", "avoid": f"halves & {suits}"}
+    hope = {
+        "name": "cantar: keep a half",
+        "when": "not arrastre and hand & blanks & plain and not table & brescas",
+        "avoid": f"halves & {suits}",
+    }
     spend = {
         "name": "cantar: trump to sing",
         "when": f"pairs & {suits} and not leading and not partner_winning and not winners & plain",

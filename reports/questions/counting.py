@@ -94,7 +94,7 @@ def _fair_rival(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> tupl
     found = duels(study, pairs)
     trumps, full = ({each: found[each, level].gain for each in settings} for level in ("trumps", "full"))
     say = study.say.within("fair", trumps=trumps[lead], full=full[lead], before=gains["trumps"][lead])
-    rows = [[say.name(each), say(f"rivals.{best[each]}"), trumps[each], full[each]] for each in settings]
+    rows = [[figures.label(say, each), say(f"rivals.{best[each]}"), trumps[each], full[each]] for each in settings]
     return figures.section(
         say,
         say("text", count=len(rivals[lead]), rival=say(f"rivals.{best[lead]}")),

@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from guinote.analysis.estimates import Estimate
 from guinote.analysis.experiments import Experiment, Games
 from guinote.analysis.samples import Measures
 from guinote.engine.deals import Array
 from guinote.engine.games import Table
-from guinote.engine.language.naming import Side
-from guinote.engine.language.policy import Policy, overridden, rules_reading
+from guinote.engine.language.policy import Policy, rules_reading
 from guinote.engine.spelling import folded
 from guinote.reports import figures
 from guinote.reports.catalogue import trend
@@ -17,15 +15,13 @@ from guinote.reports.duels import changes
 from guinote.reports.grid import Setting
 from guinote.reports.page import Block, Habit, Page, Section
 from guinote.reports.study import DETAIL, Study
-from guinote.reports.variants import each_policy, plays_by_rules, with_rules, without_rules
+from guinote.reports.variants import plays_by_rules, with_rules, without_rules
 
 PLACE = 3
 BONUSES = range(0, 31, 5)
 FEWEST_IN_A_CELL = 30
-WAYS = {
-    "top": {"name": "últimas: keep the top trump", "when": "arrastre", "avoid": "highest(masters & trumps)"},
-    "any": {"name": "últimas: keep the best trump", "when": "arrastre", "avoid": "highest(hand & trumps)"},
-}
+KEEP_A_TRUMP = {"late": "tricks_left == 2", "always": "arrastre and not table & brescas"}
+WAYS = (*KEEP_A_TRUMP, "own")
 
 
 def write(study: Study) -> Page:
@@ -95,49 +91,58 @@ def _who_takes_them(study: Study) -> Section:
 
 
 def _playing_for_them(study: Study) -> tuple[list[Section], list[Habit]]:
-    lead, settings = study.grid.lead, study.grid.settings
-    steps = {(setting, way): _tables(setting, way) for setting in settings for way in WAYS}
-    samples = study.run(
-        {key: Experiment(tables, partial(_trade, key[0].rules.ultimas)) for key, tables in steps.items()}
-    )
-    found: dict[tuple[str, str], dict[Setting, Estimate]] = {
-        (way, name): {setting: samples[setting, way].mean(name).estimate() for setting in settings}
-        for way in WAYS
-        for name in ("won", "taken", "card_points")
+    grid, lead = study.grid, study.grid.lead
+    steps = {(way, setting): tables for setting in grid.settings for way, tables in _ways(setting).items()}
+    trade = partial(_trade, lead.rules.ultimas)
+    samples = study.run({key: Experiment(tables, trade) for key, tables in steps.items()})
+    found = {key: {name: each.mean(name).estimate() for name in each.names} for key, each in samples.items()}
+    gains = {way: {each: found[way, each]["gain"] for each in grid.settings if (way, each) in found} for way in WAYS}
+    ways = [way for way in WAYS if lead in gains[way]]
+    best = max(ways, key=lambda way: gains[way][lead].value)
+    chosen = found[best, lead]
+    say = study.say.within("playing", way=study.say(f"playing.ways.{best}"), **chosen)
+    rows = {
+        say(f"ways.{way}"): {each.side: gain for each, gain in gains[way].items() if each.rules == lead.rules}
+        for way in ways
     }
-    say = study.say.within("playing")
-    blocks: list[Block] = [say("text")]
-    for way in WAYS:
-        gain, taken, cards = (found[way, name] for name in ("won", "taken", "card_points"))
-        part = say.within(way, gain=gain[lead], taken=taken[lead], cards=cards[lead])
-        blocks += [
-            (part("text"), part("taken", trend(taken[lead])), part("price", trend(cards[lead], matters=0.05))),
-            figures.forest(part, figures.by_table(gain), "gain"),
-            figures.agreement(part, gain, "gain"),
-            figures.folded_sheet(part, gain=(gain, "gain"), taken=(taken, "gain"), cards=(cards, "signed_fine")),
-        ]
-    best = max(WAYS, key=lambda way: found[way, "won"][lead].value)
-    habit = Habit(say(f"{best}.advice"), found[best, "won"][lead], *steps[lead, best], anchor=say.anchor)
-    return [figures.section(say, *blocks)], [habit]
+    trades = [[say(f"ways.{way}"), *found[way, lead].values()] for way in ways]
+    section = figures.section(
+        say,
+        say("text"),
+        figures.forest(say, rows, "gain"),
+        (say("best"), say("taken", trend(chosen["taken"])), say("price", trend(chosen["cards"], matters=0.05))),
+        figures.sheet(say, {"way": None, "gain": "gain", "taken": "gain", "cards": "signed_fine"}, trades),
+        figures.agreement(say, gains[best], "gain"),
+        figures.folded_sheet(say.within("everywhere"), **{way: (gains[way], "gain") for way in ways}),
+        _reward(study, best),
+    )
+    return [section], [Habit(say(f"advice.{best}"), chosen["gain"], *steps[best, lead], anchor=section.anchor)]
 
 
-def _tables(setting: Setting, way: str, **options: object) -> tuple[Table, Table]:
-    """A side that gives the últimas no thought, and the same side with one rule for them."""
-    heedless = _heedless(setting.side)
-    return setting.table(heedless, **options), setting.table(with_rules(heedless, WAYS[way]), **options)
+def _reward(study: Study, way: str) -> Block:
+    """What one way of playing for them gains as the bonus grows."""
+    lead = study.grid.lead
+    found = changes(study, {bonus: _ways(lead, ultimas=bonus)[way] for bonus in BONUSES}, DETAIL)
+    gains = {bonus: change.gain for bonus, change in found.items()}
+    say = study.say.within("reward", most=BONUSES[-1], end=gains[BONUSES[-1]])
+    return figures.lines(say, {say(f"playing.ways.{way}"): gains}, "gain")
 
 
-def _heedless(side: Side) -> Side:
-    """It counts trumps even so, or it could not know the top one."""
+def _ways(setting: Setting, **options: object) -> dict[str, tuple[Table, Table]]:
+    """A side that gives the últimas no thought, and then with one rule for them, or with any of its own."""
+    heedless = without_rules(setting.side, _rules_for_the_ultimas)
+    sides = {
+        way: with_rules(heedless, {"name": "últimas: keep a trump", "when": when, "avoid": "highest(hand & trumps)"})
+        for way, when in KEEP_A_TRUMP.items()
+    }
+    if heedless != setting.side:
+        sides["own"] = setting.side
+    return {way: (setting.table(heedless, **options), setting.table(side, **options)) for way, side in sides.items()}
 
-    def for_the_ultimas(policy: Policy) -> list[str]:
-        reading = rules_reading(policy, ["ultimas"])
-        return [rule.name for rule in policy._strategy.plays if rule.name in reading or "ultimas" in folded(rule.name)]
 
-    def counting(policy: Policy) -> Policy:
-        return overridden(policy, {"memory": "trumps"}) if policy._strategy.mind.memory == "none" else policy
-
-    return each_policy(without_rules(side, for_the_ultimas), counting)
+def _rules_for_the_ultimas(policy: Policy) -> list[str]:
+    reading = rules_reading(policy, ["ultimas"])
+    return [rule.name for rule in policy._strategy.plays if rule.name in reading or "ultimas" in folded(rule.name)]
 
 
 def _trade(bonus: int, without: Games, with_it: Games) -> Measures:
@@ -146,7 +151,7 @@ def _trade(bonus: int, without: Games, with_it: Games) -> Measures:
     def measures(games: Games) -> dict[str, Array]:
         taken = (games["ultimas"] == 0).astype(int)
         cards = games["points_0"] - games["cantes_0"] - bonus * taken
-        return {"won": (games["winner"] == 0).astype(int), "taken": taken, "card_points": cards}
+        return {"gain": (games["winner"] == 0).astype(int), "taken": taken, "cards": cards}
 
     before = measures(without)
     return {name: after - before[name] for name, after in measures(with_it).items()}
@@ -162,13 +167,9 @@ def _bonus(study: Study) -> Section:
     most = BONUSES[-1]
     say = study.say.within("bonus", most=most, side=lead.side, winner=winner[lead.rules][most])
     shares = vueltas[lead.rules]
-    blocks: list[Block] = [
+    return figures.section(
+        say,
         say("text"),
         figures.lines(say, winner, "rate"),
         figures.lines(say.within("vueltas", start=shares[0], end=shares[most]), vueltas, "rate"),
-    ]
-    if plays_by_rules(lead.side):
-        found = changes(study, {bonus: _tables(lead, "top", ultimas=bonus) for bonus in BONUSES}, DETAIL)
-        gains = {bonus: change.gain for bonus, change in found.items()}
-        blocks.append(figures.lines(say.within("reward", start=gains[0], end=gains[most]), {lead: gains}, "gain"))
-    return figures.section(say, *blocks)
+    )
