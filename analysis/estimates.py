@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 ALPHA = 0.05
 _NEARLY_NORMAL = 1000  # units, from which Student's t is within 0.2% of the normal and not worth importing scipy for
-_SHARPEST_AT = 10_000  # units, near which the confidence sequence is narrowest beside a plain interval
+_SHARPEST_AT = 4_000  # units, near which the confidence sequence is narrowest beside a plain interval
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,7 @@ def reach(variance: float, step: float, errors: float) -> float:
     A sample in which something seldom or never happened understates the variance. So it is credited with errors² such
     games, which is what Wilson's interval allows after none, and the credit fades as real ones are seen.
     """
-    credit = (errors * step) ** 2
-    return errors * math.sqrt(variance + credit**2 / (credit + variance))
+    return errors * math.sqrt(math.hypot(variance, (errors * step) ** 2))
 
 
 def proportion(hits: int, trials: int, family: int = 1) -> Estimate:

@@ -24,7 +24,7 @@ _HELD = 1_000_000  # games held at a time by one worker, over all its tables
 
 def summaries(table: Table, seed: int, games: range, mano: int) -> Games:
     """The summary row of each game, with the side that was `mano`."""
-    return {**play(table, seed, games, mano), "mano": np.broadcast_to(np.int16(mano), len(games))}
+    return {**play(table, seed, games, mano), "mano": np.full(len(games), mano, np.int16)}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import guinote
+from guinote.analysis.cells import printable
 from guinote.analysis.estimates import Estimate
 from guinote.engine.errors import InputError
 from guinote.engine.files import PathLike, replacing
@@ -80,8 +81,8 @@ class Result(ABC):
     def _shown(self) -> Summary:
         summary = self._summary()
         headline = ("Partial result (interrupted). " if self.partial else "") + summary.headline
-        rows = [[_printable(cell) for cell in row] for row in summary.rows]
-        return Summary(_printable(headline), rows, [_printable(note) for note in (*summary.notes, self._provenance())])
+        rows = [[printable(cell) for cell in row] for row in summary.rows]
+        return Summary(printable(headline), rows, [printable(note) for note in (*summary.notes, self._provenance())])
 
     def __repr__(self) -> str:
         shown = self._shown()
@@ -164,10 +165,6 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> str:

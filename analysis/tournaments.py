@@ -54,13 +54,15 @@ class Tournament(Result):
     def _provenance(self) -> str:
         return f"Games for each pair: {self.games:,}. Rules: {self.rules}. Seed: {self.seed}."
 
+    def _widest(self) -> float:
+        return max(rate.half_width for rates in self.win_rates.values() for rate in rates.values())
+
     def _summary(self) -> Summary:
         rows = [["", "Elo (95% interval)", *(f"v {place}" for place in range(1, len(self.ratings) + 1))]]
         for place, (name, rates) in enumerate(self.win_rates.items(), 1):
             cells = [f"{rates[rival].value:.1%}" if rival in rates else "-" for rival in self.ratings]
             rows.append([f"{place}. {name}", with_interval(self.ratings[name], signed=True), *cells])
-        widest = max(rate.half_width for rates in self.win_rates.values() for rate in rates.values())
-        notes = [f"Each row's win rates have 95% intervals within {100 * widest:.2g} points. The mean rating is 0."]
+        notes = [f"The mean rating is 0. Win rates are the row's, and good to {100 * self._widest():.2g} points (95%)."]
         notes += [f"A cycle: {a} beats {b} beats {c} beats {a}." for a, b, c in self.cycles[:_CYCLES_TOLD]]
         if self.cycles:
             notes.append(f"Cycles in all: {len(self.cycles)}. One rating cannot tell the whole story: read the table.")
@@ -69,7 +71,9 @@ class Tournament(Result):
     def _chart(self) -> Chart:
         from guinote.analysis.charts import Heat
 
-        return Heat(self._headline(), "Games won by the row's policy", "Rival", "Policy", self.win_rates, reference=0.5)
+        number = ("{:.2%}" if self._widest() < 0.002 else "{:.1%}").format
+        axis = "Games won by the row's policy"
+        return Heat(self._headline(), axis, "Rival", "Policy", self.win_rates, number=number, reference=0.5)
 
 
 def tournament(

@@ -81,22 +81,23 @@ class WhatIf(Result):
         return {"arms": arms, "summary": self._sentence(), "warnings": self.warnings}
 
     def _moved(self) -> tuple[Arm, list[str]]:
-        """The arm that changes the most winners, and its measures that surely moved, the surest first."""
+        """The arm that changes the most winners, and its measures that surely moved, the furthest first."""
         claims = [(arm, name) for arm in self.arms[1:] for name in arm._p_values]
         stands = holm([arm._p_values[name] for arm, name in claims])
         moved = [claim for claim, sure in zip(claims, stands, strict=True) if sure]
         arms = [arm for arm, _ in moved] or self.arms[1:]
         most = max(arms, key=lambda arm: arm.levels["winner_changes"].value)
         names = [name for arm, name in moved if arm is most]
-        return most, sorted(names, key=lambda name: -abs(most.changes[name].value) / most.changes[name].half_width)
+        sizes = {name: max(abs(level.value), 0.1) for name, level in self.arms[0].levels.items()}
+        return most, sorted(names, key=lambda name: -abs(most.changes[name].value) / sizes[name])
 
     def _sentence(self, clauses: int = 3) -> str:
         arm, names = self._moved()
         if not any(change.value for each in self.arms for change in each.changes.values()):
             return f"With {arm if len(self.arms) == 2 else 'any of these rules'}, nothing changes."
-        moves = [self._move(arm, name) for name in names[:clauses]] or ["no measure moves clearly"]
+        moves = [self._move(arm, name) for name in _MEASURES if name in names[:clauses]] or ["no measure moves clearly"]
         winners = f"{rounded(arm.levels['winner_changes'], 100, '%')} of games change winner"
-        opening = f"With {arm}" if len(self.arms) == 2 else f"Most changes with {arm}"
+        opening = f"With {arm}" if len(self.arms) == 2 else f"The game changes most with {arm}"
         return f"{opening}: {'; '.join([*moves, winners])}."
 
     def _move(self, arm: Arm, name: str) -> str:
@@ -109,9 +110,12 @@ class WhatIf(Result):
         for name, (title, scale, unit) in _MEASURES.items():
             rows.append([title, "", ""])
             for arm in self.arms[name == "winner_changes" :]:
-                is_difference = arm.set and name != "winner_changes"
-                change = with_interval(arm.changes[name], scale, signed=True) if is_difference else ""
-                rows.append([f"  {arm}", with_interval(arm.levels[name], scale, unit), change])
+                level, change = with_interval(arm.levels[name], scale, unit), ""
+                if arm.set and self.rules.replace(**arm.set) == self.rules:
+                    level, change = "as unchanged", "none"
+                elif arm.set and name != "winner_changes":
+                    change = with_interval(arm.changes[name], scale, signed=True)
+                rows.append([f"  {arm}", level, change])
         policy, weaker = (each.name for each in self._sides)
         note = f"The edge is {policy}'s win rate against {weaker}, less 50%. The rest is {policy} against itself."
         return Summary(self._sentence(), rows, [note])
@@ -120,7 +124,7 @@ class WhatIf(Result):
         from guinote.analysis.charts import Panels
 
         panels = {
-            title + (" (points)" if unit else ""): {
+            title + (" (% points)" if unit else ""): {
                 str(arm): _scaled(arm.changes[name], scale) for arm in self.arms[1:]
             }
             for name, (title, scale, unit) in _MEASURES.items()

@@ -14,6 +14,7 @@ _HOMES = {
     "InputWarning": "guinote.engine.errors",
     "Policy": "guinote.engine.language.policy",
     "Rules": "guinote.engine.rules",
+    "ablate": "guinote.analysis.ablations",
     "compare": "guinote.analysis.comparisons",
     "estimate": "guinote.analysis.frames",
     "legal_cards": "guinote._tricks",
@@ -33,6 +34,7 @@ if _TYPE_CHECKING:
     from guinote._catalogue import rules as rules
     from guinote._tricks import legal_cards as legal_cards
     from guinote._tricks import trick_winner as trick_winner
+    from guinote.analysis.ablations import ablate as ablate
     from guinote.analysis.comparisons import compare as compare
     from guinote.analysis.estimates import Estimate as Estimate
     from guinote.analysis.frames import estimate as estimate

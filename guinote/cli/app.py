@@ -13,6 +13,7 @@ COMMANDS = (
     "compare",
     "tournament",
     "what_if",
+    "ablate",
     "simulate",
     "show",
     "replay",
