@@ -36,7 +36,7 @@ def _tell_deal(number: int, deal: PlayedDeal, rules: Rules, reasons: Iterator[st
 
 def _tell_ending(trick: PlayedTrick, pinta: int, rules: Rules) -> Iterator[str]:
     ultimas = f", and {rules.ultimas} for the últimas" if len(trick.hands[0]) == 1 else ""
-    yield f"Seat {trick.winner} takes {trick.points} point{'' if trick.points == 1 else 's'}{ultimas}."
+    yield f"Seat {trick.winner} takes {_so_many(trick.points, 'point')}{ultimas}."
     if trick.recorded.swap is not None:
         yield f"Seat {trick.recorded.swap} swaps the 7 for the pinta, {card_name(pinta)}."
     for cante in trick.recorded.cantes:
@@ -49,4 +49,8 @@ def _tell_ending(trick: PlayedTrick, pinta: int, rules: Rules) -> Iterator[str]:
 def _counted(points: int, rules: Rules) -> str:
     """Players count the first half of the way to the target as malas, and then start again in buenas."""
     malas = rules.target // 2
-    return f"{points} malas" if points <= malas else f"{points - malas} buenas ({points})"
+    return _so_many(points, "mala") if points <= malas else f"{_so_many(points - malas, 'buena')} ({points})"
+
+
+def _so_many(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

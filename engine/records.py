@@ -48,6 +48,7 @@ def whole(low: int, high: int) -> BeforeValidator:
 
 Card = Annotated[int, BeforeValidator(parse_card)]
 Cards = Annotated[list[int], BeforeValidator(parse_cards)]
+Played = Annotated[list[int], BeforeValidator(_parse_played)]
 Suit = Annotated[int, BeforeValidator(parse_suit)]
 Seat = Annotated[int, whole(0, 3)]
 Points = Annotated[int, whole(0, limits.NUMBER)]
@@ -62,10 +63,18 @@ class Cante(Schema):
 class Trick(Schema):
     """The cards in order of play, and what was declared after them."""
 
-    cards: Annotated[list[int], BeforeValidator(_parse_played)]
+    cards: Played
     swap: Seat | None = None
     cantes: list[Cante] = Field(default_factory=list)
     tute: Seat | None = None
+
+    def check_length(self, rules: Rules, *, is_last: bool) -> None:
+        """Only a deal's last trick may be unfinished, and then nothing follows it."""
+        cards, declares = len(self.cards), self.cantes or self.swap is not None or self.tute is not None
+        if cards > rules.players or (cards < rules.players and not is_last):
+            raise InputError(f"a trick has {rules.players} cards, one for each player, and this one has {cards}.")
+        if cards < rules.players and declares:
+            raise InputError("it is not finished, so no swap, cante or tute can follow it yet.")
 
 
 class Deal(Schema):

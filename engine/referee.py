@@ -66,7 +66,7 @@ class Referee:
         )
         for number, trick in enumerate(deal.tricks, 1):
             with located(f"{where}, trick {number}"):
-                check_length(trick, self.rules, is_last=number == len(deal.tricks))
+                trick.check_length(self.rules, is_last=number == len(deal.tricks))
             if trick.cards:
                 self._play_trick(self.now, trick, f"{where}, trick {number}")
 
@@ -170,15 +170,6 @@ class Referee:
     def _too_late(self, now: GivenDeal) -> str | None:
         won_by_trick = now.vueltas and now[at.TUTE] == NOBODY and not now[at.SANG] | now[at.SANG + 1]
         return "the trick reached the target, and ended the game" if self.winner is not None and won_by_trick else None
-
-
-def check_length(trick: Trick, rules: Rules, *, is_last: bool) -> None:
-    """Only a deal's last trick may be unfinished, and then nothing follows it."""
-    cards, declares = len(trick.cards), trick.cantes or trick.swap is not None or trick.tute is not None
-    if cards > rules.players or (cards < rules.players and not is_last):
-        raise InputError(f"it has {cards} cards, but a trick has one for each of the {rules.players} players.")
-    if cards < rules.players and declares:
-        raise InputError("it is not finished, so no swap, cante or tute can follow it yet.")
 
 
 def refereed(record: Record, where: str) -> Referee:

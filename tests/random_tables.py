@@ -53,7 +53,9 @@ class Expressions:
         if depth == 0 or rng.random() < 0.3:
             return rng.choice(self.sets)
         if rng.random() < 0.3:
-            function = rng.choice(["lowest", "highest", "cheapest", "suits_of", "shortest", "longest"])
+            function = rng.choice(
+                ["lowest", "highest", "cheapest", "suits_of", "shortest", "longest", "below", "mates"]
+            )
             return f"{function}({self.cards(depth - 1)})"
         return f"({self.cards(depth - 1)} {rng.choice('&|-')} {self.cards(depth - 1)})"
 

@@ -150,6 +150,12 @@ class View:
     def longest(self, some):
         return max(self._by_suit(some), key=len, default=set())
 
+    def below(self, some):
+        return {c for c in DECK if any(suit(c) == suit(other) and strength(c) < strength(other) for other in some)}
+
+    def mates(self, some):
+        return union(pair(suit(card)) - {card} for card in some & (self.reyes | self.sotas))
+
     def count(self, some):
         return len(some)
 
