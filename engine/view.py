@@ -33,16 +33,19 @@ class Cards(frozenset[str]):
         return self._names[index]
 
     def __and__(self, other: Iterable[Any]) -> "Cards":
-        return _cards(self._bits & _bits(other, self._trump), self._trump)
+        return _cards(self._shared_with(other), self._trump)
 
     def __or__(self, other: Iterable[Any]) -> "Cards":
         return _cards(self._bits | _bits(other, self._trump), self._trump)
 
     def __sub__(self, other: Iterable[Any]) -> "Cards":
-        return _cards(self._bits & ~_bits(other, self._trump), self._trump)
+        return _cards(self._bits & ~self._shared_with(other), self._trump)
 
     def __repr__(self) -> str:
         return f"{{{', '.join(map(repr, self._names))}}}"
+
+    def _shared_with(self, other: Iterable[Any]) -> int:
+        return self._bits & _bits(other if isinstance(other, Cards) else self.intersection(other), self._trump)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -68,7 +68,7 @@ def overridden(policy: Policy, overrides: Mapping[str, object]) -> Policy:
     """`policy` with other settings or params, named as on the command line: `expert:memory=none,late=2`."""
     if not overrides:
         return policy
-    changes = ",".join(f"{key}={str(value).lower()}" for key, value in overrides.items())
+    changes = ",".join(f"{key}={value}".lower() for key, value in overrides.items())
     name = f"{policy.name}{',' if '=' in policy.name else ':'}{changes}"
     return replace(policy, name=name, _recipe=policy._recipe.with_overrides(overrides, name))
 

@@ -1,0 +1,85 @@
+"""The public names, and the command line in awkward surroundings."""
+
+import ast
+import os
+import resource
+from pathlib import Path
+
+import pytest
+
+import guinote
+from guinote.cli.app import COMMANDS
+
+HEAVY = {"jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy"}
+ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def test_the_public_names():
+    types = {"Estimate", "InputError", "InputWarning", "Policy", "Rules"}
+    assert set(guinote.__all__) == {*types, *COMMANDS, "estimate", "legal_cards", "trick_winner"}
+    assert all(getattr(guinote, name).__doc__ for name in guinote.__all__)
+
+
+def test_type_checkers_see_the_same_names():
+    tree = ast.parse(Path(guinote.__file__).read_text(encoding="utf-8"))
+    imports = [
+        node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote")
+    ]
+    assert {alias.asname: node.module for node in imports for alias in node.names} == guinote._HOMES
+
+
+def test_version(shell):
+    assert shell("--version").out == f"guinote {guinote.__version__}\n"
+
+
+def test_the_shell_completes_commands(shell):
+    words = {"_GUINOTE_COMPLETE": "complete_bash", "COMP_WORDS": "guinote pol", "COMP_CWORD": "1"}
+    assert shell(env=words).out.split() == ["policies"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("--help", 0),
+        ("compare bad.toml casual", 2),
+        ("simulate casual bad.toml", 2),
+        ("what-if ultimas=0 --policy bad.toml", 2),
+        ("report --policy bad.toml", 2),
+    ],
+)
+def test_help_and_an_error_in_a_file_load_no_heavy_library(shell, folder, arguments, status):
+    (folder / "bad.toml").write_text('sing = "trumpz"')
+    done = shell(*arguments.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert done.status == status and "typer" in imported and not imported & HEAVY
+
+
+def test_an_ascii_locale_gets_the_nearest_letters_and_can_name_any_file(shell, folder):
+    (folder / "mi peña.toml").write_text('description = "últimas ± 1"', encoding="utf-8")
+    done = shell("policies", "mi peña.toml", env=ASCII)
+    assert (done.status, done.out) == (0, 'description = "ultimas +/- 1"\n')
+
+
+def test_a_closed_pipe_ends_the_command_quietly(shell):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as pipe:
+        done = shell("rules", stdout=pipe)
+    assert (done.status, done.err) == (1, "")
+
+
+def test_output_that_finds_no_room_is_a_failure_with_one_message(shell, folder):
+    with open("rules.txt", "w") as file:
+        done = shell("rules", stdout=file, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+    assert (done.status, done.err) == (1, "Error: File too large.\n")
+
+
+def test_a_users_own_modules_shadow_nothing(shell, folder):
+    for name in ("analysis", "engine", "reports"):
+        (folder / f"{name}.py").write_text("raise SystemExit('shadowed')")
+    assert shell("compare", "casual", "random", "--games", 100, "--json").json()["games"] == 100
+
+
+def test_a_terminal_is_sent_no_escape_from_a_file(cli, folder):
+    (folder / "mine.toml").write_text('[[play]]\nname = "\\u001b[2J[red]x[/red]"\navoid = "nothing"')
+    assert '("\\x1b[2J[red]x[/red]")' in cli("policies", "mine.toml").refusal()
