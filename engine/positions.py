@@ -16,6 +16,7 @@ from guinote.engine.files import looks_like_file
 from guinote.engine.records import NAMES, Cante, Card, Cards, Deal, Played, Points, Seat, Suit, Trick, whole
 from guinote.engine.rules import Rules, as_rules
 from guinote.engine.schema import Schema, validated
+from guinote.engine.spelling import folded
 from guinote.engine.tricks import beaters, ruled_out
 
 SEVEN = index_of(SEVEN_OF_TRUMPS)
@@ -41,7 +42,7 @@ class Position(Schema):
     carried: tuple[Points, Points] | None = None
 
 
-class Setting(NamedTuple):
+class Situation(NamedTuple):
     """All that a referee needs to reach a position. `carried` is by side."""
 
     rules: Rules
@@ -49,8 +50,18 @@ class Setting(NamedTuple):
     deal: Deal
     seat: int
 
+    @property
+    def trump(self) -> int:
+        return self.deal.pinta % len(SUITS)
 
-def parse_position(value: object, where: str, options: Mapping[str, Any], folder: Path) -> Setting:
+
+def is_typed(value: object) -> bool:
+    """Whether a table was meant as a typed position, and not as a record."""
+    keys = {folded(str(key)) for key in value} if isinstance(value, Mapping) else set()
+    return "deals" not in keys and not keys.isdisjoint(["seat", "hand", "pinta", "tricks"])
+
+
+def parse_position(value: object, where: str, options: Mapping[str, Any], folder: Path) -> Situation:
     """A typed position, with `options` in place of its own. A rules file that it names is sought in `folder`."""
     position = validated(Position, value, where)
     with located(where):
@@ -61,7 +72,7 @@ def parse_position(value: object, where: str, options: Mapping[str, Any], folder
             raise InputError(f"`carried` has {max(carried)} points, and {rules.target} would have won the game.")
         if carried and position.seat % 2:
             carried = carried[1], carried[0]
-        return Setting(rules, carried, _Detective(position, rules).deal(), position.seat)
+        return Situation(rules, carried, _Detective(position, rules).deal(), position.seat)
 
 
 def _tricks(position: Position, rules: Rules) -> list[Trick]:

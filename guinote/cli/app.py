@@ -17,6 +17,7 @@ COMMANDS = (
     "simulate",
     "show",
     "replay",
+    "advise",
     "policies",
     "rules",
 )
