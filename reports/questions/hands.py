@@ -1,0 +1,158 @@
+"""What is a good hand? The chance of winning by what was dealt, and what each card adds."""
+
+from collections.abc import Callable, Mapping
+
+from guinote.analysis.estimates import Estimate
+from guinote.analysis.experiments import Experiment
+from guinote.analysis.samples import Measures, Sample
+from guinote.engine.cards import NUMBERS
+from guinote.reports import dealt, figures
+from guinote.reports.catalogue import Voice, trend
+from guinote.reports.census import SHARE, first_deals
+from guinote.reports.grid import Setting
+from guinote.reports.page import Cards, Cell, Page, Section
+from guinote.reports.study import Study
+
+PLACE = 5
+GOOD = 3  # trumps
+STRENGTHS = range(len(NUMBERS) - 1, -1, -1)
+ACE = STRENGTHS[0]
+SHOWN_AS = {"trump": 0, "plain": 1}  # oros and copas
+
+Samples = Mapping[Setting, Sample]
+
+
+def write(study: Study) -> Page:
+    """The report."""
+    grid, lead = study.grid, study.grid.lead
+    kinds, cards, pintas, both = _play(study, dealt.by_kind, dealt.by_card, dealt.by_pinta, dealt.by_both)
+    good = min(GOOD, lead.rules.hand_size)
+    none, some = ({each: dealt.chance(kinds[each], "trumps", count) for each in kinds} for count in (0, good))
+    ace = {each: dealt.worth(cards[each], "trump", ACE, each.rules.players) for each in cards}
+    worth = {
+        (suit, strength): dealt.worth(cards[lead], suit, strength, lead.rules.players)
+        for suit in dealt.SUITS
+        for strength in STRENGTHS
+    }
+    best = max(worth, key=lambda card: worth[card].value)
+    say = study.say.within("dealt", good=good, none=none[lead], some=some[lead], best=_name(study.say, *best))
+    lines = {say(name): dealt.chances(kinds[lead], name) for name in ("trumps", "brescas")}
+    return Page(
+        answer=say("answer", worth=worth[best]),
+        chart=figures.lines(say, lines, "rate", reference=0.5),
+        opening=[
+            figures.grid_sheet(say, none=(none, "rate"), some=(some, "rate"), ace=(ace, "gain")),
+            (say("quoted", setting=lead), say("spread"), figures.agreement(say, some, "rate", 0.5)),
+        ],
+        sections=[_both(study, both[lead]), _cards(study, worth), _cantes(study, kinds), _pinta(study, pintas)],
+        method=[study.say("method"), study.say("limits")],
+        headlines={
+            "win_with_no_trumps": none[lead],
+            "win_with_three_trumps": dealt.chance(kinds[lead], "trumps", GOOD),
+            "ace_of_trumps_adds": ace[lead],
+        },
+    )
+
+
+def _play(study: Study, *measures: Callable[..., Measures]) -> list[Samples]:
+    """Each measure in each setting. A kind of hand is only some of those dealt, so the lead needs all the games."""
+    found: dict[tuple[object, Setting], Sample] = {}
+    lead, settings = study.grid.lead, study.grid.settings
+    for group, share in (([lead], 1), ([each for each in settings if each != lead], SHARE)):
+        found |= study.run(
+            {
+                (measure, each): Experiment((each.table(),), measure, duplicate=False, source=first_deals)
+                for measure in measures
+                for each in group
+            },
+            share,
+        )
+    return [{each: found[measure, each] for each in settings} for measure in measures]
+
+
+def _name(say: Voice, suit: str, strength: int) -> str:
+    return say("a_card", suit, rank=say(f"ranks.{NUMBERS[strength]}"))
+
+
+def _count(count: int) -> str:
+    return f"{count}+" if count == dealt.MANY - 1 else str(count)
+
+
+def _both(study: Study, sample: Sample) -> Section:
+    poor, rich = (dealt.chance(sample, f"with_{count}", count) for count in (0, 2))
+    say = study.say.within("both", poor=poor, rich=rich)
+    cells = {
+        _count(trumps): {_count(brescas): chance for brescas, chance in row.items()}
+        for trumps in reversed(range(dealt.MANY))
+        if (row := dealt.chances(sample, f"with_{trumps}"))
+    }
+    return figures.section(say, say("text"), figures.heat(say, cells, "percent", reference=0.5))
+
+
+def _cards(study: Study, worth: Mapping[tuple[str, int], Estimate]) -> Section:
+    def drawn(suit: str, strength: int) -> int:
+        return 4 * strength + SHOWN_AS[suit]
+
+    ranked = sorted(worth, key=lambda card: -worth[card].value)
+    welcome = [drawn(*card) for card in ranked if trend(worth[card]) == "up"]
+    ace = worth["plain", ACE]
+    better = sum(worth["trump", strength].value > ace.value for strength in STRENGTHS)
+    say = study.say.within("cards", trumps=better, ace=ace, two=worth["trump", 0])
+    rows = {
+        say(f"ranks.{NUMBERS[strength]}").capitalize(): {say(suit): worth[suit, strength] for suit in dealt.SUITS}
+        for strength in STRENGTHS
+    }
+    table: list[list[Cell]] = [
+        [cell for suit in dealt.SUITS for cell in (Cards([drawn(suit, strength)]), worth[suit, strength])]
+        for strength in STRENGTHS
+    ]
+    return figures.section(
+        say,
+        say("text"),
+        figures.forest(say, rows, "gain"),
+        (say("welcome"), Cards(welcome)) if welcome else "",
+        figures.folded(say, figures.sheet(say, {"trump": None, "adds": "gain", "plain": None, "also": "gain"}, table)),
+    )
+
+
+def _cantes(study: Study, kinds: Samples) -> Section:
+    lead = study.grid.lead
+    found = dealt.chances(kinds[lead], "cantes")
+    pairs = {
+        name: {each: dealt.chance(kinds[each], "cantes", dealt.CANTE_CARDS.index(name)) for each in kinds}
+        for name in ("veinte", "cuarenta")
+    }
+    how_often = {
+        f"{name}_dealt": dealt.frequency(kinds[lead], "cantes", dealt.CANTE_CARDS.index(name), lead.rules.players)
+        for name in pairs
+    }
+    say = study.say.within("cantes", **{name: won[lead] for name, won in pairs.items()}, **how_often)
+    rows = figures.alone({say("kinds", dealt.CANTE_CARDS[kind]): chance for kind, chance in found.items()})
+    return figures.section(
+        say,
+        say("text"),
+        figures.forest(say, rows, "rate", reference=0.5),
+        figures.folded_sheet(say, **{name: (won, "rate") for name, won in pairs.items()}),
+    )
+
+
+def _pinta(study: Study, pintas: Samples) -> Section:
+    """The 7 of trumps is shown at a table where it may be swapped, if the grid has one."""
+    lead, ace = study.grid.lead, len(dealt.PINTAS) - 1
+    swapping = next((each for each in study.grid.strong if each.rules.swap_seven != "never"), lead)
+    columns = {
+        f"{name}_{which}": {each: dealt.chance(pintas[each], name, kind) for each in pintas}
+        for name in ("taker", "seven")
+        for which, kind in (("ace", ace), ("blank", 0))
+    }
+    quoted = {name: values[swapping if name.startswith("seven") else lead] for name, values in columns.items()}
+    say = study.say.within("pinta", "fixed" if swapping.rules.swap_seven == "never" else "swapped", **quoted)
+    takers = dealt.chances(pintas[lead], "taker")
+    rows = {say("kinds", dealt.PINTAS[kind]): chance for kind, chance in reversed(takers.items())}
+    return figures.section(
+        say,
+        say("text"),
+        figures.forest(say, figures.alone(rows), "rate", reference=0.5),
+        say("seven", table=swapping.rules),
+        figures.folded_sheet(say, **{name: (values, "rate") for name, values in columns.items()}),
+    )

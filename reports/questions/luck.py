@@ -1,0 +1,176 @@
+"""Is the two-player game mostly luck, and the four-player game skill? The same gaps in skill are tried at both."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from guinote.analysis.chains import Unit, win_rate
+from guinote.analysis.estimates import Estimate
+from guinote.analysis.experiments import Experiment, wins
+from guinote.analysis.samples import Sample
+from guinote.analysis.skill import games_to_show, same_cards_win
+from guinote.engine.games import Table
+from guinote.engine.language.naming import Side, side
+from guinote.engine.rules import Rules
+from guinote.reports import figures
+from guinote.reports.catalogue import Voice, trend
+from guinote.reports.duels import changes, duels
+from guinote.reports.grid import STRONG, Setting
+from guinote.reports.page import Cell, Column, Page, Section, Sheet
+from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, step_of
+from guinote.reports.study import DUEL, Study
+from guinote.reports.variants import plays_by_rules, with_rules, with_settings
+
+PLACE = 4
+UNITS: tuple[Unit, ...] = ("game", "coto", "match")
+SLIP = {"name": "luck: a card at random", "when": "chance(0.1)", "card": "random(legal)"}
+
+Duels = Mapping[tuple[Step, Rules], Sample]
+
+
+def write(study: Study) -> Page:
+    """The report."""
+    grid, firsts = study.grid, first_tables(study)
+    step = step_of(study, grid.lead.side)
+    samples = study.run({each: duel(each.rules, step) for each in grid.strong}, 2 * DUEL)
+    chances = {unit: {each: win_rate(sample, each.rules, unit) for each, sample in samples.items()} for unit in UNITS}
+    same = {each: same_cards_win(sample) for each, sample in samples.items()}
+    quoted = [each for each in grid.strong if each.rules in firsts]
+    leading = {unit: chances[unit][grid.lead] for unit in UNITS}
+    say = study.say.within("gap", better=step[0], worse=step[1], same=same[grid.lead], **leading)
+    careless, slips = _slips(study)
+    mano, mano_wins = _mano(study)
+    rows = {say(f"units.{unit}"): {each.rules: chances[unit][each] for each in quoted} for unit in UNITS}
+    table: list[list[Cell]] = [
+        [say.name(each.rules), *(chances[unit][each] for unit in UNITS), same[each]] for each in grid.strong
+    ]
+    climbs = _climbs(study)
+    return Page(
+        answer=_answer(study, say, step, {each.rules.players: (chances["game"][each], same[each]) for each in quoted}),
+        chart=figures.forest(say, rows, "rate", reference=0.5),
+        opening=[
+            figures.sheet(say, {"table": None, **dict.fromkeys([*UNITS, "same"], "rate")}, table),
+            say("text", table=grid.lead.rules),
+        ],
+        sections=[
+            _steps(study, climbs),
+            careless,
+            _cards(study, climbs),
+            _patience(study, climbs),
+            mano,
+            *_open(study),
+        ],
+        method=[study.say("method"), study.say("limits")],
+        headlines={
+            **grid.named("better_side_wins", chances["game"]),
+            **grid.named("same_cards_win", same),
+            **{f"slips_cost/{setting.key}": gain for setting, gain in slips.items()},
+            **grid.named("mano_wins", mano_wins),
+        },
+    )
+
+
+def _answer(study: Study, say: Voice, step: Step, by_players: Mapping[int, tuple[Estimate, Estimate]]) -> str:
+    """Skill counts for more at one table only if both ways of measuring it say so."""
+    if len(by_players) == 1:
+        return say("answer")
+    careful = _careful(study)[-1]
+    pairs = {"ladder": step, "slips": (careful, with_rules(careful, SLIP))}
+    four, two = first_tables(study)
+    found = changes(study, {name: (Table(four, pair), Table(two, pair)) for name, pair in pairs.items()})
+    ladder, slips = (trend(found[name].gain) for name in pairs)
+    finding = ladder if ladder == slips else "unclear" if "unclear" in (ladder, slips) else "mixed"
+    (won_4, same_4), (won_2, same_2) = by_players[4], by_players[2]
+    return f"{say('verdict', finding)} {say('both', won_2=won_2, won_4=won_4, same_2=same_2, same_4=same_4)}"
+
+
+def _climbs(study: Study) -> Duels:
+    """Each rung against the one below."""
+    rungs = rule_rungs()
+    cases = [((better, worse), rules) for worse, better in pairwise(rungs) for rules in study.grid.tables]
+    cases += [((side("search"), rungs[-1]), rules) for rules in first_tables(study)]
+    return study.run({(step, rules): duel(rules, step) for step, rules in cases})
+
+
+def _by_step(study: Study, values: Mapping[tuple[Step, Rules], Estimate]) -> figures.Rows:
+    rows: dict[str, dict[Rules, Estimate]] = {}
+    for (step, rules), value in values.items():
+        if rules in first_tables(study):
+            rows.setdefault(_name(study, step), {})[rules] = value
+    return rows
+
+
+def _name(study: Study, step: Step) -> str:
+    return study.say("step", better=step[0], worse=step[1])
+
+
+def _steps(study: Study, climbs: Duels) -> Section:
+    chances = {case: [win_rate(sample, case[1], unit) for unit in UNITS] for case, sample in climbs.items()}
+    games = {case: game for case, (game, *_) in chances.items()}
+    step, rules = max(games, key=lambda case: games[case].low)
+    say = study.say.within("steps", step=_name(study, step), table=rules, won=games[step, rules])
+    rows: list[list[Cell]] = [
+        [f"{_name(study, step)}; {say.name(rules)}", *each] for (step, rules), each in chances.items()
+    ]
+    return figures.section(
+        say,
+        say("text"),
+        figures.forest(say, _by_step(study, games), "rate", reference=0.5),
+        figures.folded(say, figures.sheet(say, {"step": None, **dict.fromkeys(UNITS, "rate")}, rows)),
+    )
+
+
+def _careful(study: Study) -> list[Side]:
+    return list(filter(plays_by_rules, study.grid.sides)) or [side(STRONG)]
+
+
+def _slips(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
+    """A step of the same size at every table."""
+    settings = [Setting(rules, each) for rules in study.grid.tables for each in _careful(study)]
+    found = duels(study, {each: (each.rules, each.side, with_rules(each.side, SLIP)) for each in settings})
+    gains = {setting: change.gain for setting, change in found.items()}
+    lead = Setting(study.grid.lead.rules, settings[-1].side)
+    say = study.say.within("slips", gain=gains[lead], setting=lead)
+    chart = figures.forest(say, figures.by_table(gains), "gain")
+    return figures.section(say, say("text"), chart, figures.agreement(say, gains, "gain")), gains
+
+
+def _cards(study: Study, climbs: Duels) -> Section:
+    same = {case: same_cards_win(sample) for case, sample in climbs.items()}
+    rows = _by_step(study, same)
+    shown = [each.value for row in rows.values() for each in row.values()]
+    say = study.say.within("cards", least=min(shown), most=max(shown))
+    return figures.section(say, say("text"), figures.bars(say, rows, "percent"))
+
+
+def _patience(study: Study, climbs: Duels) -> Section:
+    needed = {case: games_to_show(sample.rate("won").estimate()) for case, sample in climbs.items()}
+    say, tables = study.say.within("patience"), first_tables(study)
+    rows: list[list[Cell]] = [
+        [_name(study, step), *(needed[step, rules] or say("unknown") for rules in tables)]
+        for step in dict.fromkeys(step for step, _ in climbs)
+    ]
+    columns = [Column(say("columns.step")), *(Column(say.name(rules), "count") for rules in tables)]
+    return figures.section(say, say("text"), Sheet(say("caption"), columns, rows))
+
+
+def _mano(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
+    """Played once, each shuffle has side 0 as mano."""
+    samples = study.run({each: Experiment((each.table(),), wins, duplicate=False) for each in study.grid.settings})
+    won = {setting: sample.rate("won").estimate() for setting, sample in samples.items()}
+    lead = study.grid.lead
+    say = study.say.within("mano", trend(won[lead], 0.5), won=won[lead])
+    chart = figures.forest(say, figures.by_table(won), "rate", reference=0.5)
+    return figures.section(say, say("text"), chart, figures.agreement(say, won, "rate", 0.5)), won
+
+
+def _open(study: Study) -> list[Section]:
+    """Partners who see each other's hands, against partners who do not."""
+    settings = [each for each in study.grid.strong if each.rules.players == 4]
+    if not settings:
+        return []
+    search = Setting(settings[0].rules, side("search"))
+    pairs = {each: (each.rules, with_settings(each.side, peek="partner"), each.side) for each in [*settings, search]}
+    found = duels(study, {each: pairs[each] for each in settings}) | duels(study, {search: pairs[search]}, DUEL / 2)
+    gains = {setting: change.gain for setting, change in found.items()}
+    say = study.say.within("open", search=gains[search], gain=gains[settings[0]], side=settings[0].side)
+    return [figures.section(say, say("text"), figures.forest(say, figures.alone(gains), "gain"))]

@@ -1,0 +1,222 @@
+"""Which sayings are true? Each is played against what a reasonable player would do instead."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from operator import neg
+
+from guinote.analysis.charts import Forest
+from guinote.analysis.skill import carried
+from guinote.engine.cards import SUITS
+from guinote.reports import figures
+from guinote.reports.catalogue import MATTERS, Voice, trend
+from guinote.reports.grid import Setting
+from guinote.reports.page import Block, Cell, Code, Fold, Habit, Link, Page, Section, Term
+from guinote.reports.sayings import ARMS, Maxim, bundled_paths, read_maxims
+from guinote.reports.study import Study
+from guinote.reports.trials import SETTLED, Trial, trials
+from guinote.reports.turning import turning_point
+
+PLACE = 6
+AT_A_GLANCE = 2  # of the best, and of the worst
+
+
+@dataclass(frozen=True, eq=False)
+class _Saying:
+    """A maxim as the page tells it: `say` knows its claim, and `trials` has its headline first."""
+
+    maxim: Maxim
+    say: Voice
+    anchor: str
+    claim: str
+    trials: Sequence[Trial]
+
+    @property
+    def verdict(self) -> str:
+        return self.trials[0].verdict if self.trials else "inapplicable"
+
+    @property
+    def gain(self) -> float:
+        return self.trials[0].gain.value if self.trials else 0
+
+
+def check(study: Study) -> None:
+    """Refuse a faulty file of the user's."""
+    read_maxims(study.files, study.grid.sides)
+
+
+def write(study: Study) -> Page:
+    """The report."""
+    maxims = read_maxims([*study.files, *(bundled_paths() if study.bundled else [])], study.grid.sides)
+    sayings = [_told(study.say, number, *tried) for number, tried in enumerate(trials(study, maxims).items(), 1)]
+    sayings.sort(key=lambda saying: (saying.maxim.bundled, saying.verdict == "inapplicable", -saying.gain))
+    played = {saying: saying.trials[0] for saying in sayings if saying.trials}
+    verdicts = [saying.verdict for saying in sayings]
+    say = study.say.within(
+        "all",
+        "one" if len(sayings) == 1 else "several",
+        total=len(sayings),
+        true=verdicts.count("true"),
+        false=verdicts.count("false"),
+        verdict=study.say("verdicts", verdicts[0]),
+    )
+    extremes = sorted(played, key=lambda saying: -saying.gain)
+    del extremes[AT_A_GLANCE:-AT_A_GLANCE]
+    return Page(
+        answer=" ".join(_answer(say, sayings)),
+        chart=_forest(say, played) if played else None,
+        glance=_forest(say, {saying: played[saying] for saying in extremes}) if played else None,
+        opening=[_overview(say, sayings)],
+        sections=[_section(study, saying) for saying in sayings],
+        method=[study.say("method"), study.say("limits"), study.say("your_own"), Code("guinote report mine.toml")],
+        headlines={saying.maxim.name: trial.gain for saying, trial in played.items()},
+        habits=[_habit(saying, trial) for saying, trial in played.items() if _teaches(saying)],
+    )
+
+
+def _told(say: Voice, number: int, maxim: Maxim, found: Sequence[Trial]) -> _Saying:
+    claim = say(f"sayings.{maxim.name}.claim") if maxim.bundled else maxim.claim
+    voice = say.within("saying", claim=claim, quote=claim.removesuffix("."))
+    return _Saying(maxim, voice, f"saying-{number}", claim, found)
+
+
+def _answer(say: Voice, sayings: Sequence[_Saying]) -> Iterator[str]:
+    if len(sayings) == 1:
+        yield sayings[0].say("answer", verdict=say("verdicts", sayings[0].verdict))
+        yield _finding(sayings[0])
+        return
+    yield say("answer")
+    for verdict in ("true", "false"):
+        if judged := [each for each in sayings if each.verdict == verdict and each.maxim.expect == "better"]:
+            most = max(judged, key=lambda saying: abs(saying.gain))
+            yield most.say("most", verdict, gain=most.gain)
+
+
+def _finding(saying: _Saying) -> str:
+    if saying.verdict == "inapplicable":
+        return saying.say("finding", "alike" if saying.trials else "ruled_out")
+    return saying.say("finding", trend(saying.trials[0].gain), gain=saying.trials[0].gain)
+
+
+def _forest(say: Voice, played: Mapping[_Saying, Trial]) -> Forest:
+    rows = {}
+    for saying, trial in played.items():
+        label = saying.say("label", verdict=say("verdicts", saying.verdict))
+        while label in rows:  # two files may make the same claim
+            label += " "
+        rows[label] = trial.gain
+    return figures.forest(say, figures.alone(rows), "gain", band=MATTERS)
+
+
+def _overview(say: Voice, sayings: Sequence[_Saying]) -> Block:
+    rows: list[list[Cell]] = [
+        [
+            Link(saying.claim, f"#{saying.anchor}"),
+            say("verdicts", saying.verdict),
+            *([saying.trials[0].gain, saying.trials[0].differs] if saying.trials else [None, None]),
+        ]
+        for saying in sayings
+    ]
+    return figures.sheet(say, {"saying": None, "verdict": None, "gain": "gain", "differs": "rate"}, rows)
+
+
+def _section(study: Study, saying: _Saying) -> Section:
+    say, maxim = saying.say, saying.maxim
+    origin = say("origins", maxim.origin) if maxim.bundled else maxim.origin
+    blocks: list[Block] = [
+        Term(say("verdicts", saying.verdict).capitalize(), [_finding(saying), *_elsewhere(saying)]),
+        say(f"sayings.{maxim.name}.reading") if maxim.bundled else "",
+    ]
+    if saying.trials:
+        first = saying.trials[0]
+        blocks += [
+            say("arms", setting=first.setting, follow=first.follow, against=first.against, differs=first.differs),
+            _game(study, saying),
+            figures.folded(say, _by_setting(saying)),
+        ]
+    blocks.append(Fold(say("file"), [say("origin", origin=origin) if origin else "", Code(maxim.text)]))
+    return Section(saying.anchor, saying.claim, blocks)
+
+
+def _elsewhere(saying: _Saying) -> Iterator[str]:
+    """The settings in which the verdict is surely another."""
+    settings = [trial.setting for trial in saying.trials]
+    for verdict in SETTLED:
+        where = [trial.setting for trial in saying.trials if trial.verdict == verdict]
+        if where and verdict != saying.verdict:
+            yield saying.say("elsewhere", verdict, where=_where(saying.say, where, settings))
+    if len(settings) > 1 and saying.verdict in SETTLED and len({each.verdict for each in saying.trials}) == 1:
+        yield saying.say("everywhere", count=len(settings))
+
+
+def _where(say: Voice, chosen: Sequence[Setting], among: Sequence[Setting]) -> list[str]:
+    """The `chosen` settings in few words: by their players, their policy or their table where that says it."""
+    phrases, left = [], list(chosen)
+    for message in ("players", "side", "table", "players_and_side", "setting"):
+        named = {setting: say(f"where.{message}", setting=setting) for setting in among}
+        for phrase in dict.fromkeys(named[setting] for setting in left):
+            covered = {setting for setting in among if named[setting] == phrase}
+            if covered <= set(chosen):
+                phrases.append(phrase)
+                left = [setting for setting in left if setting not in covered]
+    return phrases
+
+
+def _by_setting(saying: _Saying) -> figures.Sheet:
+    say = saying.say
+    rows: list[list[Cell]] = [
+        [
+            say("row", setting=each.setting, verdict=say("verdicts", each.verdict)),
+            each.follow,
+            each.against,
+            each.gain,
+            each.differs,
+        ]
+        for each in saying.trials
+    ]
+    return figures.sheet(
+        say, {"setting": None, "follow": "rate", "against": "rate", "gain": "gain", "differs": "rate"}, rows
+    )
+
+
+def _game(study: Study, saying: _Saying) -> Block:
+    """A game won by the arm that wins more of them, and lost by the other."""
+    order = slice(None, None, 1 if saying.gain >= 0 else -1)
+    winning, losing = saying.trials[0].tables[order]
+    turn = turning_point(winning, losing, study.laboratory.seed)
+    if not turn:
+        return ""
+    lines = dict(zip(ARMS[order], (turn.won, turn.lost), strict=True))
+    trumps = saying.say("suits", SUITS[turn.pinta.cards[0] % 4])
+    say = saying.say.within(
+        "game", game=turn.game, trick=turn.trick, trumps=trumps, ours=turn.score[0], theirs=turn.score[1]
+    )
+    moment = say("deal", "vueltas" if turn.vueltas else "first"), say("stage", "arrastre" if turn.arrastre else "stock")
+    endings = {
+        arm: say("ending", "won" if line is turn.won else "lost", ours=line.score[0], theirs=line.score[1])
+        for arm, line in lines.items()
+    }
+    rows: list[list[Cell]] = [
+        [str(trick), *(lines[arm].tricks.get(trick) for arm in ARMS)] for trick in turn.won.tricks | turn.lost.tricks
+    ]
+    blocks: list[Block] = [
+        (*moment, *([] if turn.arrastre else [turn.pinta])),
+        (say("table"), turn.table) if turn.table.cards else say("leading"),
+        (say("hand"), turn.hand),
+        *((say("choice", arm), lines[arm].card, endings[arm]) for arm in ARMS),
+        figures.sheet(say, {"trick": None, "follow": None, "against": None}, rows),
+    ]
+    return Fold(say("heading"), blocks, anchor=f"{saying.anchor}-game")
+
+
+def _teaches(saying: _Saying) -> bool:
+    return saying.maxim.bundled and saying.maxim.expect == "better" and saying.verdict in ("true", "false")
+
+
+def _habit(saying: _Saying, trial: Trial) -> Habit:
+    """A false saying teaches its other arm."""
+    follow, against = trial.tables
+    if saying.verdict == "true":
+        return Habit(saying.claim.removesuffix("."), trial.gain, against, follow, saying.anchor)
+    return Habit(
+        saying.say(f"sayings.{saying.maxim.name}.instead"), carried(trial.gain, neg), follow, against, saying.anchor
+    )

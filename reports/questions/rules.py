@@ -1,0 +1,163 @@
+"""What do house rules change? Each option is changed alone, and played on the same shuffles as the rules it left."""
+
+from collections.abc import Iterator, Mapping
+
+from guinote.analysis.chains import win_rate
+from guinote.analysis.charts import Forest
+from guinote.analysis.estimates import holm
+from guinote.analysis.what_ifs import Arm, arm_experiments, measured_arm
+from guinote.engine.options import Value, written
+from guinote.engine.rules import OPTIONS, Rules
+from guinote.reports import figures
+from guinote.reports.catalogue import MATTERS, Voice, trend
+from guinote.reports.grid import Setting
+from guinote.reports.page import Block, Cell, Fold, Page, Section
+from guinote.reports.rungs import duel, step_of
+from guinote.reports.study import DETAIL, DUEL, Study
+
+PLACE = 7
+TRIED: dict[str, tuple[Value, ...]] = {  # beside the usual value; an option with few values has them all tried
+    "hand_size": (4, 10),
+    "veinte": (0, 40),
+    "cuarenta": (0, 80),
+    "ultimas": (0, 30),
+    "card_points": ((6, 6, 6, 6, 6),),
+    "target": (61, 201),
+    "minimum": (30,),
+}
+RACES = {"games_per_coto": (1, 2, 3, 5), "cotos_to_win": (1, 2, 3)}  # these change no single game
+MEASURES = {"edge": "gain", "mano_wins": "gain", "vueltas": "gain", "tricks": "signed", "cantes": "signed_fine"}
+FEW = 5  # the changes that a small chart shows
+
+Change = tuple[str, Value]
+Arms = Mapping[Change, Arm]
+
+
+def write(study: Study) -> Page:
+    """The report."""
+    lead = study.grid.lead
+    # Compiling each table takes longer than a quick run's games on it.
+    settings = [lead] if study.quick else study.grid.settings
+    found = {setting: _measure(study, setting) for setting in settings}
+    unchanged, arms = found[lead]
+    better, worse = step_of(study, lead.side)
+    ranked = sorted(arms, key=lambda change: -arms[change].changes["edge"].value)
+    slight = [change for change in arms if trend(arms[change].changes["edge"]) == "same"]
+    say = study.say.within("skill", better=better, worse=worse, slight=len(slight), total=len(arms))
+    extremes = [
+        say("most", side, rule=_name(say, change), gain=arms[change].changes["edge"])
+        for side, change in _extremes(arms).items()
+        if change
+    ]
+    return Page(
+        answer=" ".join(extremes) or say("most", "neither"),
+        chart=_forest(say, arms, ranked, "edge", band=MATTERS),
+        glance=_forest(say, arms, ranked[:2] + ranked[-2:], "edge", band=MATTERS),
+        opening=[say("text", table=lead.rules, won=unchanged.levels["edge"].value + 0.5), _sheet(study, lead, arms)],
+        sections=[
+            *(_what_moves(study, measure, unchanged, arms) for measure in MEASURES if measure != "edge"),
+            *_elsewhere(study, {setting: arms for setting, (_, arms) in found.items()}),
+            _races(study),
+        ],
+        method=[study.say("method"), study.say("limits")],
+        headlines={f"edge_change/{arm}": arm.changes["edge"] for arm in arms.values()},
+    )
+
+
+def _changes(setting: Setting) -> Iterator[Change]:
+    for name, option in OPTIONS.items():
+        if name not in RACES and not (name == "players" and len(setting.side.policies) > 1):
+            values = getattr(option.values, "choices", None) or (getattr(Rules(), name), *TRIED[name])
+            yield from ((name, value) for value in values if value != getattr(setting.rules, name))
+
+
+def _measure(study: Study, setting: Setting) -> tuple[Arm, Arms]:
+    """The unchanged rules, and each change."""
+    step, is_lead = step_of(study, setting.side), setting == study.grid.lead
+    options = {None: {}} | {change: dict([change]) for change in _changes(setting)}
+    both = {key: arm_experiments(setting.rules, changed, *step) for key, changed in options.items()}
+    duels = study.run({key: each[0] for key, each in both.items()}, 1.5 * DUEL if is_lead else DETAIL / 2)
+    alike = study.run({key: each[1] for key, each in both.items()}, DUEL / 2 if is_lead else DETAIL / 2)
+    arms = {key: measured_arm(changed, duels[key], alike[key]) for key, changed in options.items()}
+    return arms[None], {key: arm for key, arm in arms.items() if key}
+
+
+def _sure(arms: Arms, measure: str) -> list[Change]:
+    """The changes that surely move a measure, allowing for how many were tried, from most down to most up."""
+    stands = holm([arm._p_values[measure] for arm in arms.values()])
+    moved = [change for change, sure in zip(arms, stands, strict=True) if sure]
+    return sorted(moved, key=lambda change: arms[change].changes[measure].value)
+
+
+def _extremes(arms: Arms) -> dict[str, Change | None]:
+    """The change that most rewards "skill", and the one that most rewards "luck", if any surely does."""
+    sure = _sure(arms, "edge")
+    return {
+        side: next((change for change in order if trend(arms[change].changes["edge"]) == way), None)
+        for side, order, way in (("skill", sure[::-1], "up"), ("luck", sure, "down"))
+    }
+
+
+def _name(say: Voice, change: Change) -> str:
+    name, value = change
+    return say(f"options.{name}", written(value), value=written(value))
+
+
+def _forest(say: Voice, arms: Arms, shown: list[Change], measure: str, band: float = 0) -> Forest:
+    rows = figures.alone({_name(say, change): arms[change].changes[measure] for change in shown})
+    return figures.forest(say, rows, MEASURES[measure], band=band)
+
+
+def _sheet(study: Study, setting: Setting, arms: Arms) -> Fold:
+    say = study.say.within("every", setting=setting)
+    rows: list[list[Cell]] = [
+        [_name(say, change), *(arm.changes[measure] for measure in MEASURES)] for change, arm in arms.items()
+    ]
+    return Fold(say("summary"), [figures.sheet(say, {"rule": None, **MEASURES}, rows), say("key")])
+
+
+def _what_moves(study: Study, measure: str, unchanged: Arm, arms: Arms) -> Section:
+    largest = sorted(_sure(arms, measure), key=lambda change: -abs(arms[change].changes[measure].value))[:FEW]
+    say = study.say.within(measure, level=unchanged.levels[measure])
+    if not largest:
+        return figures.section(say, say("unmoved"))
+    most = arms[largest[0]]
+    way = "up" if most.changes[measure].value > 0 else "down"
+    title = say.within("most", way, rule=_name(say, largest[0]), after=most.levels[measure])
+    largest.sort(key=lambda change: -arms[change].changes[measure].value)
+    return figures.section(say, say("text"), _forest(title, arms, largest, measure))
+
+
+def _elsewhere(study: Study, found: Mapping[Setting, Arms]) -> list[Section]:
+    if len(found) == 1:
+        return []
+    say, lead = study.say.within("elsewhere"), study.grid.lead
+    rows: list[list[Cell]] = [
+        [say.name(setting), *(_name(say, change) if change else say("none") for change in _extremes(arms).values())]
+        for setting, arms in found.items()
+    ]
+    ways = {
+        setting: {change: trend(arms[change].changes["edge"]) for change in _sure(arms, "edge")}
+        for setting, arms in found.items()
+    }
+    blocks: list[Block] = [say("text"), figures.sheet(say, dict.fromkeys(["setting", "skill", "luck"]), rows)]
+    for change, way in ways[lead].items():
+        if where := [setting for setting in found if {way, ways[setting].get(change)} == {"up", "down"}]:
+            blocks.append(say("reversed", way, rule=_name(say, change), where=where))
+    return [figures.section(say, *blocks, *(_sheet(study, each, found[each]) for each in found if each != lead))]
+
+
+def _races(study: Study) -> Section:
+    rules, step = study.grid.lead.rules, step_of(study, study.grid.lead.side)
+    sample = study.one(duel(rules, step), 2 * DUEL)
+    say = study.say.within("races", better=step[0], worse=step[1], game=win_rate(sample, rules, "game"))
+    lines = {
+        say("series", cotos=cotos): {
+            games: win_rate(sample, rules.replace(games_per_coto=games, cotos_to_win=cotos), "match")
+            for games in RACES["games_per_coto"]
+        }
+        for cotos in RACES["cotos_to_win"]
+    }
+    match = win_rate(sample, rules, "match")
+    chart = figures.lines(say.within("usual", match=match), lines, "rate", reference=0.5)
+    return figures.section(say, say("text"), chart)

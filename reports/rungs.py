@@ -1,0 +1,40 @@
+"""The bundled ladder as the reports climb it: who plays whom."""
+
+from guinote.analysis.chains import outcomes
+from guinote.analysis.experiments import Experiment
+from guinote.engine.games import Table
+from guinote.engine.language.naming import Side, side
+from guinote.engine.language.sources import BUNDLED
+from guinote.engine.rules import Rules
+from guinote.reports.grid import WEAK
+from guinote.reports.study import DETAIL, Study
+from guinote.reports.variants import plays_by_rules
+
+Step = tuple[Side, Side]  # the better side, and the worse
+
+
+def rule_rungs() -> list[Side]:
+    """The bundled policies that play by rules, weakest first."""
+    return list(filter(plays_by_rules, map(side, BUNDLED)))
+
+
+def duel(rules: Rules, step: Step) -> Experiment:
+    """One step, in duplicate. Reports that ask for the same one share its games."""
+    return Experiment((Table(rules, step),), outcomes)
+
+
+def step_of(study: Study, player: Side) -> Step:
+    """`player` and its usual rival: the weak policy or, for that one, the rung below. A short duel puts them in order."""
+    rival = side(WEAK)
+    if rival.hash == player.hash:
+        rival = side(BUNDLED[BUNDLED.index(WEAK) - 1])
+    won = study.one(duel(study.grid.lead.rules, (player, rival)), DETAIL).rate("won")
+    return (player, rival) if won.value >= 0.5 else (rival, player)
+
+
+def first_tables(study: Study) -> list[Rules]:
+    """The grid's first table for each number of players: all that search has time for, and a chart has room for."""
+    tables = study.grid.tables
+    return [
+        next(each for each in tables if each.players == count) for count in dict.fromkeys(r.players for r in tables)
+    ]
