@@ -64,7 +64,7 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
     """The table in TOML text. Beyond TOML, keys may have accents, and a value of one word needs no quotes."""
     if len(text) > limits.FILE_BYTES:
         raise InputError(f"{where}: the text is too long: the limit is {limits.FILE_BYTES:_} characters.")
-    text = _LOOSE_TOML.sub(_strict, text)
+    text = standard_toml(text)
     keys = re.split("[=,\n]", re.sub(_STRING_OR_COMMENT, "", text))
     if any(key.count(".") >= limits.KEY_PARTS for key in keys):
         raise InputError(f"{where}: a key has too many dots: the limit is {limits.KEY_PARTS} parts.")
@@ -79,6 +79,11 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         raise InputError(f"{where}: brackets are nested too deeply.") from None
     except ValueError:
         raise InputError(f"{where}: a number has too many digits.") from None
+
+
+def standard_toml(text: str) -> str:
+    """Loosely written TOML with the quotes and spaces that the standard wants."""
+    return _LOOSE_TOML.sub(_strict, text)
 
 
 @contextmanager

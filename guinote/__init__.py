@@ -27,6 +27,7 @@ _HOMES = {
     "simulate": "guinote.analysis.simulations",
     "tournament": "guinote.analysis.tournaments",
     "trick_winner": "guinote._tricks",
+    "tune": "guinote.analysis.tuning",
     "what_if": "guinote.analysis.what_ifs",
 }
 
@@ -44,6 +45,7 @@ if _TYPE_CHECKING:
     from guinote.analysis.shows import show as show
     from guinote.analysis.simulations import simulate as simulate
     from guinote.analysis.tournaments import tournament as tournament
+    from guinote.analysis.tuning import tune as tune
     from guinote.analysis.what_ifs import what_if as what_if
     from guinote.engine.errors import InputError as InputError
     from guinote.engine.errors import InputWarning as InputWarning

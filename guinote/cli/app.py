@@ -14,6 +14,7 @@ COMMANDS = (
     "tournament",
     "what_if",
     "ablate",
+    "tune",
     "simulate",
     "show",
     "replay",
