@@ -135,7 +135,7 @@ class Voice(Formatter):
         if not format_spec:
             return self.name(value)
         if format_spec in self.lookup("phrasings"):
-            return self(f"phrasings.{format_spec}", trend(value), gain=value)
+            return self(f"phrasings.{format_spec}", trend(value), gain=value, spread=value.half_width)
         unit = format_spec.removesuffix("±")
         text = self.number(value.value if isinstance(value, Estimate) else value, unit)
         return text if unit == format_spec else f"{text} ({self.interval(value, unit)})"

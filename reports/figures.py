@@ -8,7 +8,7 @@ from guinote.analysis.charts import Bars, Forest, Heat, Lines
 from guinote.analysis.estimates import Estimate
 from guinote.reports.catalogue import MATTERS, UNITS, Voice, trend
 from guinote.reports.grid import Setting
-from guinote.reports.page import Block, Cell, Column, Fold, Grouped, Section, Sheet, Unit
+from guinote.reports.page import Block, Cell, Column, Fold, Grouped, Section, Sheet, Term, Unit
 
 Rows = Mapping[Any, Mapping[Any, Estimate]]  # keyed by text, or by anything that a voice can name
 
@@ -98,6 +98,11 @@ def agreement(
     sentences = [say("agreement.range", low=low, least=least, high=high, most=most)]
     sentences += [say("agreement.but", name, where=_briefly(say, by_trend[name], list(values))) for name in exceptions]
     return " ".join(sentences)
+
+
+def across(subject: str, say: Voice, gains: Mapping[Setting, Estimate]) -> list[Term]:
+    """The `agreement` of one of several gains, under its name. Nothing for a single cell."""
+    return [Term(subject, [text])] if (text := agreement(say, gains, "gain")) else []
 
 
 def _briefly(say: Voice, some: list[Any], among: list[Any]) -> object:

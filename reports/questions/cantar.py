@@ -16,7 +16,7 @@ from guinote.reports.catalogue import trend
 from guinote.reports.census import census, sung_by_trick
 from guinote.reports.duels import Change, changes, duels
 from guinote.reports.grid import Setting
-from guinote.reports.page import Cards, Habit, Page, Section, Term
+from guinote.reports.page import Cards, Habit, Page, Section
 from guinote.reports.people import beside_people
 from guinote.reports.study import Study
 from guinote.reports.variants import each_policy, plays_by_rules, with_rules, with_settings
@@ -195,7 +195,7 @@ def _playing_for_it(study: Study) -> tuple[list[Section], list[Habit]]:
         say,
         say("text"),
         figures.forest(say.within("best", way=say(f"ways.{best}"), gain=gains[best][lead]), rows, "gain"),
-        *(Term(say(f"ways.{way}"), [across]) for way in WAYS if (across := figures.agreement(say, gains[way], "gain"))),
+        *(term for way in WAYS for term in figures.across(say(f"ways.{way}"), say, gains[way])),
         figures.folded(say, margins, figures.grid_sheet(say, **{way: (gains[way], "gain") for way in WAYS})),
     )
     return [section], [found[lead, "either", way].habit(say(f"advice.{way}"), section.anchor) for way in WAYS]

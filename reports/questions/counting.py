@@ -14,6 +14,7 @@ from guinote.engine.language.policy import rules_reading
 from guinote.engine.language.recipe import MEMORIES
 from guinote.engine.rules import Rules
 from guinote.reports import figures
+from guinote.reports.catalogue import MATTERS
 from guinote.reports.census import SHARE, FirstDeals, first_deals
 from guinote.reports.duels import Change, duels
 from guinote.reports.grid import WEAK, Setting
@@ -23,7 +24,7 @@ from guinote.reports.variants import plays_by_rules, with_rules, with_settings, 
 
 PLACE = 2
 LEVELS = MEMORIES[1:]
-FORGETTING = (0, 0.1, 0.25, 0.5, 0.75, 1)
+FORGETTING = (0, 0.25, 0.5, 0.75, 1)
 SOURCES = ("ultimas", "saved", "caught", "other", "cantes")
 REMEMBERED = (
     *("unseen", "masters", "threats", "sure"),
@@ -40,17 +41,27 @@ def write(study: Study) -> Page:
     found = duels(study, {(each, level): _duel(each, memory=level) for each in grid.settings for level in LEVELS})
     gains = {level: {each: found[each, level].gain for each in grid.settings} for level in LEVELS}
     fair, fair_gains = _fair_rival(study, gains)
-    say = study.say.within("levels", **{level: gains[level][lead] for level in LEVELS})
+    most = max(grid.settings, key=lambda each: gains["full"][each].value)
+    say = study.say.within(
+        "levels", most=gains["full"][most], where=most, **{level: gains[level][lead] for level in LEVELS}
+    )
     rows = {
         say(f"memories.{level}"): {each: gains[level][Setting(lead.rules, each)] for each in grid.sides}
         for level in LEVELS
     }
     return Page(
-        answer=say("answer"),
+        answer=say(
+            "answer", "elsewhere" if gains["full"][most].low > max(gains["full"][lead].high, MATTERS) else "here"
+        ),
         chart=figures.forest(say, rows, "gain"),
         opening=[
             figures.grid_sheet(say, **{level: (gains[level], "gain") for level in LEVELS}),
-            (say("quoted", setting=lead), say("across"), figures.agreement(say, gains["trumps"], "gain")),
+            say("quoted", setting=lead),
+            *(
+                term
+                for level in ("trumps", "full")
+                for term in figures.across(say(f"memories.{level}"), say, gains[level])
+            ),
         ],
         sections=[fair, _sources(study), _forgetting(study), *_partners(study, gains["trumps"]), _search(study, gains)],
         method=[study.say("method"), study.say("limits")],
@@ -162,7 +173,7 @@ def _points(played: FirstDeals) -> dict[str, Array]:
 
 def _forgetting(study: Study) -> Section:
     strong, lead = study.grid.strong, study.grid.lead
-    pairs = {(each, slip): _duel(each, memory="trumps", forget=slip) for each in strong for slip in FORGETTING}
+    pairs = {(each, slip): _duel(each, memory="full", forget=slip) for each in strong for slip in FORGETTING}
     found = duels(study, pairs, SHARE)
     gains = {each.rules: {slip: found[each, slip].gain for slip in FORGETTING} for each in strong}
     say = study.say.within("forgetting", side=lead.side, perfect=gains[lead.rules][0], quarter=gains[lead.rules][0.25])

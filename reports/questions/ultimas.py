@@ -86,7 +86,7 @@ def _who_takes_them(study: Study) -> Section:
             }
             for top in (True, False)
         }
-        maps.insert(0, figures.heat(say, cells, "percent", reference=0.5))
+        maps.insert(0, figures.heat(say, cells, "rate", reference=0.5))
     return figures.section(say, say("text"), *maps)
 
 

@@ -1,0 +1,109 @@
+"""What `cantar`, `counting` and `ultimas` find, and the sentences in which they say it."""
+
+import csv
+import math
+import random
+import re
+
+import model
+import pytest
+
+import guinote
+
+OURS = ("cantar", "counting", "ultimas")
+MODEL_GAMES = 350
+
+
+def text(folder, name):
+    return (folder / "out" / f"{name}.md").read_text("utf-8")
+
+
+def rows(folder, name):
+    with (folder / "out" / f"{name}.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def agrees(estimate, outcomes):
+    """Whether the mean of the model's outcomes is within three standard errors of ours."""
+    mean = sum(outcomes) / len(outcomes)
+    variance = sum((each - mean) ** 2 for each in outcomes) / (len(outcomes) - 1)
+    return abs(mean - estimate.value) < 3 * math.sqrt(variance / len(outcomes) + (estimate.half_width / 2) ** 2)
+
+
+@pytest.fixture(scope="module")
+def headlines(tmp_path_factory):
+    out = tmp_path_factory.mktemp("book")
+    return guinote.report("cantar", "ultimas", out=out, rules="basic", players=2, policy="casual", games=50_000).reports
+
+
+@pytest.fixture(scope="module")
+def model_games():
+    """The plain model's games on the same shuffles: as the rules are, without the cuarenta, and without últimas."""
+    policies = [model.Policy.bundled("casual")] * 2
+    tables = [model.make_rules("basic", players=2, **change) for change in ({}, {"cuarenta": 0}, {"ultimas": 0})]
+    return [[model.play_game(rules, policies, random.Random(seed)) for rules in tables] for seed in range(MODEL_GAMES)]
+
+
+def test_the_plain_model_finds_the_same_worth_for_the_cuarenta(headlines, model_games):
+    sung = [(game, bare, game.results[0]["cuarenta"]) for game, bare, _ in model_games]
+    gains = [(game.winner == singer) - (bare.winner == singer) for game, bare, singer in sung if singer is not None]
+    assert agrees(headlines["cantar"]["cuarenta_points_alone"], gains)
+    assert not agrees(headlines["cantar"]["veinte_points_alone"], gains)
+
+
+def test_the_plain_model_finds_the_ultimas_changing_as_many_winners(headlines, model_games):
+    assert agrees(headlines["ultimas"]["winner_changes"], [game.winner != bare.winner for game, _, bare in model_games])
+
+
+@pytest.mark.parametrize(("language", "words"), [("en", "the últimas are worth nothing"), ("es", "no valen nada")])
+def test_with_no_bonus_the_ultimas_are_worth_nothing(folder, language, words):
+    book = guinote.report("ultimas", rules="basic", options={"ultimas": 0}, policy="casual", games=400, lang=language)
+    assert book.reports["ultimas"]["winner_changes"].value == 0
+    assert words in text(folder, "ultimas")
+    assert words in text(folder, "index")
+
+
+def test_a_cante_of_no_points_is_worth_nothing_and_the_other_still_counts(folder):
+    book = guinote.report("cantar", rules="basic", options={"veinte": 0}, policy="casual", games=8000)
+    assert book.reports["cantar"]["veinte_points_alone"].value == 0
+    assert re.search(r"the cuarenta is worth \d\d\.\d more wins in 100 games, and a veinte next to nothing", str(book))
+
+
+def test_the_top_trump_and_more_trumps_take_the_ultimas(folder):
+    guinote.report("ultimas", rules="basic", policy="casual", games=50_000)
+    chance = {(row["row"], row["series"]): float(row["value"]) for row in rows(folder, "ultimas-who")}
+    assert ("Ours", "0") not in chance
+    assert chance["Theirs", "1"] < chance["Theirs", "3"] < chance["Ours", "3"] < chance["Ours", "5+"]
+
+
+def test_one_side_gets_both_top_trumps_as_often_as_chance_says(folder):
+    guinote.report("cantar", rules="fournier", options={"tute": False}, policy="casual", games=50_000)
+    people, ours = rows(folder, "cantar-people")
+    assert float(people["As and Tres of trumps"]) == 0.4885
+    assert float(ours["As and Tres of trumps"]) == pytest.approx(19 / 39, abs=0.02)
+
+
+def test_a_memory_is_worth_nothing_to_one_who_never_uses_it(folder):
+    book = guinote.report("counting", rules="basic", policy="casual", games=2000)
+    assert book.reports["counting"]["full_memory_gain"].value == 0
+    assert {row["value"] for row in rows(folder, "counting-sources")} == {"0"}
+    assert "gains no points" in text(folder, "counting")
+
+
+def test_counting_pays_one_who_uses_it_and_the_habits_are_ranked(folder):
+    book = guinote.report("cantar", "counting", rules="basic", players=2, policy="counter", games=30_000)
+    assert book.reports["counting"]["counting_trumps_gain"].low > 0
+    habits = rows(folder, "index-habits")
+    assert habits[0]["row"] == "1. Sing every cante that you can"
+    assert any(row["row"].endswith("Count the trumps") for row in habits)
+    gains = [float(row["value"]) for row in habits]
+    assert gains == sorted(gains, reverse=True)
+
+
+@pytest.mark.parametrize(("language", "policy"), [("en", "counter+casual"), ("es", "mine.py:choose")])
+def test_a_handful_of_games_of_any_policy_gives_honest_pages(folder, language, policy):
+    (folder / "mine.py").write_text("def choose(view):\n    return sorted(view.legal)[0]\n")
+    book = guinote.report(*OURS, rules="fournier", policy=policy, games=2, lang=language, jobs=1)
+    assert not book.failed
+    assert all(each.half_width > 0.05 for named in book.reports.values() for each in named.values())
+    assert not any(re.search(r"\b(nan|inf|None)\b|[{}]", text(folder, name)) for name in (*OURS, "index"))
