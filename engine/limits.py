@@ -1,28 +1,31 @@
-"""How large an input may be. Each limit is far above real use, and is checked before any game is played."""
+"""How large an input may be. Each limit is far above real use, and is checked before any game is played.
 
-FILE_BYTES = 1_000_000  # a policy, rules, maxim or position file
-RECORDS_BYTES = 256_000_000  # a file of records, each of at most FILE_BYTES
-REFUSED_RECORDS = 1_000  # after so many, the rest of the file is not read
-KEY_PARTS = 16  # of a dotted TOML key, whose cost to read grows with the square of its parts
+The manual's table of limits is made from these lines, comments included.
+"""
 
-GAMES = 10**12
-SEED = 2**63 - 1
-JOBS = 1024
-WORLDS = 100_000
+FILE_BYTES = 1_000_000  # bytes in a policy, rules, maxim or position file, or in one record
+RECORDS_BYTES = 256_000_000  # bytes in a file of records
+REFUSED_RECORDS = 1_000  # refused records, after which the rest of a file is not read
+KEY_PARTS = 16  # parts in a dotted TOML key
 
-POLICY_RULES = 1_000
-POLICY_NAMES = 1_000  # params and `let`s together
-POLICY_OPERATIONS = 5_000
-EXTENDS_DEPTH = 20
-NAME_LENGTH = 200
-CLAIM_LENGTH = 500  # of a maxim, and likewise its `origin` and `requires`
+GAMES = 10**12  # games in a run
+SEED = 2**63 - 1  # as a seed
+JOBS = 1024  # jobs
+WORLDS = 100_000  # worlds for one decision of a search
 
-EXPRESSION_LENGTH = 2_000
-EXPRESSION_DEPTH = 100  # with each `let` written out
-EXPRESSION_SIZE = 10_000  # likewise
-NUMBER = 1_000_000  # written in a policy
-ARITHMETIC = 2**40  # reached by any calculation in a policy
+POLICY_RULES = 1_000  # rules in a policy, inherited ones included
+POLICY_NAMES = 1_000  # params and `let` names in a policy
+POLICY_OPERATIONS = 5_000  # operators and calls in a policy
+EXTENDS_DEPTH = 20  # ancestors through `extends`
+NAME_LENGTH = 200  # characters in the name of a policy, rule, param or `let`
+CLAIM_LENGTH = 500  # characters in a maxim's `claim`, `origin` or `requires`
 
-ARMS = 500  # of a what-if
-ENTRANTS = 40  # of a tournament
-FINEST_PRECISION = 1e-6
+EXPRESSION_LENGTH = 2_000  # characters in an expression
+EXPRESSION_DEPTH = 100  # levels in an expression, with each `let` written out
+EXPRESSION_SIZE = 10_000  # parts in an expression, with each `let` written out
+NUMBER = 1_000_000  # as a number or param in a policy, of either sign
+ARITHMETIC = 2**40  # as the largest value that a calculation in a policy could reach
+
+ARMS = 500  # arms in a what-if
+ENTRANTS = 40  # policies in a tournament
+FINEST_PRECISION = 1e-6  # as the finest `--precision`

@@ -19,7 +19,10 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+from reference import refreshed
+
 ROOT = Path(__file__).resolve().parent.parent
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r'^```(?P<language>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<body>.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.MULTILINE)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -36,7 +39,7 @@ class Page:
         text = self.path.read_text(encoding="utf-8")
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             shutil.copytree(ROOT / "examples", "examples")
-            updated = BLOCK.sub(self._block, text)
+            updated = BLOCK.sub(self._block, refreshed(text) if self.update else text)
         if updated != text:
             self.path.write_text(updated, encoding="utf-8")
         print(f"{self.path.name}: {self.failures or 'none'} failed")
@@ -76,7 +79,9 @@ class Page:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Run the examples of the manual.")
-    parser.add_argument("pages", nargs="*", type=Path, default=[*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
-    parser.add_argument("--update", action="store_true", help="rewrite the outputs of commands that have changed")
+    parser.add_argument("pages", nargs="*", type=Path, default=PAGES)
+    parser.add_argument(
+        "--update", action="store_true", help="rewrite commands' outputs, and tables drawn from the code"
+    )
     arguments = parser.parse_args()
-    sys.exit(sum(Page(page.resolve(), arguments.update).run() for page in sorted(arguments.pages)) > 0)
+    sys.exit(sum(Page(page.resolve(), arguments.update).run() for page in arguments.pages) > 0)
