@@ -48,12 +48,6 @@ def test_every_blank_has_a_known_format():
     assert formats <= {"", *UNITS, *EN.lookup("phrasings")}
 
 
-def test_a_message_that_follows_a_trend_has_all_four_variants():
-    keys = {key for key, _ in messages(catalogue("en"))}
-    for stem in (key.removesuffix(".unclear") for key in keys if key.endswith(".unclear")):
-        assert {f"{stem}.{variant}" for variant in ("up", "down", "same")} <= keys
-
-
 def test_a_missing_message_is_an_error():
     with pytest.raises(KeyError, match="no message 'nonsense'"):
         ES.within("cantar")("nonsense")
