@@ -6,13 +6,14 @@ import re
 import shutil
 import tomllib
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, located, shortened
+from guinote.engine.errors import InputError, InputWarning, located, shortened
 from guinote.engine.spelling import refuse_ambiguous_number, refuse_curly_quotes
 
 PathLike = str | os.PathLike[str]
@@ -40,7 +41,7 @@ def looks_like_file(name: str) -> bool:
 
 def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
     """The text of a file of at most `limit` bytes in UTF-8, UTF-16 or Windows-1252, with any line endings."""
-    with located(shortened(str(path))):
+    with located(path):
         try:
             with Path(path).expanduser().open("rb") as file:
                 data = file.read(limit + 1)
@@ -49,7 +50,7 @@ def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
         except IsADirectoryError:
             raise InputError("this is a folder. Name a file in it.") from None
         except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}.") from None
+            raise InputError(f"cannot be read: {_reason(error)}.") from None
         if len(data) > limit:
             raise InputError(f"the file is too large: the limit is {limit:_} bytes.")
         return _decoded(data)
@@ -64,6 +65,8 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
     """The table in TOML text. Beyond TOML, keys may have accents, and a value of one word needs no quotes."""
     if len(text) > limits.FILE_BYTES:
         raise InputError(f"{where}: the text is too long: the limit is {limits.FILE_BYTES:_} characters.")
+    if not text.strip():
+        warnings.warn(f"{where} is empty, so it sets nothing.", InputWarning, stacklevel=2)
     text = standard_toml(text)
     keys = re.split("[=,\n]", re.sub(_STRING_OR_COMMENT, "", text))
     if any(key.count(".") >= limits.KEY_PARTS for key in keys):
@@ -96,8 +99,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             target = target.resolve()
             temporary = _stand_in(target, Path(path).suffix)
     except (OSError, ValueError, RuntimeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: cannot be written: {reason}. Choose another place.") from None
+        raise InputError(f"{path}: cannot be written: {_reason(error)}. Choose another place.") from None
     if is_stream:  # a pipe or a device is written to, never replaced
         yield target
         return
@@ -110,6 +112,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).rstrip(".")
 
 
 def _stand_in(target: Path, suffix: str) -> Path:

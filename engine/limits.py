@@ -20,7 +20,7 @@ EXTENDS_DEPTH = 20  # ancestors through `extends`
 NAME_LENGTH = 200  # characters in the name of a policy, rule, param or `let`
 CLAIM_LENGTH = 500  # characters in a maxim's `claim`, `origin` or `requires`
 
-EXPRESSION_LENGTH = 2_000  # characters in an expression
+EXPRESSION_LENGTH = 2_000  # characters in an expression, or in `extends`
 EXPRESSION_DEPTH = 100  # levels in an expression, with each `let` written out
 EXPRESSION_SIZE = 10_000  # parts in an expression, with each `let` written out
 NUMBER = 1_000_000  # as a number or param in a policy, of either sign

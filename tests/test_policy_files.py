@@ -45,6 +45,7 @@ def one(spec):
         ("tricks-left - late > 0", "tricks_left - 3 > 0"),
         ("hand-pairs", "hand - pairs"),
         ("sí", "true"),
+        ("count(hand – pairs) ≠ 2", "count(hand - pairs) != 2"),
         ("True", "true"),
         ("our_points < 1_000", "our_points < 1000"),
         ("leading  # first\n and last", "leading and last"),

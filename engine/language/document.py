@@ -66,7 +66,7 @@ class Document(Fragment):
 
     name: Name | None = None
     description: str = ""
-    extends: str | None = None
+    extends: Annotated[str, Field(max_length=limits.EXPRESSION_LENGTH)] | None = None
 
 
 def laid_over(parent: Recipe, fragment: Fragment, where: str) -> Recipe:
@@ -119,7 +119,7 @@ def _param(given: object, inherited: Param | None, where: str) -> Param:
 
 def _merged_rules(parent: Recipe, fragment: Fragment, where: str) -> tuple[Rule, ...]:
     inherited = {folded(rule.name): rule for rule in parent.rules}
-    for name in fragment.without:
+    for name in dict.fromkeys(fragment.without):
         if folded(name) not in inherited:
             remedy = suggestion(name, (rule.name for rule in inherited.values()))
             raise InputError(f"{where}, without: there is no inherited rule {quoted(name)} to drop. {remedy}")

@@ -9,6 +9,7 @@ from guinote.engine import limits
 from guinote.engine.errors import InputError, located, shortened
 from guinote.engine.spelling import refuse_ambiguous_number, refuse_curly_quotes, unaccented
 
+_TYPESET = str.maketrans({"–": "-", "—": "-", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="})
 _SLIPS = (
     (r"=[<>]", "Write `<=` or `>=`."),
     (r"(?<![=!<>])=(?!=)", "To compare, write `==` instead of `=`."),
@@ -18,7 +19,7 @@ _SLIPS = (
     (r"!(?!=)|~", "Write `not` for a truth, or take a set away with `-`."),
     (r"[/%]|\*\*", "Numbers are whole, and have only +, - and *. For a chance, write `chance(0.25)`."),
     (r"(?<=[0-9]),(?=[0-9])", "Write decimals with a point, and thousands without a comma."),
-    (r"\b[0-9][0-9_]*[a-z]\w*", "Cards are named by sets, as in `aces & trumps`, and numbers are plain digits."),
+    (r"\b[0-9][0-9_.]*[a-z]\w*", "Cards are named by sets, as in `aces & trumps`, and numbers are plain digits."),
     (r"[^a-z0-9_ ().,&|+*<>=!-]", "An expression has only words, numbers, (brackets) and & | + - * < > == !=."),
 )
 
@@ -43,7 +44,7 @@ def read_expression(source: Source, names: Container[str]) -> ast.expr:
     """The tree of an expression, with its words in their one spelling. `names` are the words that it may use."""
     if len(source.text) > limits.EXPRESSION_LENGTH:
         raise source.error("too much text", f"The limit is {limits.EXPRESSION_LENGTH:_} characters: use [let] names.")
-    text = " ".join(unaccented(re.sub("#.*", "", source.text)).split())
+    text = " ".join(unaccented(re.sub("#.*", "", source.text).translate(_TYPESET)).split())
     if not text:
         raise InputError(f"{source.where}: an expression is empty. Write one, or leave its line out.")
     with located(source.where):

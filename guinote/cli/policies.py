@@ -10,7 +10,7 @@ from guinote.cli.output import print_columns, print_json, print_text
 
 
 def policies(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A bundled policy, or a file to check.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="A bundled policy, or a file to check.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the bundled policies, or print one to start from."""

@@ -12,13 +12,13 @@ from guinote.engine.rules import OPTIONS, PRESETS, Rules
 
 
 def rules(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A preset, or a rules file to check.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="A preset, or a rules file to check.")] = None,
     start: RulesFlag = None,
     settings: SetFlag = None,
     players: PlayersFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the presets and options, or print a rules file to start from."""
+    """List the presets, or print a rules file to start from."""
     if name or start or settings or players:
         chosen = chosen_rules(name or start, settings, players)
         if as_json:
