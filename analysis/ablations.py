@@ -26,13 +26,19 @@ if TYPE_CHECKING:
 
     from guinote.analysis.charts import Chart
 
+_WATCHED = 50_000  # games in which rules are counted, which is many times slower than playing them
+
 
 @dataclass(frozen=True)
 class Worth:
-    """The share of decisions in which a rule `applies` and `changes` the card, and the `cost` in win rate without it."""
+    """How often a rule `applies` and `changes` the card, as shares of decisions.
+
+    Without it, a share of games is played otherwise (`games_changed`), and the win rate falls by `cost`.
+    """
 
     applies: Estimate
     changes: Estimate
+    games_changed: Estimate
     cost: Estimate
 
 
@@ -44,14 +50,15 @@ class Ablation(Result):
 
     @property
     def never_fired(self) -> list[str]:
-        """The rules that applied to no decision."""
-        return [name for name, worth in self.worth.items() if not worth.applies.value]
+        """The rules that were never seen to apply, and without which every game is the same."""
+        return [name for name, worth in self.worth.items() if not worth.applies.value + worth.games_changed.value]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each rule, with the cost of dropping it as `value`, and how often it `applies` and `changes`."""
         return frame_of(["rule"], {name: worth.cost for name, worth in self.worth.items()}).assign(
             applies=[worth.applies.value for worth in self.worth.values()],
             changes=[worth.changes.value for worth in self.worth.values()],
+            games_changed=[worth.games_changed.value for worth in self.worth.values()],
         )
 
     def _findings(self) -> dict[str, Any]:
@@ -67,7 +74,7 @@ class Ablation(Result):
         return f'{policy} owes most to "{best}": {rounded(costs[best], 100)} points of win rate.'
 
     def _provenance(self) -> str:
-        return f"Games for each rule: {self.games:,}, against {self._sides[1].name}. Rules: {self.rules}. Seed: {self.seed}."
+        return f"Rival: {self._sides[1].name}. {super()._provenance()}"
 
     def _summary(self) -> Summary:
         rows = [["rule", "applies", "changes card", "cost of dropping it"]]
@@ -77,13 +84,17 @@ class Ablation(Result):
             )
         remarks = {
             "Never fired": self.never_fired,
-            "Never changed the card": [n for n, w in self.worth.items() if w.applies.value and not w.changes.value],
+            "Never changed the card": [
+                n for n, w in self.worth.items() if w.applies.value and not w.games_changed.value
+            ],
             "Better dropped": [name for name, worth in self.worth.items() if worth.cost.high < 0],
         }
         notes = [
             f"{remark}: " + ", ".join(f'"{name}"' for name in names) + "." for remark, names in remarks.items() if names
         ]
-        notes.append("Shares are of all cards played. Costs are points of win rate, with simultaneous 95% intervals.")
+        notes.append(
+            "Shares are of the policy's decisions. Costs are points of win rate, with simultaneous 95% intervals."
+        )
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -115,15 +126,15 @@ def ablate(
     subject, rival = _with_rules(whole), whole if against is None else side(against)
     table, seed, start = Table(as_rules(rules), (whole, rival)), parse_seed(seed), time.perf_counter()
     names = [play.name for play in subject._strategy.plays]
-    experiments = []
-    for number, name in enumerate(names):
-        without = Side((overlaid(subject, {"without": [name]}, subject.name),))
-        experiments.append(Experiment((table,), partial(_usage_of, number), source=rule_usage))
-        experiments.append(Experiment((table, Table(table.rules, (without, rival))), wins))
+    lessened = [Side((overlaid(subject, {"without": [name]}, subject.name),)) for name in names]
+    duels = [Experiment((table, Table(table.rules, (without, rival))), wins) for without in lessened]
+    usages = [Experiment((table,), partial(_usage_of, rule), source=rule_usage) for rule in range(len(names))]
+    count = games_to_play(games, [table])
     with Runner(jobs, cluster) as runner:
-        samples = run(experiments, games_to_play(games, [table]), seed, runner)
+        watched = run(usages, min(count, _WATCHED), seed, runner, "Watching the rules")
+        samples = run(duels, count, seed, runner, "Dropping each rule")
     return Ablation(
-        worth=dict(zip(names, map(partial(_worth, len(names)), samples[::2], samples[1::2]), strict=True)),
+        worth=dict(zip(names, map(partial(_worth, len(names)), watched, samples), strict=True)),
         seed=seed,
         games=samples[0].games,
         rules=table.rules,
@@ -151,6 +162,7 @@ def _worth(family: int, usage: Sample, duel: Sample) -> Worth:
     return Worth(
         applies=usage.rate("applies", given="decisions").estimate(),
         changes=usage.rate("changes", given="decisions").estimate(),
+        games_changed=duel.rate("differs_1").estimate(),
         cost=(duel.rate("won_0") - duel.rate("won_1")).estimate(family),
     )
 

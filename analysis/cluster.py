@@ -3,6 +3,9 @@
 import logging
 import pkgutil
 import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from threading import Thread
 from typing import Any
 from uuid import uuid4
 
@@ -47,8 +50,6 @@ class Cluster:
         return self._client.submit(_play, guinote.__version__, self._task, games.start, games.stop, key=key)
 
     def collect(self, future: Any) -> Timed:
-        from concurrent.futures import CancelledError
-
         from distributed import KilledWorker
 
         while True:
@@ -74,9 +75,10 @@ class Cluster:
         """Workers come and go, but asking the scheduler for every chunk would slow it."""
         if not self._threads or time.monotonic() > self._counted_at + 1:
             try:
-                self._threads, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+                self._threads = sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS).values())
             except (OSError, RuntimeError, AttributeError):
                 raise WorkersLostError("The scheduler no longer answers.") from None
+            self._counted_at = time.monotonic()
         return self._threads
 
     def _has_workers(self, patience: float) -> bool:
@@ -97,11 +99,25 @@ def _connect(address: str) -> Any:
     if not address.strip():
         raise InputError(f"The cluster's address is empty. {remedy}")
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _within(CONNECT_SECONDS, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
     except OSError:
         raise InputError(f"No scheduler answered at {address} in {CONNECT_SECONDS} seconds. {remedy}") from None
-    except (ValueError, TypeError, RuntimeError) as error:
+    except Exception as error:  # a malformed address, or something there that is no scheduler
         raise InputError(f"Cannot use the cluster at {address!r}: {error}. {remedy}") from None
+
+
+def _within(seconds: float, call: Callable[[], Any]) -> Any:
+    """dask's own timeout does not cover a port that accepts the connection and then says nothing."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=attempt, daemon=True).start()
+    return outcome.result(seconds)
 
 
 def _check_version(worker: str, found: str | None, wanted: str) -> None:
