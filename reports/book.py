@@ -88,7 +88,7 @@ def report(
     """
     started = time.perf_counter()
     request = Request.parse(
-        [each for name in names for each in (name if isinstance(name, list | tuple) else [name])],
+        names,
         lang=lang,
         quick=quick,
         rules=rules,
@@ -128,7 +128,8 @@ class _Edition:
         for name, study in studies.items():
             if check := getattr(_question(name), "check", None):
                 check(study)
-        pages, files = {}, {}
+        pages: dict[str, Page] = {}
+        files: dict[str, str] = {}
         for name, study in studies.items():
             with self._alone(name):
                 self._folder.check(name)

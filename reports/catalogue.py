@@ -10,9 +10,8 @@ from typing import Any
 
 from guinote.analysis.estimates import Estimate
 from guinote.engine.language.naming import Side
-from guinote.engine.options import written
-from guinote.engine.rules import Rules, nearest_preset
-from guinote.reports.grid import Setting
+from guinote.engine.rules import Rules
+from guinote.reports.grid import Setting, house
 
 TEXTS = Path(__file__).parent / "texts"
 LANGUAGES = sorted(folder.name for folder in TEXTS.iterdir() if folder.is_dir())
@@ -115,11 +114,11 @@ class Voice(Formatter):
         """What a reader calls some rules, a side, a setting, or a list of them."""
         match thing:
             case Rules():
-                preset, changes = nearest_preset(thing)
-                options = [f"{name}={written(value)}" for name, value in changes.items() if name != "players"]
-                return self("table_name", players=thing.players, rules=", ".join([preset, *options]))
+                return self("table_name", players=thing.players, rules=house(thing))
             case Side():
-                return thing.name
+                return "+".join(
+                    self("policy_name", each._strategy.mind.peek, name=each.name) for each in thing.policies
+                )
             case Setting():
                 return self("setting_name", side=thing.side, table=thing.rules)
             case [*several, last] if several:

@@ -67,17 +67,16 @@ def ultimas_by_trumps(sample: Sample, *, top: bool, fewest: int) -> dict[int, Es
 
 def _count(played: FirstDeals) -> Measures:
     games, deals = played
-    return {**_cantes(deals), **_top_trumps(games, deals), **_ultimas(games, deals)} | {
-        "cuarenta_won": games["cuarenta"] == games["winner"]
-    }
+    singers = {"cuarenta_won": games["cuarenta"] == games["winner"]}
+    return {**_cantes(deals), **singers, **_top_trumps(games, deals), **_ultimas(games, deals)}
 
 
 def _cantes(deals: Deals) -> Measures:
     measures: dict[str, Array | Counts] = {}
     held, sung = deals.pairs_held.any(axis=1), deals.singer >= 0
     for cante, suits in SUITS_OF.items():
-        by_trick = (deals.trace.cantes[..., suits] >= 0).any(axis=2)
-        some = sung[:, suits].any(axis=1)
+        by_trick = np.asarray((deals.trace.cantes[..., suits] >= 0).any(axis=2))
+        some = np.asarray(by_trick.any(axis=1))
         measures[f"{cante}_sung"] = some
         measures[f"{cante}_held"] = held[:, suits].sum(axis=1)
         measures[f"{cante}_unsung"] = (held & ~sung)[:, suits].sum(axis=1)

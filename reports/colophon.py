@@ -11,7 +11,7 @@ def colophon(study: Study, command: str) -> list[Block]:
     """The seed, games, rules, policies and version, and the command."""
     grid = study.grid
     say = study.say.within("colophon")
-    sides = [f"{side.name} ({side.hash})" for side in grid.sides]
+    sides = [f"{say.name(side)} ({side.hash})" for side in grid.sides]
     facts = say(
         "facts",
         seed=study.laboratory.seed,

@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from guinote.analysis.estimates import Estimate
 from guinote.engine.games import Table
 from guinote.engine.language.naming import Side, SideLike, side
-from guinote.engine.rules import Rules, RulesLike, as_rules, nearest_preset
+from guinote.engine.rules import Rules, RulesLike, as_rules
 
 PLAYERS = (4, 2)
 PRESETS = ("basic", "aragon")
 WEAK, STRONG = "casual", "expert"
+
+
+def house(rules: Rules) -> str:
+    """The name of some rules, whatever the number of players: `aragon, ultimas=0`."""
+    return str(rules.replace(players=Rules().players))
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,9 @@ class Setting:
     @property
     def key(self) -> str:
         """Its name in JSON."""
-        return f"{nearest_preset(self.rules)[0]}/{self.rules.players}/{self.side.name}"
+        return f"{house(self.rules).replace(' ', '')}/{self.rules.players}/{self.side.name}"
 
-    def table(self, ours: Side | None = None, theirs: Side | None = None, **options: object) -> Table:
+    def table(self, ours: Side | None = None, theirs: Side | None = None, /, **options: object) -> Table:
         """The table of this setting, with either side or some options changed."""
         return Table(self.rules.replace(**options), (ours or self.side, theirs or self.side))
 

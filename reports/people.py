@@ -2,8 +2,8 @@
 
 from guinote.reports.catalogue import trend
 from guinote.reports.census import census
-from guinote.reports.figures import label, section
-from guinote.reports.page import Cell, Column, Section, Sheet
+from guinote.reports.figures import label, section, sheet
+from guinote.reports.page import Cell, Section
 from guinote.reports.study import Study
 
 # Sergio Torralba, Universidad de Zaragoza, as reported in Heraldo de Aragón on 28 August 2023.
@@ -32,12 +32,9 @@ def beside_people(study: Study) -> list[Section]:
         name: say(name, trend(ours[quoted][name], theirs, NEAR), ours=ours[quoted][name], theirs=theirs)
         for name, (_, theirs) in PEOPLE.items()
     }
-    people: list[Cell] = [say("people"), *(theirs for _, theirs in PEOPLE.values())]
-    table = Sheet(
-        say("caption"),
-        [Column(say("columns.who")), *(Column(say(f"columns.{name}"), "exact_rate") for name in PEOPLE)],
-        [people, *([label(say, setting), *figures.values()] for setting, figures in ours.items())],
-    )
+    rows: list[list[Cell]] = [[say("people"), *(theirs for _, theirs in PEOPLE.values())]]
+    rows += [[label(say, setting), *figures.values()] for setting, figures in ours.items()]
+    table = sheet(say, {"setting": None} | dict.fromkeys(PEOPLE, "exact_rate"), rows)
     cuarenta = (remarks["cuarenta_sung"], remarks["cuarenta_won"])
     top_trumps = (remarks["top_trumps"], remarks["top_trumps_won"])
     return [section(say, say("text"), table, cuarenta, top_trumps, say("caveat"))]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guinote.engine.errors import InputError, quoted
-from guinote.engine.files import PathLike, looks_like_file
+from guinote.engine.files import looks_like_file
 from guinote.engine.language.naming import SideLike
 from guinote.engine.options import written
 from guinote.engine.rules import Rules, RulesLike, nearest_preset
@@ -36,7 +36,7 @@ class Request:
     @classmethod
     def parse(
         cls,
-        subjects: Iterable[PathLike],
+        subjects: Iterable[object],
         *,
         lang: str,
         quick: bool,
@@ -47,7 +47,8 @@ class Request:
         seed: int | str | None,
     ) -> "Request":
         """Check the arguments of `report`."""
-        wanted = list(dict.fromkeys(map(_subject, subjects))) or list(NAMES)
+        flat = (each for given in subjects for each in (given if isinstance(given, list | tuple) else [given]))
+        wanted = list(dict.fromkeys(map(_subject, flat))) or list(NAMES)
         grid = Grid.chosen(rules, options, policy)
         usual, few = (SLOW_GAMES, QUICK_SLOW_GAMES) if grid.slow else (GAMES, QUICK_GAMES)
         return cls(

@@ -121,7 +121,7 @@ def _csv(rows: list[list[object]]) -> str:
 
 def _markdown(text: str) -> str:
     """`text` as Markdown that shows just that, on one line."""
-    text = re.sub(r"[\\`*_\[\]|$~#]", r"\\\g<0>", " ".join(_printable(text).split()))
+    text = re.sub(r"[\\`*_\[\]|$~#]", r"\\\g<0>", " ".join(str(_printable(text)).split()))
     text = re.sub(r"^(\d*)([-+=.)])(?=[-=\s]|$)", r"\1\\\2", text)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

@@ -16,7 +16,7 @@ from guinote.reports.catalogue import trend
 from guinote.reports.census import census, sung_by_trick
 from guinote.reports.duels import Change, changes, duels
 from guinote.reports.grid import Setting
-from guinote.reports.page import Cards, Habit, Page, Section
+from guinote.reports.page import Cards, Cell, Habit, Page, Section
 from guinote.reports.people import beside_people
 from guinote.reports.study import Study
 from guinote.reports.variants import each_policy, plays_by_rules, with_rules, with_settings
@@ -164,7 +164,9 @@ def _choice(study: Study) -> tuple[Section, dict[Setting, Change]]:
     singing = {setting: found[setting, "either"] for setting in study.grid.settings}
     gains = {setting: each.gain for setting, each in singing.items()}
     say = study.say.within("choice", gain=gains[lead], margin=singing[lead].margin)
-    rows = [[say(f"rows.{cante}"), found[lead, cante].gain, found[lead, cante].margin] for cante in SINGS_ALL_BUT]
+    rows: list[list[Cell]] = [
+        [say(f"rows.{cante}"), found[lead, cante].gain, found[lead, cante].margin] for cante in SINGS_ALL_BUT
+    ]
     return figures.section(
         say,
         say("text", **{cante: found[lead, cante].gain for cante in CANTES}),
@@ -189,7 +191,9 @@ def _playing_for_it(study: Study) -> tuple[list[Section], list[Habit]]:
     best = max(WAYS, key=lambda way: gains[way][lead].value)
     say = study.say.within("playing_for_it", **{way: gains[way][lead] for way in WAYS})
     rows = {say(f"ways.{way}"): {say(cante): found[lead, cante, way].gain for cante in SUITS} for way in WAYS}
-    points = [[say(f"ways.{way}"), *(found[lead, cante, way].margin for cante in SUITS)] for way in WAYS]
+    points: list[list[Cell]] = [
+        [say(f"ways.{way}"), *(found[lead, cante, way].margin for cante in SUITS)] for way in WAYS
+    ]
     margins = figures.sheet(say.within("margins"), {"way": None} | dict.fromkeys(SUITS, "signed"), points)
     section = figures.section(
         say,

@@ -18,7 +18,7 @@ from guinote.reports.catalogue import MATTERS
 from guinote.reports.census import SHARE, FirstDeals, first_deals
 from guinote.reports.duels import Change, duels
 from guinote.reports.grid import WEAK, Setting
-from guinote.reports.page import Page, Section
+from guinote.reports.page import Cell, Page, Section
 from guinote.reports.study import DETAIL, DUEL, Study
 from guinote.reports.variants import plays_by_rules, with_rules, with_settings, without_rules
 
@@ -105,7 +105,9 @@ def _fair_rival(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> tupl
     found = duels(study, pairs)
     trumps, full = ({each: found[each, level].gain for each in settings} for level in ("trumps", "full"))
     say = study.say.within("fair", trumps=trumps[lead], full=full[lead], before=gains["trumps"][lead])
-    rows = [[figures.label(say, each), say(f"rivals.{best[each]}"), trumps[each], full[each]] for each in settings]
+    rows: list[list[Cell]] = [
+        [figures.label(say, each), say(f"rivals.{best[each]}"), trumps[each], full[each]] for each in settings
+    ]
     return figures.section(
         say,
         say("text", count=len(rivals[lead]), rival=say(f"rivals.{best[lead]}")),

@@ -13,7 +13,7 @@ from guinote.reports.catalogue import trend
 from guinote.reports.census import MANY_TRUMPS, census, ultimas_by_trumps
 from guinote.reports.duels import changes
 from guinote.reports.grid import Setting
-from guinote.reports.page import Block, Habit, Page, Section
+from guinote.reports.page import Block, Cell, Habit, Page, Section
 from guinote.reports.study import DETAIL, Study
 from guinote.reports.variants import plays_by_rules, with_rules, without_rules
 
@@ -105,7 +105,7 @@ def _playing_for_them(study: Study) -> tuple[list[Section], list[Habit]]:
         say(f"ways.{way}"): {each.side: gain for each, gain in gains[way].items() if each.rules == lead.rules}
         for way in ways
     }
-    trades = [[say(f"ways.{way}"), *found[way, lead].values()] for way in ways]
+    trades: list[list[Cell]] = [[say(f"ways.{way}"), *found[way, lead].values()] for way in ways]
     section = figures.section(
         say,
         say("text"),
