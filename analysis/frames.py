@@ -30,7 +30,7 @@ def estimate(frame: pd.DataFrame, column: Column, by: Column | list[Column] = No
     rows = pd.DataFrame({"value": values, "game": _games(frame)}).dropna(subset="value")
     if rows.empty:
         raise InputError(f"the column {quoted(values.name)} has no values to estimate from.")
-    is_rate, is_whole = rows["value"].isin((0, 1)).all(), (rows["value"] % 1 == 0).all()
+    is_rate, is_whole = bool(rows["value"].isin((0, 1)).all()), bool((rows["value"] % 1 == 0).all())
     if not keys:
         return _clustered(rows, is_rate, is_whole)
     groups = rows.groupby(keys, observed=True, dropna=False)

@@ -1,11 +1,9 @@
-"""The places on this machine where chunks of games are played: threads, or processes for Python policies."""
+"""What a pool of workers does, and the usual one: threads."""
 
 import pickle
-import signal
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from functools import lru_cache
 from threading import Event
@@ -15,6 +13,8 @@ from guinote.engine.games import prepare
 
 Task = Callable[[range], Any]
 Timed = tuple[Any, float]  # what a task returned, and the seconds that it took
+
+QUEUED_PER_WORKER = 2  # one chunk being played and one waiting, which is as many as loky takes in at once
 
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
@@ -76,7 +76,8 @@ def play_packed(task: bytes, games: range) -> Timed:
 _unpack = lru_cache(maxsize=4)(pickle.loads)
 
 
-def _collect(future: Future[Timed]) -> Timed:
+def awaited(future: Future[Timed]) -> Timed:
+    """The result of a chunk played on this machine."""
     # A wait without a timeout is deaf to Ctrl-C on Windows, and wherever the signal lands on another thread.
     while not future.done():
         wait([future], timeout=0.2)
@@ -86,7 +87,7 @@ def _collect(future: Future[Timed]) -> Timed:
 class Threads:
     """The kernel releases the GIL, so threads use every core and spare each worker its imports."""
 
-    chunk_seconds = 0.1
+    chunk_seconds = 0.2
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -104,7 +105,7 @@ class Threads:
         _abandoned.set(abandoned)
         return play_timed(task, games)
 
-    collect = staticmethod(_collect)
+    collect = staticmethod(awaited)
 
     def abandon(self, futures: list[Future[Timed]]) -> None:
         self._abandoned.set()
@@ -113,54 +114,3 @@ class Threads:
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
-
-
-class Processes:
-    """A Python policy holds the GIL, so each worker needs an interpreter of its own."""
-
-    chunk_seconds = 0.25
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._executor: Any = None
-
-    def begin(self, task: Task) -> None:
-        prepare()
-        self._task = pack(task)
-
-    def submit(self, games: range) -> Future[Timed]:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        if self._executor is None:
-            self._executor = ProcessPoolExecutor(self.size)
-        future: Future[Timed] = Future()
-        try:
-            with _children_deaf_to_ctrl_c():
-                future = self._executor.submit(play_packed, self._task, games)
-        except BrokenExecutor as error:
-            future.set_exception(error)
-        return future
-
-    collect = staticmethod(_collect)
-
-    def abandon(self, futures: list[Future[Timed]]) -> None:
-        if futures:
-            self.close()
-
-    def close(self) -> None:
-        executor, self._executor = self._executor, None
-        if executor is not None:
-            executor.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    """A terminal interrupts every process of the command. Only the parent should act: it ends the workers itself."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any, Self, TypeVar
 
-from guinote.analysis.pools import Pool, Processes, Task, Threads, WorkersLostError, pack
+from guinote.analysis.pools import QUEUED_PER_WORKER, Pool, Task, Threads, WorkersLostError, pack
+from guinote.analysis.processes import Processes
 from guinote.analysis.progress import progress_bar
 from guinote.engine import limits
 from guinote.engine.errors import located
@@ -15,7 +16,6 @@ from guinote.engine.spelling import parse_games, parse_whole
 
 T = TypeVar("T")
 
-_QUEUED_PER_WORKER = 3
 _MAX_GROWTH = 8
 _MAX_DEATHS = 3  # in a row; by then it is the chunk that kills the workers
 
@@ -87,7 +87,7 @@ class Runner:
                         queue = deque((games, pool.submit(games)) for games, _ in queue)
                         continue
                     games, _ = queue.popleft()
-                    ahead, deaths = _QUEUED_PER_WORKER * pool.size, 0
+                    ahead, deaths = QUEUED_PER_WORKER * pool.size, 0
                     chunks.pace(len(games), seconds / pool.chunk_seconds)
                     show(games.stop)
                     yield games, result
