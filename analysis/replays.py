@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 from guinote.engine.cards import card_name
 from guinote.engine.files import PathLike, replacing
@@ -102,11 +102,7 @@ def replayed(value: object, where: str, options: Mapping[str, Any]) -> Game:
     return Game(refereed(record, where))
 
 
-@overload
-def replay(source: Mapping[str, Any], *, rules: RulesLike = None) -> Game: ...
-@overload
-def replay(source: Source, *, rules: RulesLike = None) -> list[Game]: ...
-def replay(source: Source, *, rules: RulesLike = None) -> Game | list[Game]:
+def replay(source: Source, *, rules: RulesLike = None) -> Any:
     """Check and score a record, giving a `Game`; or a file or a list of records, giving a list.
 
     `rules` replace the records' own. The first illegal record raises an `InputError` that says where, and why.

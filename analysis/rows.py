@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from guinote.engine.bits import BRESCAS, TRUMPS
-from guinote.engine.cards import DECK, SUITS, TRUMP_SUIT, card_name, to_real
+from guinote.engine.cards import DECK, SUITS, TRUMP_SUIT, card_name, card_set, to_real
 from guinote.engine.deals import Array, Deals
 from guinote.engine.games import Table, partner_at
 from guinote.engine.kernel.operations import BY_DEFAULT, BY_PYTHON, BY_SEARCH
-from guinote.engine.records import HAND_ORDER
+from guinote.engine.records import HAND_ORDER, names_of
 
 # Points are wide enough that an analyst's sums and products of them do not overflow.
 LABEL, POINTS = np.int16, np.int32
@@ -28,6 +28,8 @@ _UNNAMED_RULES = {BY_DEFAULT: "(lowest card)", BY_SEARCH: "(search)", BY_PYTHON:
 _CARD_NAMES = pa.array(map(card_name, DECK))
 _SUIT_LETTERS = pa.array(suit[0] for suit in SUITS)
 _REAL = np.array([[to_real(card, trump) for card in DECK] for trump in range(len(SUITS))], np.int8)
+_IN_HAND_ORDER = 1 << np.array(HAND_ORDER, np.int64)
+_HAND_NAMES = pa.array(names_of(card_set(DECK), trump=0))
 
 
 def game_rows(summary: Mapping[str, Array], games: range) -> pa.Table:
@@ -130,8 +132,7 @@ def _cards(cards: Array, trump: Array) -> pa.DictionaryArray:
 
 def _hands(hands: Array, trump: Array) -> Any:
     """Each set of kernel cards as real names, with spaces between them."""
-    order = np.array(HAND_ORDER, np.int8)[trump]
-    hand, place = np.nonzero(hands[:, None] >> order & 1)
+    held = (hands[:, None] & _IN_HAND_ORDER[trump]) != 0
     offsets = np.concatenate([[0], np.cumsum(np.bitwise_count(hands), dtype=np.int32)])
-    names = _CARD_NAMES.take(_REAL[trump[hand], order[hand, place]])
+    names = _HAND_NAMES.take(np.flatnonzero(held) % len(DECK))
     return pc.binary_join(pa.ListArray.from_arrays(offsets, names), " ")

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROW_BYTES = {"game": 36, "seat": 220, "play": 110}  # at the peak, while a frame is being made
-_GAMES_A_CHUNK, _TRACED_DEALS_A_CHUNK = 65_536, 4_096
+_GAMES_A_CHUNK, _TRACED_DEALS_A_CHUNK = 65_536, 2_048
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Simulation:
         self._refuse_what_would_not_fit()
         with self.chunks() as chunks:
             frame = _game_frame(chunks, self.games) if self.level == "game" else _frame(chunks)
-        frame.attrs = self.about()
+        frame.attrs.update(self.about().items())
         return frame
 
     def save(self, path: PathLike | None) -> None:
@@ -143,7 +143,7 @@ def simulate(
     seed: int | str | None = None,
     jobs: int | None = None,
     cluster: Any = None,
-) -> Any:
+) -> pd.DataFrame | Any:
     """Play `a`, as side 0 and mano, against `b`, and return a DataFrame with a row for each "game", "seat" or "play".
 
     With `out`, a .csv or .parquet file, the rows are streamed there instead, and None is returned. With `records`, each

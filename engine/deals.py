@@ -13,7 +13,7 @@ from guinote.engine.cards import DECK, SUITS, TRUMP_SUIT, cards_in
 from guinote.engine.rules import Rules
 
 if TYPE_CHECKING:
-    from guinote.engine.games import Trace
+    from guinote.engine.traces import Trace
 
 Array = NDArray[Any]
 

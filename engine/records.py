@@ -16,7 +16,7 @@ from guinote.engine.schema import Schema, validated
 from guinote.engine.spelling import parse_whole
 
 if TYPE_CHECKING:
-    from guinote.engine.games import Trace
+    from guinote.engine.traces import Trace
 
 FORMAT = 1
 PROVENANCE = ("seed", "game", "games", "policies", "reasons", "version", "timing")  # `show` adds these to a record

@@ -15,7 +15,7 @@ _HOMES = {
     "Policy": "guinote.engine.language.policy",
     "Rules": "guinote.engine.rules",
     "ablate": "guinote.analysis.ablations",
-    "advise": "guinote.analysis.advice",
+    "advise": "guinote.analysis.advisers",
     "compare": "guinote.analysis.comparisons",
     "estimate": "guinote.analysis.frames",
     "legal_cards": "guinote._tricks",
@@ -37,7 +37,7 @@ if _TYPE_CHECKING:
     from guinote._tricks import legal_cards as legal_cards
     from guinote._tricks import trick_winner as trick_winner
     from guinote.analysis.ablations import ablate as ablate
-    from guinote.analysis.advice import advise as advise
+    from guinote.analysis.advisers import advise as advise
     from guinote.analysis.comparisons import compare as compare
     from guinote.analysis.estimates import Estimate as Estimate
     from guinote.analysis.frames import estimate as estimate

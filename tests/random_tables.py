@@ -30,7 +30,7 @@ SETS = (
 )
 NUMBERS = "trick tricks_left draws_left our_points their_points players target ultimas veinte hand_size"
 TRUTHS = "arrastre vueltas can_swap must_beat partner_sings tute true false"
-IN_TRICK = ("legal table best led winners winners threats sure", "position", "leading last partner_winning")
+IN_TRICK = ("legal table best led winners winners threats sure ruffed", "position", "leading last partner_winning")
 
 
 def random_options(rng):

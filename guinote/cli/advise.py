@@ -31,12 +31,9 @@ def advise(
     It uses only what the player to move can know. A position is played under its own rules, unless --rules, --set or
     --players say otherwise.
     """
-    options = changed_options(rules, settings, players)
-    from guinote.analysis.advice import Adviser
-    from guinote.analysis.runner import Runner
+    from guinote.analysis.advisers import adviser
 
-    with Runner(jobs, cluster) as runner:
-        adviser = Adviser(file, options, runner, games, seed, open_hands)
+    with adviser(file, changed_options(rules, settings, players), open_hands, games, seed, jobs, cluster) as answer:
         print_each(
-            file, adviser, lambda advice, where: f"{advice}" if where == file else f"\n{where}\n{advice}", as_json
+            file, answer, lambda advice, where: f"{advice}" if where == file else f"\n{where}\n{advice}", as_json
         )

@@ -113,11 +113,19 @@ class View:
     partner_lacks = property(lambda self: self.lacks(self.partner))
     previous_lacks = property(lambda self: self.lacks(self.previous))
 
-    @cached_property
-    def threats(self):
+    def _hands_to_fear(self):
         players = self.rules.players
         to_come = [(self.seat + step) % players for step in range(1, players - self.position + 1)]
-        return union(DECK - self.lacks(seat) for seat in to_come if seat % 2 != self.seat % 2)
+        return [DECK - self.lacks(seat) for seat in to_come if seat % 2 != self.seat % 2]
+
+    @cached_property
+    def threats(self):
+        return union(self._hands_to_fear())
+
+    @cached_property
+    def ruffed(self):
+        hands = self._hands_to_fear() if self.arrastre else []
+        return union(self.plain - self.suits_of(hand) for hand in hands if hand & self.trumps)
 
     @cached_property
     def sure(self):
