@@ -88,6 +88,15 @@ def _sure(me: Viewpoint) -> Value:
     return me.winners & ~beaten & select(me.threats & TRUMPS, constant(TRUMPS), constant(DECK))
 
 
+def _ruffed(me: Viewpoint) -> Value:
+    cards = EMPTY
+    for rival in (NEXT, PREVIOUS):
+        if me.arrastre and me.position + rival < me.rules.players:
+            held = me.may_hold(rival)
+            cards |= select(held & TRUMPS, ~apply(op.SUITS_OF, held) & PLAIN, EMPTY)
+    return cards
+
+
 def _can_swap(me: Viewpoint) -> Value:
     return apply(op.ANY, me.hand & bits.SEVEN_OF_TRUMPS) & apply(op.ANY, me.pinta & me.settings.swappable)
 
@@ -142,6 +151,13 @@ WORDS: dict[str, Word] = {
         SET, "the cards that a rival still to play to this trick may hold", lambda me: me.threats, in_trick=True
     ),
     "sure": Word(SET, "the `winners` that no threat would beat", _sure, in_trick=True),
+    "ruffed": Word(
+        SET,
+        "in the arrastre, each plain suit that a rival still to play to this trick lacks and may trump",
+        _ruffed,
+        in_trick=True,
+        reserved=False,
+    ),
     "trick": Word(NUMBER, "which trick this is, from 1", timed=lambda _, now: constant(now.trick + 1)),
     "position": Word(NUMBER, "my turn in this trick, from 1", lambda me: constant(me.position + 1), in_trick=True),
     "tricks_left": Word(
