@@ -3,8 +3,9 @@
 The names in `__all__` are the whole public interface. Each is imported on first use, since most need numba or pandas.
 """
 
+import typing as _typing
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 
 __version__ = "0.1.0"
 
@@ -31,7 +32,7 @@ _HOMES = {
     "what_if": "guinote.analysis.what_ifs",
 }
 
-if _TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from guinote._catalogue import policies as policies
     from guinote._catalogue import rules as rules
     from guinote._tricks import legal_cards as legal_cards
