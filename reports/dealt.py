@@ -53,7 +53,7 @@ def by_card(played: FirstDeals) -> Measures:
 
 
 def by_pinta(played: FirstDeals) -> Measures:
-    """By the pinta, an index into `PINTAS`: the "taker" who came to play it, and the hand dealt the "seven" of trumps."""
+    """By the pinta, an index into `PINTAS`: the "taker" who played it, and the hand dealt the "seven" of trumps."""
     games, deals = played
     hands, won = _seats(played)
     pinta = deals.trace.deck[:, -1]

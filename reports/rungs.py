@@ -24,7 +24,7 @@ def duel(rules: Rules, step: Step) -> Experiment:
 
 
 def step_of(study: Study, player: Side) -> Step:
-    """`player` and its usual rival: the weak policy or, for that one, the rung below. A short duel puts them in order."""
+    """`player` and its usual rival: the weak policy or, for that one, the rung below. A short duel orders them."""
     rival = side(WEAK)
     if rival.hash == player.hash:
         rival = side(BUNDLED[BUNDLED.index(WEAK) - 1])

@@ -50,7 +50,7 @@ class _File(Schema):
 
 @dataclass(frozen=True, eq=False)
 class Maxim:
-    """A saying, ready to be played. `arms` has, for each baseline, the side that follows it and the one that does not."""
+    """A saying. `arms` has, for each baseline, the side that follows it and the one that does not."""
 
     name: str
     text: str
@@ -58,7 +58,7 @@ class Maxim:
     origin: str
     expect: str
     requires: Source
-    arms: dict[Side, tuple[Side, Side]]
+    arms: dict[Side, dict[str, Side]]
     bundled: bool
 
     def applies(self, rules: Rules) -> bool:
@@ -108,15 +108,14 @@ def _read(path: Path, name: str, sides: Sequence[Side]) -> Maxim:
     return maxim
 
 
-def _arms(file: _File, path: Path, sides: Sequence[Side]) -> dict[Side, tuple[Side, Side]]:
+def _arms(file: _File, path: Path, sides: Sequence[Side]) -> dict[Side, dict[str, Side]]:
     """A side is passed over if it lacks a rule or param that the file names. The weak policy is the last resort."""
 
-    def laid_over(baseline: Side) -> tuple[Side, Side]:
-        follow, against = (
-            each_policy(baseline, partial(overlaid, fragment=getattr(file, arm), where=f"{path}, {arm}"))
+    def laid_over(baseline: Side) -> dict[str, Side]:
+        return {
+            arm: each_policy(baseline, partial(overlaid, fragment=getattr(file, arm), where=f"{path}, {arm}"))
             for arm in ARMS
-        )
-        return follow, against
+        }
 
     if file.baseline is not None:
         with located(f"{path}, baseline"):

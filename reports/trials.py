@@ -18,10 +18,10 @@ SETTLED = ("true", "false", "small")  # the other verdicts are "undecided" and "
 
 @dataclass(frozen=True)
 class Trial:
-    """A maxim in one setting: how often each arm wins, their difference, and the share of games in which they differ."""
+    """A maxim in one setting: how often each arm wins, their difference, and how often they play differently."""
 
     setting: Setting
-    tables: tuple[Table, Table]
+    tables: dict[str, Table]  # by arm
     follow: Estimate
     against: Estimate
     gain: Estimate
@@ -30,7 +30,7 @@ class Trial:
 
 
 def trials(study: Study, maxims: Sequence[Maxim]) -> dict[Maxim, list[Trial]]:
-    """Each maxim wherever it applies. Its first trial, of the strongest baseline at the first table, is its headline."""
+    """Each maxim wherever it applies. The first trial, the strongest baseline at the first table, is its headline."""
     settings = {maxim: _settings(study, maxim) for maxim in maxims}
     headlines = [(maxim, setting) for maxim in maxims for setting in settings[maxim][:1]]
     others = [(maxim, setting) for maxim in maxims for setting in settings[maxim][1:]]
@@ -56,7 +56,7 @@ def _settings(study: Study, maxim: Maxim) -> list[Setting]:
 
 def _family(study: Study, cases: Sequence[tuple[Maxim, Setting]], share: float) -> dict[tuple[Maxim, Setting], Trial]:
     tables = {(maxim, setting): _tables(maxim, setting) for maxim, setting in cases}
-    samples = study.run({case: Experiment(tables[case], _both_arms) for case in cases}, share)
+    samples = study.run({case: Experiment(tuple(tables[case].values()), _both_arms) for case in cases}, share)
     found = {}
     for (maxim, setting), sample in samples.items():
         follow, against = sample.rate("follow"), sample.rate("against")
@@ -68,9 +68,8 @@ def _family(study: Study, cases: Sequence[tuple[Maxim, Setting]], share: float) 
     return found
 
 
-def _tables(maxim: Maxim, setting: Setting) -> tuple[Table, Table]:
-    follow, against = maxim.arms[setting.side]
-    return setting.table(follow), setting.table(against)
+def _tables(maxim: Maxim, setting: Setting) -> dict[str, Table]:
+    return {arm: setting.table(side) for arm, side in maxim.arms[setting.side].items()}
 
 
 def _both_arms(follow: Games, against: Games) -> Measures:

@@ -24,7 +24,7 @@ Samples = Mapping[Setting, Sample]
 
 def write(study: Study) -> Page:
     """The report."""
-    grid, lead = study.grid, study.grid.lead
+    lead = study.grid.lead
     kinds, cards, pintas, both = _play(study, dealt.by_kind, dealt.by_card, dealt.by_pinta, dealt.by_both)
     good = min(GOOD, lead.rules.hand_size)
     none, some = ({each: dealt.chance(kinds[each], "trumps", count) for each in kinds} for count in (0, good))
@@ -83,10 +83,10 @@ def _both(study: Study, sample: Sample) -> Section:
     say = study.say.within("both", poor=poor, rich=rich)
     cells = {
         _count(trumps): {_count(brescas): chance for brescas, chance in row.items()}
-        for trumps in reversed(range(dealt.MANY))
+        for trumps in range(dealt.MANY)
         if (row := dealt.chances(sample, f"with_{trumps}"))
     }
-    return figures.section(say, say("text"), figures.heat(say, cells, "percent", reference=0.5))
+    return figures.section(say, say("text"), figures.heat(say, cells, "rate", reference=0.5))
 
 
 def _cards(study: Study, worth: Mapping[tuple[str, int], Estimate]) -> Section:
@@ -97,7 +97,9 @@ def _cards(study: Study, worth: Mapping[tuple[str, int], Estimate]) -> Section:
     welcome = [drawn(*card) for card in ranked if trend(worth[card]) == "up"]
     ace = worth["plain", ACE]
     better = sum(worth["trump", strength].value > ace.value for strength in STRENGTHS)
-    say = study.say.within("cards", trumps=better, ace=ace, two=worth["trump", 0])
+    say = study.say.within(
+        "cards", "all" if better == len(STRENGTHS) else "some", trumps=better, ace=ace, two=worth["trump", 0]
+    )
     rows = {
         say(f"ranks.{NUMBERS[strength]}").capitalize(): {say(suit): worth[suit, strength] for suit in dealt.SUITS}
         for strength in STRENGTHS

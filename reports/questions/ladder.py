@@ -51,7 +51,9 @@ def write(study: Study) -> Page:
     order = "sure" if not doubts else "broken" if "down" in doubts.values() else "unsure"
     first = [say("own", side=each, won=lead.wins[each, strong]) for each in own] or [say("order", order)]
     rows = {each: {rules: found[rules].ratings[each] for rules in first_tables(study)} for each in ranked}
-    table: list[list[Cell]] = [[each.name, *(found[rules].ratings.get(each) for rules in found)] for each in ranked]
+    table: list[list[Cell]] = [
+        [each.name, *(0 if each == strong else found[rules].ratings.get(each) for rules in found)] for each in ranked
+    ]
     columns = [Column(say("columns.policy")), *(Column(say.name(rules), "signed_count") for rules in found)]
     return Page(
         answer=" ".join([*first, say("answer", won=lead.wins[strong, weak], search=lead.wins[search, strong])]),
@@ -101,7 +103,7 @@ def _cross_tables(study: Study, found: dict[Rules, _Standings], ranked: list[Sid
         wins = found[rules].wins
         say = study.say.within("cross", table=rules, won=wins[side(STRONG), side(WEAK)], strong=STRONG, weak=WEAK)
         cells = {row: {rival: wins[row, rival] for rival in ranked if (row, rival) in wins} for row in ranked}
-        charts.append(figures.heat(say, cells, "percent", reference=0.5))
+        charts.append(figures.heat(say, cells, "rate", reference=0.5))
     return figures.section(say, say("text"), *charts)
 
 

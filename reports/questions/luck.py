@@ -15,16 +15,17 @@ from guinote.reports import figures
 from guinote.reports.catalogue import Voice, trend
 from guinote.reports.duels import changes, duels
 from guinote.reports.grid import STRONG, Setting
-from guinote.reports.page import Cell, Column, Page, Section, Sheet
+from guinote.reports.page import Cell, Column, Grouped, Page, Section, Sheet
 from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, step_of
 from guinote.reports.study import DUEL, Study
 from guinote.reports.variants import plays_by_rules, with_rules, with_settings
+from guinote.reports.where import where
 
 PLACE = 4
 UNITS: tuple[Unit, ...] = ("game", "coto", "match")
 SLIP = {"name": "luck: a card at random", "when": "chance(0.1)", "card": "random(legal)"}
 
-Duels = Mapping[tuple[Step, Rules], Sample]
+Duels = dict[tuple[Step, Rules], Sample]
 
 
 def write(study: Study) -> Page:
@@ -55,7 +56,7 @@ def write(study: Study) -> Page:
             _steps(study, climbs),
             careless,
             _cards(study, climbs),
-            _patience(study, climbs),
+            _patience(study, {(step, each.rules): sample for each, sample in samples.items()} | climbs),
             mano,
             *_open(study),
         ],
@@ -109,7 +110,7 @@ def _steps(study: Study, climbs: Duels) -> Section:
     step, rules = max(games, key=lambda case: games[case].low)
     say = study.say.within("steps", step=_name(study, step), table=rules, won=games[step, rules])
     rows: list[list[Cell]] = [
-        [f"{_name(study, step)}; {say.name(rules)}", *each] for (step, rules), each in chances.items()
+        [Grouped(_name(study, step), say.name(rules)), *each] for (step, rules), each in chances.items()
     ]
     return figures.section(
         say,
@@ -157,10 +158,15 @@ def _mano(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
     """Played once, each shuffle has side 0 as mano."""
     samples = study.run({each: Experiment((each.table(),), wins, duplicate=False) for each in study.grid.settings})
     won = {setting: sample.rate("won").estimate() for setting, sample in samples.items()}
+    ways = {setting: trend(rate, 0.5) for setting, rate in won.items()}
     lead = study.grid.lead
-    say = study.say.within("mano", trend(won[lead], 0.5), won=won[lead])
+    say = study.say.within("mano", "split" if {"up", "down"} <= set(ways.values()) else ways[lead], won=won[lead])
+    settings = {way: [setting for setting in ways if ways[setting] == way] for way in ("up", "down", "same")}
+    places = [
+        say("places", way, where=where(say, some, ways)) for way, some in settings.items() if 0 < len(some) < len(ways)
+    ]
     chart = figures.forest(say, figures.by_table(won), "rate", reference=0.5)
-    return figures.section(say, say("text"), chart, figures.agreement(say, won, "rate", 0.5)), won
+    return figures.section(say, (say("text"), *places), chart), won
 
 
 def _open(study: Study) -> list[Section]:

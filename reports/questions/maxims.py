@@ -9,12 +9,12 @@ from guinote.analysis.skill import carried
 from guinote.engine.cards import SUITS
 from guinote.reports import figures
 from guinote.reports.catalogue import MATTERS, Voice, trend
-from guinote.reports.grid import Setting
-from guinote.reports.page import Block, Cell, Code, Fold, Habit, Link, Page, Section, Term
+from guinote.reports.page import Block, Cell, Code, Fold, Grouped, Habit, Link, Page, Section, Sheet, Term
 from guinote.reports.sayings import ARMS, Maxim, bundled_paths, read_maxims
 from guinote.reports.study import Study
 from guinote.reports.trials import SETTLED, Trial, trials
 from guinote.reports.turning import turning_point
+from guinote.reports.where import where
 
 PLACE = 6
 AT_A_GLANCE = 2  # of the best, and of the worst
@@ -124,7 +124,7 @@ def _section(study: Study, saying: _Saying) -> Section:
     origin = say("origins", maxim.origin) if maxim.bundled else maxim.origin
     blocks: list[Block] = [
         Term(say("verdicts", saying.verdict).capitalize(), [_finding(saying), *_elsewhere(saying)]),
-        say(f"sayings.{maxim.name}.reading") if maxim.bundled else "",
+        say("test", reading=say(f"sayings.{maxim.name}.reading")) if maxim.bundled else "",
     ]
     if saying.trials:
         first = saying.trials[0]
@@ -141,31 +141,20 @@ def _elsewhere(saying: _Saying) -> Iterator[str]:
     """The settings in which the verdict is surely another."""
     settings = [trial.setting for trial in saying.trials]
     for verdict in SETTLED:
-        where = [trial.setting for trial in saying.trials if trial.verdict == verdict]
-        if where and verdict != saying.verdict:
-            yield saying.say("elsewhere", verdict, where=_where(saying.say, where, settings))
+        found = [trial.setting for trial in saying.trials if trial.verdict == verdict]
+        if found and verdict != saying.verdict:
+            yield saying.say("elsewhere", verdict, where=where(saying.say, found, settings))
     if len(settings) > 1 and saying.verdict in SETTLED and len({each.verdict for each in saying.trials}) == 1:
         yield saying.say("everywhere", count=len(settings))
 
 
-def _where(say: Voice, chosen: Sequence[Setting], among: Sequence[Setting]) -> list[str]:
-    """The `chosen` settings in few words: by their players, their policy or their table where that says it."""
-    phrases, left = [], list(chosen)
-    for message in ("players", "side", "table", "players_and_side", "setting"):
-        named = {setting: say(f"where.{message}", setting=setting) for setting in among}
-        for phrase in dict.fromkeys(named[setting] for setting in left):
-            covered = {setting for setting in among if named[setting] == phrase}
-            if covered <= set(chosen):
-                phrases.append(phrase)
-                left = [setting for setting in left if setting not in covered]
-    return phrases
-
-
-def _by_setting(saying: _Saying) -> figures.Sheet:
+def _by_setting(saying: _Saying) -> Sheet:
     say = saying.say
     rows: list[list[Cell]] = [
         [
-            say("row", setting=each.setting, verdict=say("verdicts", each.verdict)),
+            Grouped(
+                say.name(each.setting.rules), say("row", side=each.setting.side, verdict=say("verdicts", each.verdict))
+            ),
             each.follow,
             each.against,
             each.gain,
@@ -180,12 +169,12 @@ def _by_setting(saying: _Saying) -> figures.Sheet:
 
 def _game(study: Study, saying: _Saying) -> Block:
     """A game won by the arm that wins more of them, and lost by the other."""
-    order = slice(None, None, 1 if saying.gain >= 0 else -1)
-    winning, losing = saying.trials[0].tables[order]
-    turn = turning_point(winning, losing, study.laboratory.seed)
+    tables = saying.trials[0].tables
+    better, worse = ARMS if saying.gain >= 0 else reversed(ARMS)
+    turn = turning_point(tables[better], tables[worse], study.laboratory.seed)
     if not turn:
         return ""
-    lines = dict(zip(ARMS[order], (turn.won, turn.lost), strict=True))
+    lines = {better: turn.won, worse: turn.lost}
     trumps = saying.say("suits", SUITS[turn.pinta.cards[0] % 4])
     say = saying.say.within(
         "game", game=turn.game, trick=turn.trick, trumps=trumps, ours=turn.score[0], theirs=turn.score[1]
@@ -214,7 +203,7 @@ def _teaches(saying: _Saying) -> bool:
 
 def _habit(saying: _Saying, trial: Trial) -> Habit:
     """A false saying teaches its other arm."""
-    follow, against = trial.tables
+    follow, against = trial.tables.values()
     if saying.verdict == "true":
         return Habit(saying.claim.removesuffix("."), trial.gain, against, follow, saying.anchor)
     return Habit(

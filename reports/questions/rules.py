@@ -14,6 +14,7 @@ from guinote.reports.grid import Setting
 from guinote.reports.page import Block, Cell, Fold, Page, Section
 from guinote.reports.rungs import duel, step_of
 from guinote.reports.study import DETAIL, DUEL, Study
+from guinote.reports.where import where
 
 PLACE = 7
 TRIED: dict[str, tuple[Value, ...]] = {  # beside the usual value; an option with few values has them all tried
@@ -74,7 +75,8 @@ def _changes(setting: Setting) -> Iterator[Change]:
 def _measure(study: Study, setting: Setting) -> tuple[Arm, Arms]:
     """The unchanged rules, and each change."""
     step, is_lead = step_of(study, setting.side), setting == study.grid.lead
-    options = {None: {}} | {change: dict([change]) for change in _changes(setting)}
+    options: dict[Change | None, dict[str, Value]] = {change: dict([change]) for change in _changes(setting)}
+    options[None] = {}
     both = {key: arm_experiments(setting.rules, changed, *step) for key, changed in options.items()}
     duels = study.run({key: each[0] for key, each in both.items()}, 1.5 * DUEL if is_lead else DETAIL / 2)
     alike = study.run({key: each[1] for key, each in both.items()}, DUEL / 2 if is_lead else DETAIL / 2)
@@ -133,7 +135,10 @@ def _elsewhere(study: Study, found: Mapping[Setting, Arms]) -> list[Section]:
         return []
     say, lead = study.say.within("elsewhere"), study.grid.lead
     rows: list[list[Cell]] = [
-        [say.name(setting), *(_name(say, change) if change else say("none") for change in _extremes(arms).values())]
+        [
+            figures.label(say, setting),
+            *(_name(say, change) if change else say("none") for change in _extremes(arms).values()),
+        ]
         for setting, arms in found.items()
     ]
     ways = {
@@ -142,8 +147,8 @@ def _elsewhere(study: Study, found: Mapping[Setting, Arms]) -> list[Section]:
     }
     blocks: list[Block] = [say("text"), figures.sheet(say, dict.fromkeys(["setting", "skill", "luck"]), rows)]
     for change, way in ways[lead].items():
-        if where := [setting for setting in found if {way, ways[setting].get(change)} == {"up", "down"}]:
-            blocks.append(say("reversed", way, rule=_name(say, change), where=where))
+        if opposite := [setting for setting in found if {way, ways[setting].get(change)} == {"up", "down"}]:
+            blocks.append(say("reversed", way, rule=_name(say, change), where=where(say, opposite, found)))
     return [figures.section(say, *blocks, *(_sheet(study, each, found[each]) for each in found if each != lead))]
 
 
