@@ -1,11 +1,10 @@
 """Chunks of games played on a dask.distributed cluster."""
 
+import asyncio
 import logging
 import pkgutil
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
-from threading import Thread
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 from uuid import uuid4
 
@@ -13,7 +12,7 @@ import guinote
 from guinote.analysis.pools import Task, Timed, WorkersLostError, pack, play_packed
 from guinote.engine.errors import InputError
 
-CONNECT_SECONDS = 8
+CONNECT_SECONDS = 6
 WORKERLESS_SECONDS = 30
 _VERSION = "guinote:__version__"
 
@@ -57,9 +56,11 @@ class Cluster:
                 played: Timed = future.result(timeout=1)
             except TimeoutError:
                 if not self._has_workers(WORKERLESS_SECONDS):
-                    raise WorkersLostError("The cluster has lost all its workers.") from None
-            except (KilledWorker, CancelledError) as error:
-                raise WorkersLostError(f"The cluster could not finish the games: {error}") from None
+                    raise WorkersLostError("The cluster has lost all its workers") from None
+            except KilledWorker:
+                raise WorkersLostError("Several of the cluster's workers died on the same games") from None
+            except CancelledError:
+                raise WorkersLostError("The scheduler was lost or restarted") from None
             else:
                 return played
 
@@ -77,7 +78,7 @@ class Cluster:
             try:
                 self._threads = sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS).values())
             except (OSError, RuntimeError, AttributeError):
-                raise WorkersLostError("The scheduler no longer answers.") from None
+                raise WorkersLostError("The scheduler no longer answers") from None
             self._counted_at = time.monotonic()
         return self._threads
 
@@ -94,30 +95,29 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise InputError("A cluster needs dask. Install it with `pip install 'guinote[cluster]'`.") from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for each error that it raises
+    for logger in ("distributed", "distributed.client"):  # they log a traceback for each error that they raise
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     remedy = "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
     if not address.strip():
         raise InputError(f"The cluster's address is empty. {remedy}")
     try:
-        return _within(CONNECT_SECONDS, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        apart = ThreadPoolExecutor(1)  # from the event loop that a notebook runs
+        apart.submit(asyncio.run, _greet(address)).result()
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise InputError(f"No scheduler answered at {address} in {CONNECT_SECONDS} seconds. {remedy}") from None
     except Exception as error:  # a malformed address, or something there that is no scheduler
         raise InputError(f"Cannot use the cluster at {address!r}: {error}. {remedy}") from None
 
 
-def _within(seconds: float, call: Callable[[], Any]) -> Any:
-    """dask's own timeout does not cover a port that accepts the connection and then says nothing."""
-    outcome: Future[Any] = Future()
+async def _greet(address: str) -> None:
+    """A Client waits for ever on a port that accepts and says nothing, and is slow to let go after a failure."""
+    from distributed import Security, rpc
 
-    def attempt() -> None:
-        try:
-            outcome.set_result(call())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=attempt, daemon=True).start()
-    return outcome.result(seconds)
+    async with asyncio.timeout(CONNECT_SECONDS):
+        async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
+            if (await scheduler.identity())["type"] != "Scheduler":
+                raise ValueError("what answers there is not a scheduler")
 
 
 def _check_version(worker: str, found: str | None, wanted: str) -> None:

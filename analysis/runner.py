@@ -82,7 +82,7 @@ class Runner:
                     except BrokenExecutor as error:
                         deaths += 1
                         if deaths == _MAX_DEATHS:
-                            raise WorkersLostError(f"Workers died {deaths} times on the same games.") from error
+                            raise WorkersLostError(f"Workers died {deaths} times on the same games") from error
                         pool.abandon([future for _, future in queue])
                         queue = deque((games, pool.submit(games)) for games, _ in queue)
                         continue
