@@ -41,7 +41,7 @@ bench: $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 
 test-install: $(VENV)/has-guinote
-	.ci/installations $(BIN)/python
+	.ci/installations $(BIN)/python $(or $(ARGS),wheel sdist git)
 
 test-oldest: $(VENV)/has-guinote
 	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
