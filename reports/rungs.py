@@ -1,5 +1,7 @@
 """The bundled ladder as the reports climb it: who plays whom."""
 
+from functools import cache
+
 from guinote.analysis.chains import outcomes
 from guinote.analysis.experiments import Experiment
 from guinote.engine.games import Table
@@ -13,9 +15,15 @@ from guinote.reports.variants import plays_by_rules
 Step = tuple[Side, Side]  # the better side, and the worse
 
 
+@cache
+def rung(name: str) -> Side:
+    """A bundled policy, read only once."""
+    return side(name)
+
+
 def rule_rungs() -> list[Side]:
     """The bundled policies that play by rules, weakest first."""
-    return list(filter(plays_by_rules, map(side, BUNDLED)))
+    return list(filter(plays_by_rules, map(rung, BUNDLED)))
 
 
 def duel(rules: Rules, step: Step) -> Experiment:
@@ -25,9 +33,9 @@ def duel(rules: Rules, step: Step) -> Experiment:
 
 def step_of(study: Study, player: Side) -> Step:
     """`player` and its usual rival: the weak policy or, for that one, the rung below. A short duel orders them."""
-    rival = side(WEAK)
+    rival = rung(WEAK)
     if rival.hash == player.hash:
-        rival = side(BUNDLED[BUNDLED.index(WEAK) - 1])
+        rival = rung(BUNDLED[BUNDLED.index(WEAK) - 1])
     won = study.one(duel(study.grid.lead.rules, (player, rival)), DETAIL).rate("won")
     return (player, rival) if won.value >= 0.5 else (rival, player)
 

@@ -114,7 +114,7 @@ def test_rules_tries_every_option_and_agrees_with_what_if(folder):
     with pytest.warns(guinote.InputWarning):
         arm = guinote.what_if(players=2, policy="counter", rules="aragon", games=3000).arms[1]
     assert found["edge_change/players=2"] == arm.changes["edge"]
-    assert re.search(r"“(Two players|A game to 201)” stretches a game to 2\d tricks", text(folder, "rules"))
+    assert re.search(r"“Two players” stretches a game to 2\d tricks", text(folder, "rules"))
 
 
 def test_the_ladder_rates_the_users_policy_among_the_bundled_ones(folder):

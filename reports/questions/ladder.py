@@ -9,7 +9,7 @@ from guinote.analysis.ratings import cross_table, ratings, round_robin
 from guinote.analysis.samples import Measures
 from guinote.analysis.skill import carried, rating_gap
 from guinote.engine.cards import DECK
-from guinote.engine.language.naming import Side, side
+from guinote.engine.language.naming import Side
 from guinote.engine.language.policy import Policy
 from guinote.engine.language.sources import BUNDLED
 from guinote.engine.rules import Rules
@@ -17,7 +17,7 @@ from guinote.reports import figures
 from guinote.reports.catalogue import trend
 from guinote.reports.grid import STRONG, WEAK, Setting
 from guinote.reports.page import Cell, Code, Column, Page, Section, Sheet, Term
-from guinote.reports.rungs import Step, duel, first_tables, rule_rungs
+from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, rung
 from guinote.reports.study import DETAIL, DUEL, Study
 from guinote.reports.variants import plays_by_rules
 
@@ -34,12 +34,12 @@ class _Standings:
 
 def write(study: Study) -> Page:
     """The report."""
-    grid, bundled = study.grid, list(map(side, BUNDLED))
+    grid, bundled = study.grid, list(map(rung, BUNDLED))
     own = [each for each in grid.sides if each not in bundled]
     found = {rules: _standings(study, rules, own) for rules in grid.tables}
     lead = found[grid.lead.rules]
     ranked = sorted(lead.ratings, key=lambda each: -lead.ratings[each].value)
-    weak, strong, search = side(WEAK), side(STRONG), side("search")
+    weak, strong, search = rung(WEAK), rung(STRONG), rung("search")
     steps = {
         (rules, step): each.wins[step]
         for rules, each in found.items()
@@ -77,7 +77,7 @@ def write(study: Study) -> Page:
 
 def _standings(study: Study, rules: Rules, own: list[Side]) -> _Standings:
     fast = [*rule_rungs(), *filter(plays_by_rules, own)]
-    strong, search, oracle = side(STRONG), side("search"), side("oracle")
+    strong, search, oracle = rung(STRONG), rung("search"), rung("oracle")
     sample = study.one(round_robin(rules, fast))
     wins = {(fast[a], fast[b]): rate.estimate() for (a, b), rate in cross_table(sample, len(fast)).items()}
     rated = dict(zip(fast, ratings(sample, len(fast)), strict=True))
@@ -101,7 +101,7 @@ def _cross_tables(study: Study, found: dict[Rules, _Standings], ranked: list[Sid
     charts = []
     for rules in first_tables(study):
         wins = found[rules].wins
-        say = study.say.within("cross", table=rules, won=wins[side(STRONG), side(WEAK)], strong=STRONG, weak=WEAK)
+        say = study.say.within("cross", table=rules, won=wins[rung(STRONG), rung(WEAK)], strong=STRONG, weak=WEAK)
         cells = {row: {rival: wins[row, rival] for rival in ranked if (row, rival) in wins} for row in ranked}
         charts.append(figures.heat(say, cells, "rate", reference=0.5))
     return figures.section(say, say("text"), *charts)

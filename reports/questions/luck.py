@@ -9,14 +9,14 @@ from guinote.analysis.experiments import Experiment, wins
 from guinote.analysis.samples import Sample
 from guinote.analysis.skill import games_to_show, same_cards_win
 from guinote.engine.games import Table
-from guinote.engine.language.naming import Side, side
+from guinote.engine.language.naming import Side
 from guinote.engine.rules import Rules
 from guinote.reports import figures
 from guinote.reports.catalogue import Voice, trend
 from guinote.reports.duels import changes, duels
 from guinote.reports.grid import STRONG, Setting
 from guinote.reports.page import Cell, Column, Grouped, Page, Section, Sheet
-from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, step_of
+from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, rung, step_of
 from guinote.reports.study import DUEL, Study
 from guinote.reports.variants import plays_by_rules, with_rules, with_settings
 from guinote.reports.where import where
@@ -64,6 +64,7 @@ def write(study: Study) -> Page:
         headlines={
             **grid.named("better_side_wins", chances["game"]),
             **grid.named("same_cards_win", same),
+            "slips_cost": slips[Setting(grid.lead.rules, _careful(study)[-1])],
             **{f"slips_cost/{setting.key}": gain for setting, gain in slips.items()},
             **grid.named("mano_wins", mano_wins),
         },
@@ -88,7 +89,7 @@ def _climbs(study: Study) -> Duels:
     """Each rung against the one below."""
     rungs = rule_rungs()
     cases = [((better, worse), rules) for worse, better in pairwise(rungs) for rules in study.grid.tables]
-    cases += [((side("search"), rungs[-1]), rules) for rules in first_tables(study)]
+    cases += [((rung("search"), rungs[-1]), rules) for rules in first_tables(study)]
     return study.run({(step, rules): duel(rules, step) for step, rules in cases})
 
 
@@ -121,7 +122,7 @@ def _steps(study: Study, climbs: Duels) -> Section:
 
 
 def _careful(study: Study) -> list[Side]:
-    return list(filter(plays_by_rules, study.grid.sides)) or [side(STRONG)]
+    return list(filter(plays_by_rules, study.grid.sides)) or [rung(STRONG)]
 
 
 def _slips(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
@@ -174,7 +175,7 @@ def _open(study: Study) -> list[Section]:
     settings = [each for each in study.grid.strong if each.rules.players == 4]
     if not settings:
         return []
-    search = Setting(settings[0].rules, side("search"))
+    search = Setting(settings[0].rules, rung("search"))
     pairs = {each: (each.rules, with_settings(each.side, peek="partner"), each.side) for each in [*settings, search]}
     found = duels(study, {each: pairs[each] for each in settings}) | duels(study, {search: pairs[search]}, DUEL / 2)
     gains = {setting: change.gain for setting, change in found.items()}

@@ -23,11 +23,12 @@ TRIED: dict[str, tuple[Value, ...]] = {  # beside the usual value; an option wit
     "cuarenta": (0, 80),
     "ultimas": (0, 30),
     "card_points": ((6, 6, 6, 6, 6),),
-    "target": (61, 201),
+    "target": (81, 151),
     "minimum": (30,),
 }
 RACES = {"games_per_coto": (1, 2, 3, 5), "cotos_to_win": (1, 2, 3)}  # these change no single game
 MEASURES = {"edge": "gain", "mano_wins": "gain", "vueltas": "gain", "tricks": "signed", "cantes": "signed_fine"}
+OPPOSED = {"up", "down"}
 FEW = 5  # the changes that a small chart shows
 
 Change = tuple[str, Value]
@@ -38,16 +39,17 @@ def write(study: Study) -> Page:
     """The report."""
     lead = study.grid.lead
     # Compiling each table takes longer than a quick run's games on it.
-    settings = [lead] if study.quick else study.grid.settings
-    found = {setting: _measure(study, setting) for setting in settings}
-    unchanged, arms = found[lead]
+    settings = [each for each in study.grid.settings if each.rules == lead.rules or not study.quick]
+    measured = {setting: _measure(study, setting) for setting in settings}
+    found = {setting: arms for setting, (_, arms) in measured.items()}
+    unchanged, arms = measured[lead]
     better, worse = step_of(study, lead.side)
     ranked = sorted(arms, key=lambda change: -arms[change].changes["edge"].value)
     slight = [change for change in arms if trend(arms[change].changes["edge"]) == "same"]
     say = study.say.within("skill", better=better, worse=worse, slight=len(slight), total=len(arms))
     extremes = [
         say("most", side, rule=_name(say, change), gain=arms[change].changes["edge"])
-        for side, change in _extremes(arms).items()
+        for side, change in _extremes(arms, *(found[each] for each in found if each.rules == lead.rules)).items()
         if change
     ]
     return Page(
@@ -57,7 +59,7 @@ def write(study: Study) -> Page:
         opening=[say("text", table=lead.rules, won=unchanged.levels["edge"].value + 0.5), _sheet(study, lead, arms)],
         sections=[
             *(_what_moves(study, measure, unchanged, arms) for measure in MEASURES if measure != "edge"),
-            *_elsewhere(study, {setting: arms for setting, (_, arms) in found.items()}),
+            *_elsewhere(study, found),
             _races(study),
         ],
         method=[study.say("method"), study.say("limits")],
@@ -91,13 +93,17 @@ def _sure(arms: Arms, measure: str) -> list[Change]:
     return sorted(moved, key=lambda change: arms[change].changes[measure].value)
 
 
-def _extremes(arms: Arms) -> dict[str, Change | None]:
-    """The change that most rewards "skill", and the one that most rewards "luck", if any surely does."""
-    sure = _sure(arms, "edge")
-    return {
-        side: next((change for change in order if trend(arms[change].changes["edge"]) == way), None)
-        for side, order, way in (("skill", sure[::-1], "up"), ("luck", sure, "down"))
-    }
+def _ways(arms: Arms) -> dict[Change, str]:
+    """Which way each change surely moves the better side's edge."""
+    return {change: trend(arms[change].changes["edge"]) for change in _sure(arms, "edge")}
+
+
+def _extremes(arms: Arms, *others: Arms) -> dict[str, Change | None]:
+    """The change that most rewards "skill", and the one that most rewards "luck", unless `others` find the opposite."""
+    ways = _ways(arms)
+    disputed = {change for each in others for change, way in _ways(each).items() if {way, ways.get(change)} == OPPOSED}
+    up, down = ([change for change in ways if ways[change] == way and change not in disputed] for way in ("up", "down"))
+    return {"skill": up[-1] if up else None, "luck": down[0] if down else None}
 
 
 def _name(say: Voice, change: Change) -> str:
@@ -141,13 +147,10 @@ def _elsewhere(study: Study, found: Mapping[Setting, Arms]) -> list[Section]:
         ]
         for setting, arms in found.items()
     ]
-    ways = {
-        setting: {change: trend(arms[change].changes["edge"]) for change in _sure(arms, "edge")}
-        for setting, arms in found.items()
-    }
+    ways = {setting: _ways(arms) for setting, arms in found.items()}
     blocks: list[Block] = [say("text"), figures.sheet(say, dict.fromkeys(["setting", "skill", "luck"]), rows)]
     for change, way in ways[lead].items():
-        if opposite := [setting for setting in found if {way, ways[setting].get(change)} == {"up", "down"}]:
+        if opposite := [setting for setting in found if {way, ways[setting].get(change)} == OPPOSED]:
             blocks.append(say("reversed", way, rule=_name(say, change), where=where(say, opposite, found)))
     return [figures.section(say, *blocks, *(_sheet(study, each, found[each]) for each in found if each != lead))]
 
