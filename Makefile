@@ -43,7 +43,7 @@ bench: $(VENV)/has-bench
 test-install: $(VENV)/has-guinote
 	.ci/installations $(BIN)/python $(or $(ARGS),wheel sdist git)
 
-test-oldest: $(VENV)/has-guinote
+test-oldest:
 	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
 	sed -nE '/^dependencies/,/^test/s/.*"([a-z0-9]+)>=([0-9.]+)".*/\1==\2/p' pyproject.toml > build/oldest/pins.txt
 	build/oldest/bin/python -m pip install --quiet --constraint build/oldest/pins.txt --editable '.[test]'
