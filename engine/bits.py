@@ -84,6 +84,10 @@ def paired_sotas(cards: Cards) -> Cards:
     return cards & cards >> 4 & SOTAS
 
 
+def with_reyes(sotas: Cards) -> Cards:
+    return sotas | sotas << 4
+
+
 def distinct(cards: Cards, live: Cards, alike: Cards) -> Cards:
     """`cards` less each that would do just what a lower one does.
 

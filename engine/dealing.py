@@ -1,14 +1,15 @@
 """Plays a range of games to their ends, a deal at a time, gathering those that go on into full blocks."""
 
+import threading
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.kernel import deals
+from guinote.engine.kernel import batches
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.arrays import Batch, Logs, Numbers, Program, new_block
+from guinote.engine.kernel.arrays import Batch, Blocks, Logs, Numbers, Program, new_block
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.settings import settings_of
@@ -26,6 +27,25 @@ class Round(NamedTuple):
     before: NDArray[np.int16]
     after: NDArray[np.int16]
     logs: Logs
+
+
+class _Room(threading.local):
+    """Each thread's blocks, kept because fresh memory would cost as much as a thousand games."""
+
+    def __init__(self) -> None:
+        self.lanes = np.empty(LANES, np.int64)
+        self._columns = new_block(0)
+
+    def blocks(self, height: int) -> Blocks:
+        if len(self._columns) < _BLOCKS * height:
+            self._columns = new_block(_BLOCKS * height)
+        blocks = self._columns[: _BLOCKS * height].reshape(_BLOCKS, height, LANES)
+        blocks[:, at.ZERO] = 0
+        return blocks
+
+
+_BLOCKS = 9
+_room = _Room()
 
 
 class Dealer(NamedTuple):
@@ -50,8 +70,8 @@ class Dealer(NamedTuple):
 
     def _deal(self, batch: Batch, games: Numbers, logs: Logs) -> None:
         if self.overrule is None:
-            block = new_block(self.program.height)
-            entry(deals.play_deals)(block, self.program, settings_of(self.rules), batch, games, logs)
+            blocks = _room.blocks(self.program.height)
+            entry(batches.play_deals)(blocks, _room.lanes, self.program, settings_of(self.rules), batch, games, logs)
             return
         stepped = Block(self.rules, self.program)
         for start, log in zip(range(0, len(games), LANES), logs, strict=True):
@@ -60,7 +80,7 @@ class Dealer(NamedTuple):
             while not stepped.ended:
                 self.overrule(stepped)
                 stepped.advance()
-            entry(deals.store_games)(stepped.columns, batch, lanes)
+            entry(batches.store_games)(stepped.columns, batch, len(lanes))
 
 
 def _unfinished(summary: NDArray[np.int16]) -> Iterator[Numbers]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from guinote.engine.dealing import Dealer, Round, Summary
 from guinote.engine.errors import InputError
-from guinote.engine.kernel import deals
+from guinote.engine.kernel import batches
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.arrays import Numbers
 from guinote.engine.kernel.entries import entry
@@ -50,7 +50,7 @@ class Table:
 
 def prepare() -> None:
     """Compiles the kernel, or loads it, so that workers need not."""
-    entry(deals.play_deals)
+    entry(batches.play_deals)
 
 
 def play(table: Table, seed: int, games: range, mano: int = 0) -> Summary:

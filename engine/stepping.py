@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.bits import Cards
-from guinote.engine.kernel import deals, interpreter
+from guinote.engine.kernel import batches, deals, interpreter
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.arrays import Batch, Columns, Grid, Log, Numbers, Program, new_block
 from guinote.engine.kernel.chance import pack_shift
@@ -60,7 +60,7 @@ class Block:
 
     def seat(self, batch: Batch, games: Numbers, log: Log = NO_LOG) -> None:
         """Shuffles and deals for these games of the batch."""
-        entry(deals.seat_games)(self.columns, batch, games)
+        entry(batches.seat_games)(self.columns, batch, games)
         self._open(batch.deal, log)
 
     def _open(self, deal: int, log: Log) -> None:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from guinote.engine.dealing import Round
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.scoring import NOBODY
 
 Small = NDArray[np.int16]
 
@@ -33,40 +32,44 @@ class Trace:
     tute: Small  # a seat
 
 
+def _by_deal(logged: Round) -> Small:
+    blocks, rows, _ = logged.logs.shape
+    return logged.logs.transpose(1, 0, 2).reshape(rows, blocks * LANES)[:, : len(logged.games)]
+
+
 def read_logs(rounds: list[Round], first_game: int, players: int) -> Trace:
     """The trace of the rounds that a `Dealer` logged."""
     games = np.concatenate([each.games for each in rounds])
     order = np.argsort(games, kind="stable")
-    before = np.concatenate([each.before for each in rounds], axis=1)[:, order]
-    after = np.concatenate([each.after for each in rounds], axis=1)[:, order]
-    log = np.empty((len(games), rounds[0].logs.shape[1]), np.int16)
-    row_of = np.empty_like(order)
-    row_of[order] = np.arange(len(order))
-    for each, rows in zip(rounds, np.split(row_of, np.cumsum([len(each.games) for each in rounds])), strict=False):
-        log[rows] = each.logs.transpose(0, 2, 1).reshape(len(each.logs) * LANES, log.shape[1])[: len(rows)]
 
+    def in_order(parts: list[Small]) -> Small:
+        return np.concatenate(parts, axis=1).take(order, axis=1, mode="clip")
+
+    before, after = in_order([each.before for each in rounds]), in_order([each.after for each in rounds])
+    # Deals stay next to each other in memory, so that numpy's inner loops are long ones.
+    log = in_order([_by_deal(each) for each in rounds])
     tricks = after[at.TRICKS] - before[at.TRICKS]
-    unplayed = np.arange(40 // players) >= tricks[:, None]
+    unplayed = -(np.arange(40 // players)[:, None] >= tricks).astype(np.int16)
 
     def by_trick(first: int, width: int) -> Small:
-        values = log[:, first : first + width * (40 // players)].reshape(*unplayed.shape, width)
-        values[unplayed] = NOBODY
-        return values
+        values = log[first : first + width * len(unplayed)].reshape(len(unplayed), width, len(games))
+        values |= unplayed[:, None]
+        return values.transpose(2, 0, 1)
 
     events = by_trick(at.LOG_TRICK, at.LOG_TRICK_ROWS)
     return Trace(
         game=first_game + games[order],
         deal=before[at.DEALS],
         mano=before[at.NEXT_MANO],
-        trump=log[:, at.LOG_TRUMP],
+        trump=log[at.LOG_TRUMP],
         carried=before[at.SCORE : at.SCORE + 2].T,
         score=after[at.SCORE : at.SCORE + 2].T,
         tricks=tricks,
-        deck=log[:, at.LOG_PACK : at.LOG_PACK + 40],
+        deck=log[at.LOG_PACK : at.LOG_PACK + 40].T,
         card=by_trick(at.LOG_CARD, players),
         rule=by_trick(at.LOG_RULE, players),
         winner=events[:, :, 0],
         swap=events[:, :, 1],
         cantes=events[:, :, 2:],
-        tute=log[:, at.LOG_TUTE],
+        tute=log[at.LOG_TUTE],
     )

@@ -10,6 +10,7 @@ from guinote.engine.kernel.layout import LANES
 Numbers: TypeAlias = Annotated[NDArray[np.int64], "int64", 1]
 Grid: TypeAlias = Annotated[NDArray[np.int64], "int64", 2]
 Columns: TypeAlias = Grid  # a block: see `layout`
+Blocks: TypeAlias = Annotated[NDArray[np.int64], "int64", 3]
 Log: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]
 Logs: TypeAlias = Annotated[NDArray[np.int16], "int16", 3]
 

@@ -31,6 +31,12 @@ def draw(key: int, which: int) -> int:
 
 
 @inline
+def digest(word: int) -> int:
+    """Fifteen bits that depend on all of a word."""
+    return top_bits(word * _FIRST, 15)
+
+
+@inline
 def below(word: int, limit: int) -> int:
     """A number from 0 up to a small `limit`, from a random word."""
     return top_bits(word, 32) * (limit & 63) >> 32

@@ -1,38 +1,18 @@
-"""A deal from its shuffle to its count: the order of the steps, and the traffic between summary and block.
+"""The order of the steps in a deal.
 
 A *step* is one card: step `trick * players + position`. Between calls a block rests with the program's CHOICE made
 but not yet played, so that search or Python can put another in its place.
 """
 
-from guinote.engine.bits import ALL
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel import steps
-from guinote.engine.kernel.arrays import Batch, Columns, Log, Logs, Numbers, Program
-from guinote.engine.kernel.chance import deal_key, shuffle
+from guinote.engine.kernel.arrays import Columns, Log, Program
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.layout import LANES, SINGING, SWAPPING
 from guinote.engine.kernel.linking import compiled, inline
 from guinote.engine.kernel.logbook import log_card, log_pack, log_trick
 from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import strips
 from guinote.engine.scoring import may_sing
-
-
-@compiled
-def seat_games(block: Columns, batch: Batch, games: Numbers) -> None:
-    """Puts a game in each lane, shuffled and ready to deal. Spare lanes get a game that is already over."""
-    for column in range(at.CARRIED_END):
-        for lane in range(len(games)):
-            block[column, lane] = batch.summary[column, games[lane]]
-    for lane in range(len(games)):
-        block[at.GAME, lane] = batch.first + games[lane]
-    for lane in range(len(games), LANES):
-        block[at.WINNER, lane] = 0
-    for s in strips(block):
-        s[at.KEY] = deal_key(batch.seed, s[at.GAME], batch.deal)
-        s[at.SEATING] = 2 * s[at.GAME] - batch.mano
-        s[at.WILL_TUTE] = ALL
-    shuffle(block)
 
 
 @compiled
@@ -81,34 +61,19 @@ def advance(block: Columns, program: Program, rules: Settings, vueltas: int, ste
     for played in range(step, stop):
         if len(log):
             log_card(block, log, played)
-        if program.reads_lacks and position > 0 and trick >= rules.duties_from:
-            steps.note_lacks(block, rules, position)
-        steps.play_card(block, rules, trick, position)
+        if position == 0:
+            steps.lead(block, rules, trick)
+        else:
+            if program.reads_lacks and trick >= rules.duties_from:
+                steps.note_lacks(block, rules, position)
+            steps.follow(block, rules, trick, position)
         position += 1
         if position == rules.players:
             _close_trick(block, program, rules, vueltas, trick, log)
             trick, position = trick + 1, 0
             if trick == rules.tricks or _all_over(block):
-                steps.count_deal(block, rules, vueltas)
+                if not vueltas:
+                    steps.count_first_deal(block, rules)
                 return True
         decide(block, program, rules, vueltas, trick, position)
     return False
-
-
-@compiled
-def store_games(block: Columns, batch: Batch, games: Numbers) -> None:
-    for column in range(at.CARRIED_END if batch.deal else at.SUMMARY_END):
-        for lane in range(len(games)):
-            batch.summary[column, games[lane]] = block[column, lane]
-
-
-@compiled
-def play_deals(block: Columns, program: Program, rules: Settings, batch: Batch, games: Numbers, logs: Logs) -> None:
-    """The fast path. `logs` has a log for each block of `games`."""
-    vueltas = min(batch.deal, 1)
-    for start in range(0, len(games), LANES):
-        lanes, log = games[start : start + LANES], logs[start // LANES]
-        seat_games(block, batch, lanes)
-        open_deal(block, program, rules, vueltas, log)
-        advance(block, program, rules, vueltas, 0, 40, log)
-        store_games(block, batch, lanes)

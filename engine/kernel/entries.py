@@ -10,15 +10,15 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numba
 from numba import types
 
-from guinote.engine.kernel import deals, interpreter, rollouts, solver
+from guinote.engine.kernel import batches, deals, interpreter, rollouts, solver
 from guinote.engine.kernel.cache import filled_folder
 
 ENTRIES: tuple[Callable[..., Any], ...] = (
-    deals.play_deals,
-    deals.seat_games,
+    batches.play_deals,
+    batches.seat_games,
     deals.open_deal,
     deals.advance,
-    deals.store_games,
+    batches.store_games,
     interpreter.decide,
     rollouts.appraise,
     rollouts.best_card,

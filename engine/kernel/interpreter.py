@@ -82,6 +82,9 @@ def decide(block: Columns, program: Program, rules: Settings, vueltas: int, tric
         elif operation == op.MATES:
             for s in strips(block):
                 s[out] = bits.mates(_cards(s, given))
+        elif operation == op.PAIRS:
+            for s in strips(block):
+                s[out] = bits.with_reyes(bits.paired_sotas(_cards(s, given)))
         elif operation == op.RANDOM:
             for s in strips(block):
                 s[out] = any_one(_cards(s, given), draw(s[KEY], luck + tag))

@@ -59,6 +59,7 @@ TABLE_POINTS = _columns()
 LED = _columns()  # the ten cards of the suit
 BEATING = _columns()  # the cards that would take it
 HOLDER = _columns()  # the position that holds it
+PARTNER_WINNING = _columns()  # for the player to move, from the third on
 LEGAL = _columns()  # only kept for those who follow with duties; all others may play any card
 STATE_END = _width
 

@@ -24,6 +24,7 @@ from guinote.engine.bits import DECK, Cards, highest, lowest, select
     SUITS_OF,
     LOWER_IN_SUIT,
     MATES,
+    PAIRS,  # the cards whose mate is among them
     RANDOM,
     CHANCE,  # true with a probability of z in 2**32
     FORGOTTEN,  # the cards that have slipped the mind of the seat given, each with a probability of tag in 2**16
@@ -31,7 +32,7 @@ from guinote.engine.bits import DECK, Cards, highest, lowest, select
     MULTIPLY,
     GREATER,
     EQUAL,
-) = range(23)
+) = range(24)
 INSTRUCTION_SIZE = 12
 
 # A choice is a set of cards, with a tag above them that says which to play and who said so.

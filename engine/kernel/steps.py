@@ -6,15 +6,17 @@ A lane whose game is over goes on playing legal cards, but nothing more is score
 from guinote.engine.bits import (
     SEVEN_OF_TRUMPS,
     TRUMPS,
+    Cards,
     count,
     mask,
     points_of,
     select,
     suit_of,
+    with_reyes,
 )
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.arrays import Columns, Program
-from guinote.engine.kernel.chance import card_at, draw, top_bits
+from guinote.engine.kernel.chance import card_at, digest
 from guinote.engine.kernel.linking import compiled, inline
 from guinote.engine.kernel.operations import card_of
 from guinote.engine.kernel.settings import Settings
@@ -94,33 +96,39 @@ def clear_memory(block: Columns) -> None:
 def note_lacks(block: Columns, rules: Settings, position: int) -> None:
     """Notes what the card about to be played, by one with duties, shows its player not to hold."""
     for s in strips(block):
-        partner_winning = s[at.HOLDER] == position - 2
-        s[at.LACKS + position] |= ruled_out(card_of(s[at.CHOICE]), s[at.LED], s[at.BEATING], partner_winning, rules)
+        card = card_of(s[at.CHOICE])
+        s[at.LACKS + position] |= ruled_out(card, s[at.LED], s[at.BEATING], s[at.PARTNER_WINNING], rules)
+
+
+@inline
+def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: Cards, holder: int) -> None:
+    """Leaves the trick as the player at `position` finds it."""
+    s[at.BEATING], s[at.HOLDER] = beating, holder
+    if position < rules.players:
+        s[at.PARTNER_WINNING] = partner_winning = mask(holder == position - 2)
+        if trick >= rules.duties_from:
+            s[at.LEGAL] = legal_cards(s[at.HAND + position], s[at.LED], beating, partner_winning, rules)
 
 
 @compiled
-def play_card(block: Columns, rules: Settings, trick: int, position: int) -> None:
-    """Plays CHOICE, and finds what the next player may follow with."""
-    if position == 0:
-        for s in strips(block):
-            card = card_of(s[at.CHOICE])
-            s[at.HAND] ^= card
-            s[at.TABLE], s[at.TABLE_POINTS] = card, points_of(card, rules.points_table)
-            s[at.LED], s[at.BEATING], s[at.HOLDER] = suit_of(card), beaters(card), 0
-    else:
-        for s in strips(block):
-            card = card_of(s[at.CHOICE])
-            s[at.HAND + position] ^= card
-            s[at.TABLE] |= card
-            s[at.TABLE_POINTS] += points_of(card, rules.points_table)
-            beating = s[at.BEATING]
-            s[at.HOLDER] = select(card & beating, position, s[at.HOLDER])
-            s[at.BEATING] = select(card & beating, beaters(card), beating)
-    following = position + 1
-    if following < rules.players and trick >= rules.duties_from:
-        for s in strips(block):
-            partner_winning = s[at.HOLDER] == following - 2
-            s[at.LEGAL] = legal_cards(s[at.HAND + following], s[at.LED], s[at.BEATING], partner_winning, rules)
+def lead(block: Columns, rules: Settings, trick: int) -> None:
+    for s in strips(block):
+        card = card_of(s[at.CHOICE])
+        s[at.HAND] ^= card
+        s[at.TABLE], s[at.TABLE_POINTS], s[at.LED] = card, points_of(card, rules.points_table), suit_of(card)
+        _pass_turn(s, rules, trick, 1, beaters(card), 0)
+
+
+@compiled
+def follow(block: Columns, rules: Settings, trick: int, position: int) -> None:
+    for s in strips(block):
+        card, beating = card_of(s[at.CHOICE]), s[at.BEATING]
+        s[at.HAND + position] ^= card
+        s[at.TABLE] |= card
+        s[at.TABLE_POINTS] += points_of(card, rules.points_table)
+        takes = card & beating
+        holder = select(takes, position, s[at.HOLDER])
+        _pass_turn(s, rules, trick, position + 1, select(takes, beaters(card), beating), holder)
 
 
 @compiled
@@ -143,7 +151,7 @@ def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, 
         s[at.LEADER] = _seat(s, holder, rules)
         s[at.PLAYED] |= table
         s[at.TRICKS] -= playing
-        s[at.FINGERPRINT] += (s[at.FINGERPRINT] << 5) + table & playing
+        s[at.FINGERPRINT] = select(playing, digest(s[at.FINGERPRINT] << 40 | table), s[at.FINGERPRINT])
         if not rules.dealer_rotates:
             s[at.NEXT_MANO] = select(playing, _seat(s, 1, rules), s[at.NEXT_MANO])
         _score(s, s[at.TABLE_POINTS] + bonus & playing, rules, vueltas)
@@ -196,8 +204,8 @@ def sing(block: Columns, rules: Settings, vueltas: int) -> None:
         if rules.singers == 2:
             s[at.SANG + 1] = partners = cantes(s[at.HAND + 2], open_to_sing, rules)
             sotas |= partners
-        s[at.SUNG] |= sotas | sotas << 4
-        s[at.SHOWN] |= sotas | sotas << 4
+        s[at.SUNG] |= with_reyes(sotas)
+        s[at.SHOWN] |= with_reyes(sotas)
         s[at.CANTES] += count(sotas)
         points = cante_points(sotas, rules)
         _score(s, points, rules, vueltas)
@@ -208,15 +216,12 @@ def sing(block: Columns, rules: Settings, vueltas: int) -> None:
 
 
 @compiled
-def count_deal(block: Columns, rules: Settings, vueltas: int) -> None:
-    """Closes a deal, of which only the first is judged on its final count."""
+def count_first_deal(block: Columns, rules: Settings) -> None:
     for s in strips(block):
-        s[at.FINGERPRINT] = top_bits(draw(s[at.FINGERPRINT], 0), 15)
-        if not vueltas:
-            playing, ultimas = _playing(s), s[at.LEADER] & 1
-            s[at.POINTS], s[at.POINTS + 1] = s[at.SCORE], s[at.SCORE + 1]
-            s[at.ULTIMAS] = select(playing, ultimas, NOBODY)
-            winner = first_deal_winner(
-                s[at.SCORE], s[at.SCORE + 1], s[at.CANTE_POINTS], s[at.CANTE_POINTS + 1], ultimas, rules
-            )
-            s[at.WINNER] = select(playing, winner, s[at.WINNER])
+        playing, ultimas = _playing(s), s[at.LEADER] & 1
+        s[at.POINTS], s[at.POINTS + 1] = s[at.SCORE], s[at.SCORE + 1]
+        s[at.ULTIMAS] = select(playing, ultimas, NOBODY)
+        winner = first_deal_winner(
+            s[at.SCORE], s[at.SCORE + 1], s[at.CANTE_POINTS], s[at.CANTE_POINTS + 1], ultimas, rules
+        )
+        s[at.WINNER] = select(playing, winner, s[at.WINNER])

@@ -38,16 +38,18 @@ def _readers(roots: Iterable[Node]) -> Counter[Node]:
 
 def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value], int]:
     """A value as the intersection of at most `room` columns and a constant."""
-    terms, waiting, keep = [], [value], ALL
+    terms: list[Value] = []
+    waiting, keep = [value], ALL
     while waiting:
         term = waiting.pop()
+        # An intersection with many readers is cheaper to work out once.
+        fusible = term.is_a(op.AND) and (term == value or readers[term.node] <= 2)
         if term.is_a(MASK):
             keep &= term.node.tag
-            waiting += term.node.operands
-        elif term.is_a(op.AND) and len(terms) + len(waiting) + 2 <= room and (term == value or readers[term.node] == 1):
-            waiting += term.node.operands
-        else:
+        elif not fusible or len({*terms, *waiting, *term.node.operands}) > room:
             terms.append(term)
+            continue
+        waiting += (part for part in term.node.operands if part not in terms and part not in waiting)
     return terms, keep
 
 

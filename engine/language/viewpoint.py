@@ -19,7 +19,6 @@ from guinote.engine.language.graph import (
     apply,
     column,
     constant,
-    equal,
     offer,
     select,
     subtract,
@@ -79,7 +78,7 @@ class Viewpoint:
 
     @property
     def partner_winning(self) -> Value:
-        return equal(column(layout.HOLDER), constant(self.position - 2)) if self.position >= 2 else FALSE
+        return column(layout.PARTNER_WINNING) if self.playing and self.position >= 2 else FALSE
 
     @property
     def legal(self) -> Value:

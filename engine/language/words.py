@@ -71,7 +71,7 @@ def _option(name: str, kind: Kind) -> Word:
 def _pairs(me: Viewpoint) -> Value:
     if not me.sings or (me.arrastre and not me.rules.sing_in_arrastre):
         return EMPTY
-    return me.hand & apply(op.MATES, me.hand) & ~column(layout.SUNG)
+    return apply(op.PAIRS, me.hand & ~column(layout.SUNG))
 
 
 def _halves(me: Viewpoint) -> Value:
