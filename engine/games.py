@@ -51,6 +51,9 @@ class Table:
 def prepare() -> None:
     """Compiles the kernel, or loads it, so that workers need not."""
     entry(batches.play_deals)
+    # Once it has freed one large block, glibc stops handing smaller ones back to the system. Chunks then reuse each
+    # other's memory rather than fault it in afresh, which doubles the speed of traces.
+    np.empty(31 << 20, np.uint8)
 
 
 def play(table: Table, seed: int, games: range, mano: int = 0) -> Summary:

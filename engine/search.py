@@ -58,7 +58,7 @@ def _knowledge(strategy: Strategy, rules: Rules, waiting: int | None) -> Program
         for other in range(1, rules.players):
             there = (viewer + other) % rules.players
             holds[there], may_hold[there] = me.holds(other), me.may_hold(other)
-        return [me.unseen, *holds, *may_hold, constant(viewer), truth(me.mind.memory == "full")]
+        return [me.unseen, constant(me.counted), *holds, *may_hold, constant(viewer), truth(me.mind.memory == "full")]
 
     return probe_program(rules, known)
 

@@ -1,10 +1,10 @@
 """Worlds that agree with what one player knows, each as likely as any other.
 
-Of the real game only public columns are read. The hands come from `known`: a row for the cards unseen, then for each
-position the cards known to be held there, then for each the cards that may be.
+Of the real game only public columns are read. Hands and stock come from `known`, whose entries are named below. A
+player who does not remember every card has more unseen than there are places for: the surplus counts as played.
 """
 
-from guinote.engine.bits import DECK, count, index_of, lowest
+from guinote.engine.bits import DECK, Cards, count, index_of, lowest
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.arrays import Numbers, Search
 from guinote.engine.kernel.chance import below, draw, pack_shift, top_bits
@@ -12,7 +12,12 @@ from guinote.engine.kernel.linking import compiled, inline
 from guinote.engine.kernel.settings import Settings
 from guinote.engine.kernel.vectors import strips
 
-UNSEEN, HOLDS, MAY_HOLD, VIEWER, REMEMBERS_ALL, KNOWN_SIZE = 0, 1, 5, 9, 10, 11
+UNSEEN = 0
+COUNTED = 1  # cards whose play the viewer would have remembered: if unseen, they are still to come
+HOLDS = 2  # four, by position
+MAY_HOLD = 6  # likewise
+VIEWER = 10  # a position
+REMEMBERS_ALL = 11
 
 
 @inline
@@ -36,13 +41,25 @@ def _gap(known: Numbers, rules: Settings, step: int, which: int) -> int:
 
 
 @inline
-def _list_hidden(known: Numbers, hidden: Numbers) -> int:
-    cards = known[UNSEEN] & ~(known[HOLDS] | known[HOLDS + 1] | known[HOLDS + 2] | known[HOLDS + 3])
+def _hidden(known: Numbers) -> Cards:
+    return known[UNSEEN] & ~(known[HOLDS] | known[HOLDS + 1] | known[HOLDS + 2] | known[HOLDS + 3])
+
+
+@inline
+def _list(cards: Cards, into: Numbers) -> int:
     how_many = count(cards)
     for index in range(how_many):
-        hidden[index] = lowest(cards)
-        cards ^= hidden[index]
+        into[index] = lowest(cards)
+        cards ^= into[index]
     return how_many
+
+
+@inline
+def _take(cards: Numbers, taken: int, among: int, word: int) -> Cards:
+    """One of `cards[taken:among]` by chance, which moves to `cards[taken]`."""
+    chosen = taken + below(word, among - taken)
+    cards[taken], cards[chosen] = cards[chosen], cards[taken]
+    return cards[taken]
 
 
 @inline
@@ -55,19 +72,19 @@ def count_worlds(search: Search, rules: Settings, known: Numbers, step: int) -> 
     """How many worlds there are once the stock is gone; 0 before that.
 
     `ways[i, a, b, c]` becomes the number of ways to fill gaps of a, b and c from the hidden cards from the i-th on.
-    Cards left over count as played.
     """
     if step // rules.players < rules.draws:
         return 0
-    ways, hidden = search.ways, _list_hidden(known, search.hidden)
+    ways, hidden = search.ways, _list(_hidden(known), search.hidden)
     gap_a, gap_b, gap_c = _gaps(known, rules, step)
     for i in range(hidden, -1, -1):
         card = search.hidden[i] if i < hidden else 0
         to_a, to_b, to_c = _may_hold(known, 0, card), _may_hold(known, 1, card), _may_hold(known, 2, card)
+        spare = card & known[COUNTED] == 0
         for a in range(gap_a + 1):
             for b in range(gap_b + 1):
                 for c in range(gap_c + 1):
-                    total = ways[i + 1, a, b, c] if card else int(a + b + c == 0)
+                    total = (ways[i + 1, a, b, c] if spare else 0) if card else int(a + b + c == 0)
                     total += ways[i + 1, a - 1, b, c] if a and to_a else 0
                     total += ways[i + 1, a, b - 1, c] if b and to_b else 0
                     total += ways[i + 1, a, b, c - 1] if c and to_c else 0
@@ -104,18 +121,21 @@ def _fill_by_number(search: Search, rules: Settings, known: Numbers, step: int, 
 def _fill_by_shuffle(search: Search, rules: Settings, known: Numbers, step: int, lane: int, key: int) -> None:
     """While there is a stock nobody has shown a lack, so any hidden card may be anywhere."""
     worlds, cards = search.worlds, search.hidden
-    hidden = _list_hidden(known, cards)
-    for i in range(hidden - 1):
-        j = i + below(draw(key, i), hidden - i)
-        cards[i], cards[j] = cards[j], cards[i]
+    gaps, stock = _gaps(known, rules, step), (rules.hand_size + step // rules.players) * rules.players
+    live, places = _hidden(known), gaps[0] + gaps[1] + gaps[2] + 39 - stock
+    doubtful = _list(live & ~known[COUNTED], cards)
+    for surplus in range(count(live) - places):
+        live ^= _take(cards, surplus, doubtful, draw(key, 40 + surplus))
+    worlds[at.PLAYED, lane] &= ~live
+    _list(live, cards)
     dealt = 0
     for which in range(3):
-        for _ in range(_gap(known, rules, step, which)):
-            worlds[at.HAND + _other(known, which), lane] |= cards[dealt]
+        for _ in range(gaps[which]):
+            worlds[at.HAND + _other(known, which), lane] |= _take(cards, dealt, places, draw(key, dealt))
             dealt += 1
-    for place in range((rules.hand_size + step // rules.players) * rules.players, 39):
-        worlds[at.PACK + (place >> 3), lane] |= index_of(cards[dealt]) << pack_shift(place)
-        worlds[at.PLAYED, lane] ^= cards[dealt]
+    for place in range(stock, 39):
+        card = index_of(_take(cards, dealt, places, draw(key, dealt)))
+        worlds[at.PACK + (place >> 3), lane] |= card << pack_shift(place)
         dealt += 1
 
 

@@ -100,6 +100,11 @@ class Viewpoint:
             remembered &= ~apply(op.FORGOTTEN, from_mano, tag=round(self.mind.forget * (1 << 16)))
         return ~self.hand & ~self.pinta & ~remembered & ~self.table & DECK
 
+    @property
+    def counted(self) -> int:
+        """The cards that this player is sure to remember as played."""
+        return 0 if self.mind.forget else _REMEMBERED[self.mind.memory]
+
     def position_of(self, other: int) -> int | None:
         """Where NEXT, PARTNER or PREVIOUS is; with two players there is no partner."""
         position = (self.position + other) % self.rules.players
