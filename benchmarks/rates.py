@@ -1,0 +1,87 @@
+"""guinote's side of each benchmark. Each function returns a rate, in work a second. As a program: the first of them."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import guinote
+from guinote.engine import search
+from guinote.engine.dealing import Dealer
+from guinote.engine.games import Table, dealer_of, play
+from guinote.engine.language.naming import side
+from guinote.engine.stepping import Block
+
+YARDSTICK = Path(__file__).with_name("yardstick.toml")
+RULES = guinote.Rules.preset("aragon", swap_seven="never")
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def compare(a: str, b: str, games: int = 5_000_000, jobs: int = 1) -> float:
+    """Games, with reading the policies, shuffles and statistics."""
+    guinote.compare(a, b, rules=RULES, games=2, jobs=1)  # loads the kernel
+    return games / _seconds(lambda: guinote.compare(a, b, rules=RULES, games=games, jobs=jobs))
+
+
+def yardstick_and_copy(games: int = 10_000_000, jobs: int = 1) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.toml")
+        copy.write_bytes(YARDSTICK.read_bytes())
+        return compare(str(YARDSTICK), str(copy), games, jobs)
+
+
+def _table(policy: str) -> Table:
+    return Table(RULES, (side(policy), side(policy)))
+
+
+def cards(policy: str) -> float:
+    """Cards played by `compare`. Those that idle lanes play after their game is over do not count."""
+    cards_a_game = RULES.players * play(_table(policy), 1, range(100_000))["tricks"].mean()
+    return float(cards_a_game * compare(policy, policy))
+
+
+def simulate(games: int = 10_000_000) -> float:
+    policy = str(YARDSTICK)
+    guinote.simulate(policy, policy, rules=RULES, games=2, jobs=1)
+    return games / _seconds(lambda: guinote.simulate(policy, policy, rules=RULES, games=games, jobs=1))
+
+
+def _rate_in_play(games: int, work: Callable[[Block, int], int], steps: range) -> float:
+    """Times `work(block, lane)`, which returns how much it did, at those steps of first deals between experts."""
+    done, seconds = 0, 0.0
+
+    def watch(block: Block) -> None:
+        nonlocal done, seconds
+        if block.deal == 0 and block.step in steps:
+            work(block, 0)  # loads whatever it needs
+            start = time.perf_counter()
+            done += sum(work(block, lane) for lane in range(min(games, 128)))
+            seconds += time.perf_counter() - start
+
+    Dealer(RULES, dealer_of(_table("search")).program, watch).play(1, range(games), 0)
+    return done / seconds
+
+
+def endings() -> float:
+    """Positions with six tricks left in which every card is valued exactly, as by `advise --open`."""
+    return _rate_in_play(512, lambda block, lane: bool(search.margins(block, lane)), range(16, 17))
+
+
+def rollouts() -> float:
+    """Cards played in search's rollouts at its default budget, sampling included, until the solver takes over."""
+    strategy = side("search").policies[0]._strategy
+
+    def appraise(block: Block, lane: int) -> int:
+        candidates = search.outlook(block, strategy, 1, range(strategy.worlds), lane=lane).chances
+        return len(candidates) * strategy.worlds * (40 - block.step)
+
+    return _rate_in_play(32, appraise, range(28))
+
+
+if __name__ == "__main__":
+    print(yardstick_and_copy())
