@@ -62,6 +62,9 @@ def open_spiel_rollouts() -> float:
         bids += not state.is_chance_node()
         actions = state.legal_actions()
         state.apply_action(actions[7 * state.move_number() % len(actions)])
-    rollouts, start = 50_000, time.perf_counter()
-    pyspiel.RandomRolloutEvaluator(rollouts, 1).evaluate(state)
+    # Python can only reach the native rollouts through a tree search, whose one simulation runs them all.
+    rollouts = 50_000
+    bot = pyspiel.MCTSBot(state.get_game(), pyspiel.RandomRolloutEvaluator(rollouts, 1), 1, 1, 100, False, 1, False)
+    start = time.perf_counter()
+    bot.mcts_search(state)
     return 40 * rollouts / (time.perf_counter() - start)

@@ -100,13 +100,15 @@ def distinct(cards: Cards, live: Cards, alike: Cards) -> Cards:
     return cards & ~above
 
 
+def from_nth(cards: Cards, n: int, most: int) -> Cards:
+    """`cards` without their `n` lowest, where `n` is at most `most` in any game."""
+    for dropped in range(most):
+        cards = select(n > dropped, cards & cards - 1, cards)
+    return cards
+
+
 def nth(cards: Cards, n: int) -> Cards:
-    """The card that has `n` lower ones, found by halving."""
-    below = cards & 0
-    for power in range(5, -1, -1):
-        wider = ~(~below << (1 << power))
-        below = select(count(cards & wider) > n, below, wider)
-    return lowest(cards & ~below)
+    return lowest(from_nth(cards, n, n))
 
 
 def shortest(cards: Cards) -> Cards:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.bits import Cards
 from guinote.engine.cards import cards_in
 from guinote.engine.dealing import Dealer
 from guinote.engine.kernel import layout as at
@@ -107,22 +106,28 @@ class Outlook(NamedTuple):
     races: int  # a chance between 0 and 1 is that of the vueltas, measured on this many
 
 
+def appraised(block: Block, strategy: Strategy, seed: int, worlds: range, seat: int, lane: int = 0) -> Search:
+    """A search whose `values` are side 0's chances as `seat` sees a lane, and whose `worlds` are the last sampled."""
+    waiting = (seat - int(block.seats[lane])) % block.rules.players or None
+    imagined = _imagined(strategy, block.rules)
+    search = _search(imagined.programs[seat % 2], Goal(imagined.chances, 0), len(worlds))
+    block.probe(_knowledge(strategy, block.rules, waiting))
+    game, cards = block.columns[:, lane].copy(), 0 if waiting else int(block.legal[lane])
+    game[at.KEY] = seed
+    entry(rollouts.appraise)(search, block.settings, game, block.vueltas, block.step, cards, worlds.start, len(worlds))
+    return search
+
+
 def outlook(
     block: Block, strategy: Strategy, seed: int, worlds: range, seat: int | None = None, lane: int = 0
 ) -> Outlook:
     """What a lane holds for the player to move or, before the deal's first card, for any `seat`."""
-    rules, mover = block.rules, int(block.seats[lane])
+    mover = int(block.seats[lane])
     seat = mover if seat is None else seat
-    cards: Cards = int(block.legal[lane]) if seat == mover else 0
-    imagined = _imagined(strategy, rules)
-    search = _search(imagined.programs[seat % 2], Goal(imagined.chances, 0), len(worlds))
-    block.probe(_knowledge(strategy, rules, None if seat == mover else (seat - mover) % rules.players))
-    game = block.columns[:, lane].copy()
-    game[at.KEY] = seed
-    entry(rollouts.appraise)(search, block.settings, game, block.vueltas, block.step, cards, worlds.start, len(worlds))
-    choices: list[int | None] = [*cards_in(cards)] or [None]
-    values = search.values[: len(choices)] / CERTAIN
-    return Outlook(dict(zip(choices, 1 - values if seat % 2 else values, strict=True)), imagined.races)
+    choices: list[int | None] = [*cards_in(int(block.legal[lane]))] if seat == mover else [None]
+    values = appraised(block, strategy, seed, worlds, seat, lane).values[: len(choices)] / CERTAIN
+    chances = dict(zip(choices, 1 - values if seat % 2 else values, strict=True))
+    return Outlook(chances, _imagined(strategy, block.rules).races)
 
 
 _MARGIN_ALONE = Goal(np.empty((0, 0), np.int64), 1)

@@ -1,6 +1,6 @@
 """All chance in the engine: pure functions of a key, so that no game depends on any other."""
 
-from guinote.engine.bits import DECK, Cards, count, nth
+from guinote.engine.bits import DECK, Cards, count, from_nth, lowest
 from guinote.engine.kernel.arrays import Columns
 from guinote.engine.kernel.layout import DICE, KEY, PACK, TRUMP
 from guinote.engine.kernel.linking import compiled, inline
@@ -48,8 +48,9 @@ def deal_key(seed: int, game: int, deal: int) -> int:
 
 
 @inline
-def any_one(cards: Cards, word: int) -> Cards:
-    return nth(cards, below(word, count(cards)))
+def any_one(cards: Cards, most: int, word: int) -> Cards:
+    """One of at `most` so many cards, by a random word."""
+    return lowest(from_nth(cards, below(word, count(cards)), most - 1))
 
 
 @inline

@@ -87,7 +87,7 @@ def decide(block: Columns, program: Program, rules: Settings, vueltas: int, tric
                 s[out] = bits.with_reyes(bits.paired_sotas(_cards(s, given)))
         elif operation == op.RANDOM:
             for s in strips(block):
-                s[out] = any_one(_cards(s, given), draw(s[KEY], luck + tag))
+                s[out] = any_one(_cards(s, given), z[1], draw(s[KEY], luck + tag))
         elif operation == op.CHANCE:
             for s in strips(block):
                 s[out] = bits.mask(top_bits(draw(s[KEY], luck + tag), 32) < _read(s, z))

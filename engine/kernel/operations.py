@@ -25,7 +25,7 @@ from guinote.engine.bits import DECK, Cards, highest, lowest, select
     LOWER_IN_SUIT,
     MATES,
     PAIRS,  # the cards whose mate is among them
-    RANDOM,
+    RANDOM,  # one of the cards, of which there are at most the constant z
     CHANCE,  # true with a probability of z in 2**32
     FORGOTTEN,  # the cards that have slipped the mind of the seat given, each with a probability of tag in 2**16
     ADD,  # x + y + tag

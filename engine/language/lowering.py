@@ -127,18 +127,19 @@ class Player:
 
     def choice(self, now: Clock, position: int, without: int | None = None) -> Value:
         """The tagged cards of the first rule that picks, built from the last rule back."""
+        held = min(self.rules.hand_size, 40 // self.rules.players - now.trick)
         if (key := (now, position, without)) not in self._choices:
-            self._choices[key] = self._chain(*self.reach(now, position, without))
+            self._choices[key] = self._chain(*self.reach(now, position, without), held)
         return self._choices[key]
 
     @staticmethod
-    def _chain(named: list[Offer], choice: Value) -> Value:
+    def _chain(named: list[Offer], choice: Value, held: int) -> Value:
         for rule, play, cards in reversed(named):
             if play.picker is None:
                 continue
             tag = op.tag_of(rule) | (op.PLAY_HIGHEST if play.picker == "highest" else 0)
             if play.picker == "random":
-                cards = graph.apply(op.RANDOM, cards, tag=play.salt)
+                cards = graph.apply(op.RANDOM, cards, graph.constant(held), tag=play.salt)
             choice = graph.offer(cards, choice, tag)
             if play.picker == "cheapest":
                 choice = graph.offer(cards & PLAIN, choice, tag)

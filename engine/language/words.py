@@ -203,7 +203,10 @@ FUNCTIONS: dict[str, Function] = {
         picks=True,
     ),
     "random": Function(
-        SET, "any one card, by chance", lambda _, cards, salt: apply(op.RANDOM, cards, tag=salt), picks=True
+        SET,
+        "any one card, by chance",
+        lambda _, cards, salt: apply(op.RANDOM, cards, constant(40), tag=salt),
+        picks=True,
     ),
     "suits_of": Function(SET, "all ten cards of each suit in the set", _operation(op.SUITS_OF)),
     "shortest": Function(
