@@ -108,7 +108,7 @@ class TestWorlds:
 
     def test_of_an_oracle_differ_only_in_the_stock(self):
         game = position({"preset": "aragon"}, 36, 1)
-        hands, stocks = zip(*sampled(game, "casual:peek=true", 1), strict=True)
+        hands, stocks = zip(*sampled(game, "casual:memory=full,peek=true", 1), strict=True)
         assert set(hands) == {tuple(frozenset(game.hands[(game.leader + place) % 4]) for place in range(4))}
         assert len(set(stocks)) == 128
         assert {frozenset(stock) for stock in stocks} == {frozenset(game.stock)}
@@ -148,11 +148,11 @@ class TestEndings:
         [
             ({"preset": "aragon"}, 0),
             ({"preset": "basic", "players": 2, "target": 61, "minimum": 50}, 0),
-            ({"preset": "fournier", "players": 2, "target": 130}, 1),
+            ({"preset": "fournier", "players": 2, "target": 200}, 1),
         ],
     )
     def test_chances_are_those_of_plain_minimax(self, options, deal):
-        seer, voice = strategy("casual:peek=true"), Seats([model.Policy(ANYHOW)] * 4, random.Random(0))
+        seer, voice = strategy("casual:memory=full,peek=true"), Seats([model.Policy(ANYHOW)] * 4, random.Random(0))
         games = [game for seed in range(40) if (game := position(options, 8, seed, deal))][:12]
         values = set()
         for game in games:

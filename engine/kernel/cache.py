@@ -40,7 +40,7 @@ def filled_folder() -> Path | None:
             if not announced:
                 announced = True
                 print("Compiling the engine for this machine: under a minute, and only once.", file=sys.stderr)
-            with FileLock(root / "lock"):
+            with FileLock(folder.with_suffix(".lock")):
                 if not _intact(folder):
                     _fill(folder)
             return folder
