@@ -8,7 +8,9 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from guinote.engine.cards import card_name
+from guinote.engine.errors import InputError
 from guinote.engine.files import PathLike, replacing
+from guinote.engine.positions import is_typed
 from guinote.engine.record_files import Source, answers
 from guinote.engine.records import parse_record
 from guinote.engine.rules import RulesLike, as_rules
@@ -96,6 +98,8 @@ class Game:
 
 
 def replayed(value: object, where: str, options: Mapping[str, Any]) -> Game:
+    if is_typed(value):
+        raise InputError(f"{where}: this is a typed position, not a record of a game. Give it to `advise`.")
     record = parse_record(value, where, options)
     from guinote.engine.referee import refereed  # a record that cannot be read need not wait for the kernel
 

@@ -294,3 +294,11 @@ def test_both_kinds_of_advice_draw_themselves(folder):
     for result in (ending, guinote.advise(POSITION, games=100)):
         result.plot("advice.svg")
         assert all(card in Path("advice.svg").read_text(encoding="utf-8") for card in result.to_frame().card)
+
+
+def test_a_mistake_in_a_file_is_refused_without_loading_the_kernel(shell, folder):
+    Path("position.toml").write_text('seat = 0\nhand = "1o 9c"')
+    for command in ("advise", "replay"):
+        imports = shell(command, "position.toml", env={"PYTHONPROFILEIMPORTTIME": "1"}).refusal()
+        assert "pydantic" in imports
+        assert "numba" not in imports

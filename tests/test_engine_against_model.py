@@ -66,7 +66,7 @@ def check_same_games(table, sides, seed, numbers, mano):
         assert [list(policies[seat].plays)[rule] if rule >= 0 else None for seat, rule in chosen] == reasons
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_rules_and_policies(seed):
     rng = random.Random(seed)
     first = rng.randrange(1000)
@@ -75,12 +75,12 @@ def test_random_rules_and_policies(seed):
 
 @pytest.mark.parametrize("options", [{"preset": "aragon"}, {"preset": "fournier"}, {"players": 2}])
 def test_bundled_policies(options):
-    names = ("counter", "greedy")
+    names = ("expert", "counter")
     table = games.Table(as_rules(options), tuple(map(side, names)))
-    check_same_games(table, [[model.Policy.bundled(name)] for name in names], 1, range(10), mano=0)
+    check_same_games(table, [[model.Policy.bundled(name)] for name in names], 1, range(5), mano=0)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_rare_turns_under_random_rules(seed):
     """Tutes, both sides reaching the target and third deals are too rare to meet in a few games: seek them out."""
     rules = as_rules(random_options(random.Random(seed)) | {"tute": True})

@@ -5,29 +5,13 @@ import model
 import pytest
 from model import cards
 from model.records import Recorded
+from scripts import scripted, sings
 
 ARAGON = model.make_rules("aragon")
 
 
 def tricks(deals):
     return [deal["tricks"] for deal in deals]
-
-
-def dealt(hands, pinta="2o", rules=ARAGON, stock=""):
-    """A deal that seat 0 leads. Hands and stock begin as given, and are filled up with the weakest cards left."""
-    hands, stock = [hand.split() for hand in hands], stock.split()
-    rest = sorted(model.DECK.difference(*hands, stock, [pinta]), key=lambda card: (model.points([card], rules), card))
-    for hand in hands:
-        hand += [rest.pop(0) for _ in range(rules.hand_size - len(hand))]
-    game = model.Game(rules)
-    game.deal(hands, stock + rest, pinta)
-    return game
-
-
-def play(game, trick, **declared):
-    for card in trick.split():
-        game.play(card, Recorded(declared))
-    return game
 
 
 def test_legal_cases():
@@ -75,25 +59,25 @@ def test_no_duty_to_play_high_when_one_cannot_beat():
 
 
 def test_only_the_winning_side_may_sing():
-    game = play(dealt(["2e 5c", "1e 1c", "4e 2c", "5e 4c"]), "2e 1e 4e 5e")
-    assert play(game, "1c 2c 4c 5c").singers() == [1, 3]
+    tricks = [{"cards": "2e 1e 4e 5e"}, {"cards": "1c 2c 4c 5c"}]
+    assert model.replay(scripted(["2e 5c", "1e 1c", "4e 2c", "5e 4c"], tricks)).singers() == [1, 3]
 
 
 def test_with_two_players_the_loser_cannot_sing():
-    game = dealt(["1e", "2e 12c 10c"], rules=model.make_rules("aragon", players=2))
     with pytest.raises(model.Illegal):
-        play(game, "1e 2e", cantes=[{"seat": 1, "suit": "c"}])
+        model.replay(scripted(["1e", "2e 12c 10c"], [{"cards": "1e 2e", **sings(1, "c")}], players=2))
 
 
 def test_swap_then_the_cuarenta_at_once():
-    game = dealt(["1e 7o 10o", "2e", "4e", "5e"], pinta="12o")
-    play(game, "1e 2e 4e 5e", swap=0, cantes=[{"seat": 0, "suit": "o"}])
+    trick = {"cards": "1e 2e 4e 5e", "swap": 0, **sings(0, "o")}
+    game = model.replay(scripted(["1e 7o 10o", "2e", "4e", "5e"], [trick], pinta="12o"))
     assert (game.score, game.pinta) == ([51, 0], "7o")
     assert not any(game.can_swap(seat) for seat in range(4))
 
 
 def test_rey_and_caballo_are_no_cante():
-    assert play(dealt(["1e 12c 11c", "2e 10c", "4e", "5e"]), "1e 2e 4e 5e").unsung_pairs(0) == []
+    game = model.replay(scripted(["1e 12c 11c", "2e 10c", "4e", "5e"], [{"cards": "1e 2e 4e 5e"}]))
+    assert game.unsung_pairs(0) == []
 
 
 @pytest.mark.parametrize(("trick", "winner", "points"), [("11c 10c 7c 2c", 1, 5), ("2c 1e 3b 12e", 0, 25)])
@@ -102,8 +86,9 @@ def test_who_takes_what(trick, winner, points):
 
 
 def test_the_vueltas_end_at_the_target():
-    game = dealt(["1c", "2c", "4c", "5c"])
+    game = model.replay(scripted(["1c", "2c", "4c", "5c"], []))
     game.deals.insert(0, {})
     game.score = [95, 35]
-    play(game, "1c 2c 4c 5c")
+    for card in ("1c", "2c", "4c", "5c"):
+        game.play(card, Recorded({}))
     assert (game.winner, game.score) == (0, [106, 35])

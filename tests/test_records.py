@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_tables import random_options
+from scripts import scripted, sings
 
 import guinote
 from guinote import InputError
@@ -35,21 +36,6 @@ def refusal(record):
     with pytest.raises(InputError) as error:
         guinote.replay(record)
     return str(error.value)
-
-
-def scripted(hands, tricks, pinta="12o", stock="", **options):
-    """A record that seat 0 leads. Hands and stock begin as given, and are filled up with the weakest cards left."""
-    rules = model.make_rules(**{"preset": "aragon"} | options)
-    hands, stock = [hand.split() for hand in hands], stock.split()
-    rest = sorted(model.DECK.difference(*hands, stock, [pinta]), key=lambda card: (model.points([card], rules), card))
-    for hand in hands:
-        hand += [rest.pop(0) for _ in range(rules.hand_size - len(hand))]
-    deal = {"dealer": rules.players - 1, "pinta": pinta, "hands": hands, "stock": stock + rest, "tricks": tricks}
-    return {"rules": {"preset": "aragon"} | options, "deals": [deal]}
-
-
-def sings(seat, *suits):
-    return {"cantes": [{"seat": seat, "suit": suit} for suit in suits]}
 
 
 def test_every_stored_game_replays_to_its_ending(cli):
@@ -130,7 +116,7 @@ def test_with_one_cante_a_trick_a_player_may_choose_the_veinte():
 def test_a_false_declaration_is_refused(hands, declared, options, message):
     trick = ["1e", "2e", "4e", "5e"]
     hands = [f"{card} {hand}" for card, hand in zip(trick, hands, strict=True)]
-    assert message in refusal(scripted(hands, [{"cards": trick, **declared}], **options))
+    assert message in refusal(scripted(hands, [{"cards": " ".join(trick), **declared}], **options))
 
 
 def test_random_declarations_are_judged_as_the_model_judges_them():
@@ -221,6 +207,7 @@ def test_records_as_people_save_them(content, folder):
         ("", "no record"),
         ("[]", "no record"),
         ('{"deals": [', "cut short"),
+        ('{"seat": 0}', "Give it to `advise`"),
         ("{\u201cdeals\u201d: []}", "curly quotes"),
         ('{\n  "deals": [],\n  rules: 1\n}', "line 3, column 3"),
         ('{"deals": [], "deals": []}', "given twice"),

@@ -118,7 +118,7 @@ def test_a_row_a_play(rules):
 def test_each_card_has_its_own_players_rule_and_partners_change_seats():
     high, low = (f'[[play]]\nname = "{picker}"\ncard = "{picker}(hand)"' for picker in ("highest", "lowest"))
     mixed = Side(tuple(map(guinote.Policy.from_toml, (high, low))))
-    frame = guinote.simulate(mixed, guinote.Policy.from_toml(""), level="play", games=2)
+    frame = guinote.simulate(mixed, guinote.Policy.from_toml('memory = "none"'), level="play", games=2)
     assert ["/".join(set(rules)) for _, rules in frame.groupby(["game", "seat"]).rule] == [
         *("highest", "(lowest card)", "lowest", "(lowest card)"),
         *("lowest", "(lowest card)", "highest", "(lowest card)"),
