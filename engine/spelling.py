@@ -33,6 +33,8 @@ def folded(name: str) -> str:
 
 def parse_name(given: object, known: Collection[str], what: str) -> str:
     """Which of the `known` names is meant. `what` says what they are names of."""
+    if isinstance(given, str) and given in known:
+        return given
     spelling = folded(given) if isinstance(given, str) else quoted(given)
     for name in known:
         if folded(name) == spelling:

@@ -15,6 +15,7 @@ from guinote.engine.language.naming import policy_in_file, side
 from guinote.engine.language.policy import blind_to, overlaid, rules_reading, words_read
 from guinote.engine.language.sources import BUNDLED
 from guinote.engine.language.syntax import Mind
+from guinote.engine.language.words import WORDS
 
 NAMES = '[params]\nlate = 3\n[let]\nmine = "hand & trumps"\n'
 
@@ -213,6 +214,12 @@ def test_a_childs_params_and_settings_hold_for_the_parents_rules():
     assert child._strategy.mind == Mind("trumps", forget=0.5)
     assert child.hash == one("counter:forget=0.5,sing=no,worth_a_trump=4").hash != one("counter").hash
     assert child._recipe.params["worth_a_trump"].max == 21
+
+
+def test_a_file_keeps_its_own_meaning_for_a_name_that_later_became_a_word():
+    later = [name for name, word in WORDS.items() if not word.reserved] + ["below"]
+    hashes = {Policy.from_toml(f'params.{name} = 2\nsing = "trick > {name}"').hash for name in later}
+    assert hashes == {Policy.from_toml('sing = "trick > 2"').hash}
 
 
 def test_a_chain_of_extends_has_a_limit(folder):

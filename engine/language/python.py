@@ -59,7 +59,8 @@ class CallableChoice:
 
     @property
     def name(self) -> str:
-        return str(getattr(_underlying(self.function), "__name__", "function")).strip("<>")
+        name = str(getattr(_underlying(self.function), "__name__", "function"))
+        return type(self.function).__name__ if name == "__call__" else name.strip("<>")
 
     @property
     def identity(self) -> str:
