@@ -150,7 +150,10 @@ def simulate(
     game is also written to that file as a line of JSON.
     """
     simulation = plan(a, b, level, records, rules, games, seed, jobs, cluster)
-    return simulation.frame() if out is None else simulation.save(out)
+    if out is None:
+        return simulation.frame()
+    simulation.save(out)
+    return None
 
 
 def _deals_a_game(rules: Rules) -> float:

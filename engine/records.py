@@ -133,7 +133,7 @@ def names_of(cards: int, trump: int) -> list[str]:
     return [NAMES[trump][card] for card in HAND_ORDER[trump] if cards >> card & 1]
 
 
-def written_rules(rules: Rules) -> dict[str, Any]:
+def _written_rules(rules: Rules) -> dict[str, Any]:
     preset, changes = nearest_preset(rules)
     options = rules.to_dict()
     return {"preset": preset, **{name: options[name] for name in ("players", *changes)}}
@@ -141,7 +141,7 @@ def written_rules(rules: Rules) -> dict[str, Any]:
 
 def records_of(summary: Mapping[str, Any], trace: Trace, rules: Rules) -> Iterator[dict[str, Any]]:
     """The record of each game, as JSON holds it."""
-    header = {"format": FORMAT, "rules": written_rules(rules)}
+    header = {"format": FORMAT, "rules": _written_rules(rules)}
     rows = iter(range(len(trace.game)))
     for winner, count, *score in zip(
         *(summary[column].tolist() for column in ("winner", "deals", "score_0", "score_1")), strict=True
