@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -203,9 +204,10 @@ class Forest(Chart):
         across = mpl.transforms.blended_transform_factory(figure.transFigure, axes.transData)
         styles = _styles(self._series())
         placed: dict[str, list[tuple[float, Estimate]]] = {name: [] for name in styles}
-        y = 0.0
+        y, tops = 0.0, []
         for row, cells in self.rows.items():
             label = _wrap(row)
+            tops.append(y - 0.15)
             paper = {"facecolor": PAPER, "edgecolor": "none", "pad": 1.5}
             axes.text(MARGIN / WIDTH, y + 0.15, "\n".join(label), transform=across, va="top", bbox=paper)
             y += len(label)
@@ -218,6 +220,8 @@ class Forest(Chart):
         for series, marks in placed.items():
             ends = np.array([(y, estimate.value, estimate.low, estimate.high) for y, estimate in marks])
             self._mark(axes, *ends.T, style=styles[series])
+        rules = [[(MARGIN / WIDTH, top), (1 - MARGIN / WIDTH, top)] for top in tops[1:]]
+        axes.add_artist(LineCollection(rules, transform=across, color=GRID, lw=0.8, clip_on=False))
         if self.reference is not None:
             axes.axvline(self.reference, color=FAINT, lw=1, zorder=1)
             if self.band:

@@ -9,6 +9,7 @@ from guinote.analysis.estimates import Estimate
 from guinote.reports.catalogue import MATTERS, UNITS, Voice, trend
 from guinote.reports.grid import Setting
 from guinote.reports.page import Block, Cell, Column, Fold, Grouped, Section, Sheet, Term, Unit
+from guinote.reports.where import where
 
 Rows = Mapping[Any, Mapping[Any, Estimate]]  # keyed by text, or by anything that a voice can name
 
@@ -82,7 +83,7 @@ def folded_sheet(say: Voice, **columns: tuple[Mapping[Setting, Estimate], Unit])
 
 
 def agreement(
-    say: Voice, values: Mapping[Any, Estimate], unit: Unit, reference: float = 0, matters: float = MATTERS
+    say: Voice, values: Mapping[Setting, Estimate], unit: Unit, reference: float = 0, matters: float = MATTERS
 ) -> str:
     """How far a figure ranges over the grid, and where it points another way. Empty for a single cell."""
     if len(values) < 2:
@@ -91,31 +92,18 @@ def agreement(
     low, high = (say.number(values[end].value, unit) for end in (least, most))
     if low == high:
         return say("agreement.level", value=low)
-    by_trend: dict[str, list[Any]] = {}
+    by_trend: dict[str, list[Setting]] = {}
     for setting, value in values.items():
         by_trend.setdefault(trend(value, reference, matters), []).append(setting)
     _, *exceptions = sorted(by_trend, key=lambda name: -len(by_trend[name]))
     sentences = [say("agreement.range", low=low, least=least, high=high, most=most)]
-    sentences += [say("agreement.but", name, where=_briefly(say, by_trend[name], list(values))) for name in exceptions]
+    sentences += [say("agreement.but", name, where=where(say, by_trend[name], values)) for name in exceptions]
     return " ".join(sentences)
 
 
-def across(subject: str, say: Voice, gains: Mapping[Setting, Estimate]) -> list[Term]:
-    """The `agreement` of one of several gains, under its name. Nothing for a single cell."""
-    return [Term(subject, [text])] if (text := agreement(say, gains, "gain")) else []
-
-
-def _briefly(say: Voice, some: list[Any], among: list[Any]) -> object:
-    """What sets these settings apart from the rest, if one thing does. Otherwise they must be listed."""
-    if all(isinstance(each, Setting) for each in among):
-        for trait in (
-            lambda each: each.side,
-            lambda each: say("agreement.players", players=each.rules.players),
-            lambda each: each.rules,
-        ):
-            if some == [each for each in among if trait(each) == trait(some[0])]:
-                return trait(some[0])
-    return some
+def across(subject: str, say: Voice, values: Mapping[Setting, Estimate], unit: Unit = "gain") -> list[Term]:
+    """The `agreement` of one of several figures, under its name. Nothing for a single cell."""
+    return [Term(subject, [text])] if (text := agreement(say, values, unit)) else []
 
 
 def _named(say: Voice, rows: Rows) -> Rows:

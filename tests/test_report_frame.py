@@ -40,7 +40,7 @@ def test_every_language_has_every_message_with_the_same_blanks(language):
 
 
 def test_every_report_has_its_texts():
-    assert set(catalogue("en")) == {*NAMES, "common", "index"}
+    assert set(catalogue("en")) == {*NAMES, "common", "index", "where"}
 
 
 def test_every_blank_has_a_known_format():
@@ -92,7 +92,7 @@ def test_a_report_says_where_the_settings_disagree():
     gains = {each: near(-0.02 if each.rules.players == 2 else 0.03) for each in settings}
     assert figures.agreement(EN, gains, "gain").endswith("It is clearly negative with 2 players.")
     gains = {each: near(0 if each == settings[0] else 0.03) for each in settings}
-    assert figures.agreement(EN, gains, "gain").endswith("too small to matter with casual (4 players, basic).")
+    assert figures.agreement(EN, gains, "gain").endswith("too small to matter for casual with 4 players under basic.")
 
 
 @pytest.mark.parametrize(

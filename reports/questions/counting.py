@@ -16,7 +16,7 @@ from guinote.engine.rules import Rules
 from guinote.reports import figures
 from guinote.reports.catalogue import MATTERS
 from guinote.reports.census import SHARE, FirstDeals, first_deals
-from guinote.reports.duels import Change, duels
+from guinote.reports.duels import Change, changes, duels
 from guinote.reports.grid import WEAK, Setting
 from guinote.reports.page import Cell, Page, Section
 from guinote.reports.study import DETAIL, DUEL, Study
@@ -89,7 +89,7 @@ def _remembering_all(study: Study) -> Change:
 def _fair_rival(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> tuple[Section, dict[Setting, Estimate]]:
     """Against whichever way of playing without a memory holds out best, chosen on other shuffles."""
     settings, lead = study.grid.settings, study.grid.lead
-    rivals = {setting: _ways_without_memory(setting.side) for setting in settings}
+    rivals = {setting: _ways_without_memory(study, setting) for setting in settings}
     trials = {
         (setting, name): (setting.rules, with_settings(setting.side, memory="trumps"), rival)
         for setting in settings
@@ -119,13 +119,28 @@ def _fair_rival(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> tupl
     ), trumps
 
 
-def _ways_without_memory(counting: Side) -> dict[str, Side]:
-    same = with_settings(counting, memory="none")
+def _ways_without_memory(study: Study, setting: Setting) -> dict[str, Side]:
+    _, counting, same = _duel(setting, memory="trumps")
     ways = {"same": same, "casual": side(WEAK)}
-    if plays_by_rules(counting):
-        simpler = without_rules(same, lambda policy: rules_reading(policy, REMEMBERED))
+    if plays_by_rules(same):
+        doubtful = [name for policy in same.policies for name in rules_reading(policy, REMEMBERED)]
+        if not study.quick:  # with games enough to tell, it keeps those of them that still do it good
+            steps = {
+                name: (setting.table(same, counting), setting.table(_dropping(same, [name]), counting))
+                for name in doubtful
+            }
+            doubtful = [
+                name for name, drop in changes(study, steps, DETAIL / 2, fresh=2).items() if drop.gain.value > 0
+            ]
+        simpler = _dropping(same, doubtful)
         ways |= {"simpler": simpler, "hunch": with_rules(same, HUNCH), "simpler_hunch": with_rules(simpler, HUNCH)}
     return ways
+
+
+def _dropping(forgetful: Side, names: list[str]) -> Side:
+    return without_rules(
+        forgetful, lambda policy: [name for name in rules_reading(policy, REMEMBERED) if name in names]
+    )
 
 
 def _sources(study: Study) -> Section:

@@ -48,7 +48,8 @@ def write(study: Study) -> Page:
             figures.grid_sheet(
                 say, winner=(winner, "rate"), vueltas=(vueltas, "rate"), takers=(takers, "rate"), bare=(bare, "rate")
             ),
-            (say("quoted", setting=lead), figures.agreement(say, winner, "rate")),
+            say("quoted", setting=lead),
+            *figures.across(say("columns.winner"), say, winner, "rate"),
             say("takers", takers=takers[lead], bare=bare[lead]),
         ],
         sections=[_who_takes_them(study), *playing, _bonus(study)],
@@ -110,7 +111,11 @@ def _playing_for_them(study: Study) -> tuple[list[Section], list[Habit]]:
         say,
         say("text"),
         figures.forest(say, rows, "gain"),
-        (say("best"), say("taken", trend(chosen["taken"])), say("price", trend(chosen["cards"], matters=0.05))),
+        (
+            say("best", "helps" if trend(chosen["gain"]) == "up" else "idle"),
+            say("taken", trend(chosen["taken"])),
+            say("price", trend(chosen["cards"], matters=0.05)),
+        ),
         figures.sheet(say, {"way": None, "gain": "gain", "taken": "gain", "cards": "signed_fine"}, trades),
         figures.agreement(say, gains[best], "gain"),
         figures.folded_sheet(say.within("everywhere"), **{way: (gains[way], "gain") for way in ways}),
