@@ -30,25 +30,28 @@ def estimate(frame: pd.DataFrame, column: Column, by: Column | list[Column] = No
     rows = pd.DataFrame({"value": values, "game": _games(frame)}).dropna(subset="value")
     if rows.empty:
         raise InputError(f"the column {quoted(values.name)} has no values to estimate from.")
-    is_rate, is_whole = bool(rows["value"].isin((0, 1)).all()), bool((rows["value"] % 1 == 0).all())
     if not keys:
-        return _clustered(rows, is_rate, is_whole)
+        return _clustered(rows.assign(group=0))[0]
     groups = rows.groupby(keys, observed=True, dropna=False)
-    found = [_clustered(group, is_rate, is_whole).to_dict() for _, group in groups]
-    games = groups["game"].nunique()
+    found = [each.to_dict() for each in _clustered(rows.assign(group=groups.ngroup()))]
+    games = groups["game"].nunique(dropna=False)
     return pd.DataFrame(found, index=games.index).assign(games=games.to_numpy())
 
 
-def _clustered(rows: pd.DataFrame, is_rate: bool, is_whole: bool) -> Estimate:
-    mean = float(rows["value"].mean())
-    residuals = (rows["value"] - mean).groupby(rows["game"], sort=False, dropna=False).sum()
-    games = len(residuals)
-    variance = float((residuals**2).sum()) / len(rows) ** 2 * games / max(games - 1, 1)
-    spread = float(rows["value"].std(ddof=0))
-    step = max(spread, 1) if is_whole else spread or 1
-    half = reach(variance, step / games, critical(games))
-    low, high = (0.0, 1.0) if is_rate else (-math.inf, math.inf)
-    return Estimate(mean, max(mean - half, low), min(mean + half, high))
+def _clustered(rows: pd.DataFrame) -> list[Estimate]:
+    """The mean `value` of each numbered `group`."""
+    values = rows["value"].groupby(rows["group"])
+    residuals = (rows["value"] - values.transform("mean")).groupby([rows["group"], rows["game"]], dropna=False).sum()
+    squares = (residuals**2).groupby(level=0)
+    least_step = float((rows["value"] % 1 == 0).all())
+    low, high = (0.0, 1.0) if rows["value"].isin((0, 1)).all() else (-math.inf, math.inf)
+    estimates = []
+    columns = (values.mean(), values.std(ddof=0), values.size(), squares.size(), squares.sum())
+    for mean, spread, count, games, square in zip(*columns, strict=True):
+        variance = square / count**2 * games / max(games - 1, 1)
+        half = reach(variance, (max(spread, least_step) or 1) / games, critical(games))
+        estimates.append(Estimate(mean, max(mean - half, low), min(mean + half, high)))
+    return estimates
 
 
 def _series(frame: pd.DataFrame, column: Column) -> pd.Series:

@@ -1,9 +1,9 @@
 """The progress bar."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from threading import Timer
 
 _QUIET_SECONDS = 0.5
 
@@ -11,18 +11,28 @@ _QUIET_SECONDS = 0.5
 @contextmanager
 def progress_bar(label: str, total: int | None, *, wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the amount done. Only a terminal shows the bar, and only once a run is slow."""
-    start = time.monotonic()
-    wanted = wanted and sys.stderr is not None and sys.stderr.isatty()
+    done = 0
     show: Callable[[int], None] | None = None
 
-    def update(done: int) -> None:
+    def appear() -> None:
         nonlocal show
-        if wanted and time.monotonic() > start + _QUIET_SECONDS:
-            show = show or stack.enter_context(_bar(label, total))
+        show = stack.enter_context(_bar(label, total))
+        show(done)
+
+    def update(amount: int) -> None:
+        nonlocal done
+        done = amount
+        if show:
             show(done)
 
     with ExitStack() as stack:
-        yield update
+        timer = Timer(_QUIET_SECONDS, appear if wanted and sys.stderr and sys.stderr.isatty() else lambda: None)
+        timer.start()
+        try:
+            yield update
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 @contextmanager

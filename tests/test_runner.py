@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -108,7 +109,7 @@ def interrupted(*arguments):
     os.close(stderr)
     try:
         shown = b""
-        while b"%" not in shown:
+        while not re.search(rb"\d:\d\d:\d\d", shown):  # the time left, known once games have been played
             shown += os.read(terminal, 1000)
         workers = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)
