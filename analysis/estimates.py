@@ -68,15 +68,6 @@ def proportion(hits: int, trials: int, family: int = 1) -> Estimate:
     return Estimate(rate, centre - half if hits else 0.0, centre + half if hits < trials else 1.0)
 
 
-def mean_of(total: float, squares: float, count: int, family: int = 1) -> Estimate:
-    """The mean of `count` independent whole numbers, from their sum and the sum of their squares."""
-    count = max(int(count), 1)
-    mean = float(total) / count
-    variance = max(float(squares) - mean * float(total), 0) / max(count - 1, 1)
-    half = reach(variance / count, math.sqrt(max(variance, 1)) / count, critical(count, family))
-    return Estimate(mean, mean - half, mean + half)
-
-
 def holm(p_values: Sequence[float]) -> list[bool]:
     """Which of a family of claims stand, with a 5% chance that any false one does."""
     stands = [False] * len(p_values)

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import guinote
-from guinote.analysis.estimates import always_critical, holm, mean_of, proportion
+from guinote.analysis.estimates import always_critical, holm, proportion
 from guinote.analysis.samples import Counts, Sample, smooth
 
 
@@ -18,8 +18,8 @@ def sample(*sittings):
 def test_a_large_mean_has_the_textbook_interval():
     points = np.random.default_rng(0).integers(0, 130, 500)
     expected = stats.ttest_1samp(points, 0).confidence_interval()
-    for found in sample({"x": points}).mean("x").estimate(), mean_of(points.sum(), (points**2).sum(), 500):
-        assert (found.low, found.high) == pytest.approx(expected, abs=1e-3)
+    found = sample({"x": points}).mean("x").estimate()
+    assert (found.low, found.high) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_pair_is_the_unit_of_error():
