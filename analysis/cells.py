@@ -3,7 +3,9 @@
 
 def printable(text: str) -> str:
     """`text` with a space for each control character."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "".join(
+        character if character.isprintable() or character == "\N{NO-BREAK SPACE}" else " " for character in text
+    )
 
 
 def as_text(text: str) -> str:

@@ -21,6 +21,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from guinote.analysis.cells import printable
+
 if TYPE_CHECKING:
     from guinote.analysis.estimates import Estimate
 
@@ -55,9 +57,8 @@ STYLE: dict[Any, Any] = {
 
 
 def _wrap(text: str, inches: float = WIDTH - 2 * MARGIN, lines: int = 4) -> list[str]:
-    printable = "".join(character if character.isprintable() else " " for character in text)
     width = max(4, int(inches / CHARACTER))
-    return textwrap.wrap(printable, width, max_lines=lines, placeholder="…", break_on_hyphens=False)
+    return textwrap.wrap(printable(text), width, max_lines=lines, placeholder="…", break_on_hyphens=False)
 
 
 def _styles(names: list[str]) -> dict[str, tuple[str, str]]:

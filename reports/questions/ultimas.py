@@ -20,7 +20,11 @@ from guinote.reports.variants import plays_by_rules, with_rules, without_rules
 PLACE = 3
 BONUSES = range(0, 31, 5)
 FEWEST_IN_A_CELL = 30
-KEEP_A_TRUMP = {"late": "tricks_left == 2", "always": "arrastre and not table & brescas"}
+KEEP_A_TRUMP = {
+    "late": "tricks_left == 2",
+    "always": "arrastre and not table & brescas",
+    "sure": "arrastre and not sure",
+}
 WAYS = (*KEEP_A_TRUMP, "own")
 
 
@@ -32,7 +36,7 @@ def write(study: Study) -> Page:
     vueltas = {setting: each.rate("vueltas_change").estimate() for setting, each in samples.items()}
     takers = {setting: each.rate("takers_win", "taken").estimate() for setting, each in samples.items()}
     bare = {setting: each.rate("takers_win_bare", "taken").estimate() for setting, each in samples.items()}
-    playing, habits = _playing_for_them(study) if plays_by_rules(lead.side) else ([], [])
+    advice, playing, habits = _playing_for_them(study) if plays_by_rules(lead.side) else ("", [], [])
     say = study.say.within(
         "decide",
         "something" if lead.rules.ultimas else "nothing",
@@ -40,9 +44,8 @@ def write(study: Study) -> Page:
         winner=winner[lead],
         vueltas=vueltas[lead],
     )
-    advice = [say("advice", gain=habits[0].gain)] if habits and lead.rules.ultimas else []
     return Page(
-        answer=" ".join([say("answer"), *advice]),
+        answer=f"{say('answer')} {advice if lead.rules.ultimas else ''}".strip(),
         chart=figures.bars(say, figures.by_table(winner), "rate"),
         opening=[
             figures.grid_sheet(
@@ -91,7 +94,8 @@ def _who_takes_them(study: Study) -> Section:
     return figures.section(say, say("text"), *maps)
 
 
-def _playing_for_them(study: Study) -> tuple[list[Section], list[Habit]]:
+def _playing_for_them(study: Study) -> tuple[str, list[Section], list[Habit]]:
+    """A sentence for the answer, the section, and the best of the ways that fit in one rule."""
     grid, lead = study.grid, study.grid.lead
     steps = {(way, setting): tables for setting in grid.settings for way, tables in _ways(setting).items()}
     trade = partial(_trade, lead.rules.ultimas)
@@ -121,7 +125,10 @@ def _playing_for_them(study: Study) -> tuple[list[Section], list[Habit]]:
         figures.folded_sheet(say.within("everywhere"), **{way: (gains[way], "gain") for way in ways}),
         _reward(study, best),
     )
-    return [section], [Habit(say(f"advice.{best}"), chosen["gain"], *steps[best, lead], anchor=section.anchor)]
+    by_cards = trend(chosen["gain"]) == "up" and chosen["cards"].value > lead.rules.ultimas * chosen["taken"].value
+    rule = max(KEEP_A_TRUMP, key=lambda way: gains[way][lead].value)
+    habit = Habit(say(f"advice.{rule}"), gains[rule][lead], *steps[rule, lead], anchor=section.anchor)
+    return say("answer", "cards" if by_cards else "plain"), [section], [habit]
 
 
 def _reward(study: Study, way: str) -> Block:
@@ -129,7 +136,7 @@ def _reward(study: Study, way: str) -> Block:
     lead = study.grid.lead
     found = changes(study, {bonus: _ways(lead, ultimas=bonus)[way] for bonus in BONUSES}, DETAIL)
     gains = {bonus: change.gain for bonus, change in found.items()}
-    say = study.say.within("reward", most=BONUSES[-1], end=gains[BONUSES[-1]])
+    say = study.say.within("reward", most=BONUSES[-1], start=gains[0], end=gains[BONUSES[-1]])
     return figures.lines(say, {say(f"playing.ways.{way}"): gains}, "gain")
 
 
