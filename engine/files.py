@@ -6,14 +6,13 @@ import re
 import shutil
 import tomllib
 import unicodedata
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, InputWarning, located, shortened
+from guinote.engine.errors import InputError, located, shortened
 from guinote.engine.spelling import refuse_ambiguous_number, refuse_curly_quotes
 
 PathLike = str | os.PathLike[str]
@@ -65,8 +64,6 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
     """The table in TOML text. Beyond TOML, keys may have accents, and a value of one word needs no quotes."""
     if len(text) > limits.FILE_BYTES:
         raise InputError(f"{where}: the text is too long: the limit is {limits.FILE_BYTES:_} characters.")
-    if not text.strip():
-        warnings.warn(f"{where} is empty, so it sets nothing.", InputWarning, stacklevel=2)
     text = standard_toml(text)
     keys = re.split("[=,\n]", re.sub(_STRING_OR_COMMENT, "", text))
     if any(key.count(".") >= limits.KEY_PARTS for key in keys):

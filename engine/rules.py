@@ -2,11 +2,12 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from guinote.engine.errors import InputError, located, quoted
+from guinote.engine.errors import InputError, InputWarning, located, quoted
 from guinote.engine.files import PathLike, looks_like_file, read_toml
 from guinote.engine.options import Between, CardPoints, OneOf, Option, Truth, Value, option, written
 from guinote.engine.spelling import folded, parse_assignment, parse_keys, parse_name
@@ -113,7 +114,8 @@ def as_rules(given: RulesLike) -> Rules:
         raise InputError(f"rules: {quoted(given)} is not a preset's name, a file or a Rules.")
     if isinstance(given, str) and (folded(given) in PRESETS or not looks_like_file(given)):
         return Rules.preset(given)
-    table = read_toml(given)
+    if not (table := read_toml(given)):
+        warnings.warn(f"{given} is empty, so the rules are {DEFAULT_PRESET}.", InputWarning, stacklevel=2)
     with located(given):
         return as_rules(table)
 

@@ -76,17 +76,17 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(cli, folder, cause
     assert message.startswith("Error: house.toml") and cause in message and len(message) < 400
 
 
-def test_an_empty_file_is_warned_of(cli, folder):
-    (folder / "house.toml").touch()
-    done = cli("rules", "house.toml", "--json")
-    assert (done.json(), done.err) == (Rules().to_dict(), "Warning: house.toml is empty, so it sets nothing.\n")
+@pytest.mark.parametrize("command", ["rules", "policies"])
+def test_an_empty_file_is_warned_of(cli, folder, command):
+    (folder / "mine.toml").touch()
+    done = cli(command, "mine.toml")
+    assert done.status == 0 and done.err.startswith("Warning: mine.toml is empty")
 
 
 def test_a_folder_is_not_a_file(cli, folder):
     assert "this is a folder" in cli("rules", folder).refusal()
 
 
-@pytest.mark.filterwarnings("ignore::guinote.InputWarning")
 @given(st.lists(st.sampled_from([*"=\n\"'[]{}.,#\\ 1añ“", "true", '"""', "tute", "preset", "1.000"])).map("".join))
 def test_any_text_is_rules_or_a_clear_error(text):
     try:

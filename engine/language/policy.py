@@ -59,6 +59,8 @@ def read_policy(text: PolicyText) -> Policy:
     """Check a policy's text, and warn of what is probably not meant."""
     found = resolved(text)
     policy = Policy(found.name, found.description, found.recipe)
+    if text.path and not text.text.strip():
+        warnings.warn(f"{text.where} is empty, so it always plays the lowest card.", InputWarning, stacklevel=3)
     for message in policy._warnings:
         warnings.warn(message, InputWarning, stacklevel=3)
     return policy
