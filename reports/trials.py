@@ -12,7 +12,7 @@ from guinote.reports.grid import Setting
 from guinote.reports.sayings import Maxim
 from guinote.reports.study import DETAIL, Study
 
-SHARE = 1 / 2  # intervals that hold together need more games than a lone one
+SHARE = 0.7  # intervals that hold together need more games than a lone one
 SETTLED = ("true", "false", "small")  # the other verdicts are "undecided" and "inapplicable"
 
 
@@ -30,12 +30,12 @@ class Trial:
 
 
 def trials(study: Study, maxims: Sequence[Maxim]) -> dict[Maxim, list[Trial]]:
-    """Each maxim wherever it applies. The first trial, the strongest baseline at the first table, is its headline."""
-    settings = {maxim: _settings(study, maxim) for maxim in maxims}
-    headlines = [(maxim, setting) for maxim in maxims for setting in settings[maxim][:1]]
-    others = [(maxim, setting) for maxim in maxims for setting in settings[maxim][1:]]
-    found = _family(study, headlines, SHARE) | _family(study, others, DETAIL)
-    return {maxim: [found[maxim, setting] for setting in settings[maxim]] for maxim in maxims}
+    """Each maxim wherever it applies. The headline comes first: the first setting in which the arms ever differ."""
+    found = _family(study, [(maxim, setting) for maxim in maxims for setting in _settings(study, maxim)], DETAIL)
+    order = sorted(found, key=lambda case: found[case].verdict == "inapplicable")
+    cases = {maxim: [case for case in order if case[0] is maxim] for maxim in maxims}
+    found |= _family(study, [each[0] for each in cases.values() if each], SHARE)
+    return {maxim: [found[case] for case in cases[maxim]] for maxim in maxims}
 
 
 def verdict(gain: Estimate, differs: Estimate, expect: str) -> str:

@@ -38,7 +38,7 @@ class Turn:
 
 
 def turning_point(winning: Table, losing: Table, seed: int) -> Turn | None:
-    """The simplest such game among the first: if possible settled in one deal, and with the fewest tricks changed."""
+    """The simplest such game among the first: if possible settled in its first deal, with few tricks changed."""
     games = range(_SEARCHED_SLOWLY if winning.slow or losing.slow else _SEARCHED)
     (won, ours), (lost, theirs) = (trace(table, seed, games) for table in (winning, losing))
     both = Deals(ours, winning.rules), Deals(theirs, losing.rules)
@@ -54,7 +54,7 @@ def turning_point(winning: Table, losing: Table, seed: int) -> Turn | None:
     if not usable.any():
         return None
     unsettled = np.maximum(won["deals"], lost["deals"])[game] > deal + 1
-    best = np.lexsort((changed, unsettled, ~usable))[0]
+    best = np.lexsort((changed, unsettled, deal, ~usable))[0]
     tricks, at = np.flatnonzero(differs[best].any(axis=1)), (trick[best], position[best])
     lines = (
         _line(deals, row[best], at, tricks, (int(summary["score_0"][game[best]]), int(summary["score_1"][game[best]])))

@@ -176,6 +176,11 @@ def test_a_maxim_that_the_rules_leave_no_room_for_does_not_apply(folder, text):
     assert [row["Verdict"] for row in overview(folder)] == ["does not apply"]
 
 
+def test_the_headline_is_the_first_table_at_which_the_arms_differ(folder):
+    assert tried(saved(folder, CLAIM + "[against]\nswap = false"), rules=None)["mine"].low > 0
+    assert "Measured with casual (4 players, aragon)" in (folder / "out" / "maxims.md").read_text("utf-8")
+
+
 def test_a_claim_stays_text_in_page_chart_and_csv(folder):
     claims = ["<script>alert(1)</script>", "=1+1", "$x^$", "{claim}"]
     files = [
@@ -190,10 +195,10 @@ def test_a_claim_stays_text_in_page_chart_and_csv(folder):
 
 
 def test_every_bundled_saying_is_judged_and_shown_in_a_game(folder):
-    gains = tried("maxims", rules="aragon", games=6000)
+    gains = tried("maxims", saved(folder, SOUND, "pihica.toml"), rules="aragon", games=6000)
     page = (folder / "out" / "maxims.html").read_text("utf-8")
-    assert set(gains) == {path.stem for path in bundled_paths()}
-    assert len(gains) == 19
+    assert set(gains) == {"pihica-again", *(path.stem for path in bundled_paths())}
+    assert len(gains) == 20
     assert "does not apply" not in {row["Verdict"] for row in overview(folder)}
     assert len(re.findall(r'id="saying-\d+-game"', page)) >= 18
 

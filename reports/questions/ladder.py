@@ -14,9 +14,9 @@ from guinote.engine.language.policy import Policy
 from guinote.engine.language.sources import BUNDLED
 from guinote.engine.rules import Rules
 from guinote.reports import figures
-from guinote.reports.catalogue import trend
+from guinote.reports.catalogue import Voice, trend
 from guinote.reports.grid import STRONG, WEAK, Setting
-from guinote.reports.page import Cell, Code, Column, Page, Section, Sheet, Term
+from guinote.reports.page import Cell, Code, Grouped, Page, Section, Sheet, Term
 from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, rung
 from guinote.reports.study import DETAIL, DUEL, Study
 from guinote.reports.variants import plays_by_rules
@@ -51,20 +51,18 @@ def write(study: Study) -> Page:
     order = "sure" if not doubts else "broken" if "down" in doubts.values() else "unsure"
     first = [say("own", side=each, won=lead.wins[each, strong]) for each in own] or [say("order", order)]
     rows = {each: {rules: found[rules].ratings[each] for rules in first_tables(study)} for each in ranked}
-    table: list[list[Cell]] = [
-        [each.name, *(0 if each == strong else found[rules].ratings.get(each) for rules in found)] for each in ranked
-    ]
-    columns = [Column(say("columns.policy")), *(Column(say.name(rules), "signed_count") for rules in found)]
     return Page(
         answer=" ".join([*first, say("answer", won=lead.wins[strong, weak], search=lead.wins[search, strong])]),
         chart=figures.forest(say, rows, "signed_count"),
+        glance=figures.forest(say, figures.alone({each: lead.ratings[each] for each in ranked}), "signed_count"),
         opening=[
-            Sheet(say("caption"), columns, table),
+            _ratings(say, {grid.lead.rules: lead}),
             say("text"),
             tuple(
                 say("doubt", "down" if way == "down" else "unclear", better=better, worse=worse, table=rules)
                 for (rules, (better, worse)), way in doubts.items()
             ),
+            figures.folded(say, _ratings(say, found)) if len(found) > 1 else "",
         ],
         sections=[_cross_tables(study, found, ranked), _who(study, bundled), _cost(study, [*bundled, *own])],
         method=[study.say("method"), study.say("limits")],
@@ -97,19 +95,31 @@ def _standings(study: Study, rules: Rules, own: list[Side]) -> _Standings:
     return _Standings(wins, gaps)
 
 
+def _ratings(say: Voice, found: dict[Rules, _Standings]) -> Sheet:
+    strong = rung(STRONG)
+    rows: list[list[Cell]] = [
+        [Grouped(say.name(rules), say.name(each)), 0 if each == strong else rating, standings.wins.get((each, strong))]
+        for rules, standings in found.items()
+        for each, rating in sorted(standings.ratings.items(), key=lambda rated: -rated[1].value)
+    ]
+    return figures.sheet(say, {"policy": None, "rating": "signed_count", "wins": "rate"}, rows)
+
+
 def _cross_tables(study: Study, found: dict[Rules, _Standings], ranked: list[Side]) -> Section:
     charts = []
     for rules in first_tables(study):
         wins = found[rules].wins
         say = study.say.within("cross", table=rules, won=wins[rung(STRONG), rung(WEAK)], strong=STRONG, weak=WEAK)
         cells = {row: {rival: wins[row, rival] for rival in ranked if (row, rival) in wins} for row in ranked}
-        charts.append(figures.heat(say, cells, "rate", reference=0.5))
+        charts.append(figures.heat(say, cells, "size", reference=0.5))
     return figures.section(say, say("text"), *charts)
 
 
 def _who(study: Study, bundled: list[Side]) -> Section:
     say = study.say.within("who")
-    return figures.section(say, *(Term(each.name, [say(name)]) for name, each in zip(BUNDLED, bundled, strict=True)))
+    return figures.section(
+        say, *(Term(say.name(each), [say(name)]) for name, each in zip(BUNDLED, bundled, strict=True))
+    )
 
 
 def _cost(study: Study, sides: list[Side]) -> Section:
@@ -121,7 +131,7 @@ def _cost(study: Study, sides: list[Side]) -> Section:
     for each in sides:
         if not (policy := each.policies[0])._function:
             cards, rules = deals * _cards_chosen(policy, lead.rules), len(policy._strategy.plays)
-            rows.append([each.name, rules, float(f"{cards:.2g}"), float(f"{cards * rules:.2g}")])
+            rows.append([say.name(each), rules, float(f"{cards:.2g}"), float(f"{cards * rules:.2g}")])
     columns = {"policy": None, "rules": "count", "cards": "count", "checks": "count"}
     return figures.section(
         say, say("text"), figures.sheet(say, columns, rows), say("speed"), Code("guinote compare search expert --json")

@@ -37,7 +37,7 @@ def write(study: Study) -> Page:
     same = {each: same_cards_win(sample) for each, sample in samples.items()}
     quoted = [each for each in grid.strong if each.rules in firsts]
     leading = {unit: chances[unit][grid.lead] for unit in UNITS}
-    say = study.say.within("gap", better=step[0], worse=step[1], same=same[grid.lead], **leading)
+    say = study.say.within("gap", better=step[0], worse=step[1], table=grid.lead.rules, same=same[grid.lead], **leading)
     careless, slips = _slips(study)
     mano, mano_wins = _mano(study)
     rows = {say(f"units.{unit}"): {each.rules: chances[unit][each] for each in quoted} for unit in UNITS}
@@ -46,11 +46,11 @@ def write(study: Study) -> Page:
     ]
     climbs = _climbs(study)
     return Page(
-        answer=_answer(study, say, step, {each.rules.players: (chances["game"][each], same[each]) for each in quoted}),
+        answer=_answer(study, say, step, {each.rules.players: chances["game"][each] for each in quoted}),
         chart=figures.forest(say, rows, "rate", reference=0.5),
         opening=[
             figures.sheet(say, {"table": None, **dict.fromkeys([*UNITS, "same"], "rate")}, table),
-            say("text", table=grid.lead.rules),
+            say("text"),
         ],
         sections=[
             _steps(study, climbs),
@@ -71,9 +71,9 @@ def write(study: Study) -> Page:
     )
 
 
-def _answer(study: Study, say: Voice, step: Step, by_players: Mapping[int, tuple[Estimate, Estimate]]) -> str:
+def _answer(study: Study, say: Voice, step: Step, won: Mapping[int, Estimate]) -> str:
     """Skill counts for more at one table only if both ways of measuring it say so."""
-    if len(by_players) == 1:
+    if len(won) == 1:
         return say("answer")
     careful = _careful(study)[-1]
     pairs = {"ladder": step, "slips": (careful, with_rules(careful, SLIP))}
@@ -81,8 +81,7 @@ def _answer(study: Study, say: Voice, step: Step, by_players: Mapping[int, tuple
     found = changes(study, {name: (Table(four, pair), Table(two, pair)) for name, pair in pairs.items()})
     ladder, slips = (trend(found[name].gain) for name in pairs)
     finding = ladder if ladder == slips else "unclear" if "unclear" in (ladder, slips) else "mixed"
-    (won_4, same_4), (won_2, same_2) = by_players[4], by_players[2]
-    return f"{say('verdict', finding)} {say('both', won_2=won_2, won_4=won_4, same_2=same_2, same_4=same_4)}"
+    return f"{say('verdict', finding)} {say('both', won_2=won[2], won_4=won[4])}"
 
 
 def _climbs(study: Study) -> Duels:
@@ -177,7 +176,7 @@ def _open(study: Study) -> list[Section]:
         return []
     search = Setting(settings[0].rules, rung("search"))
     pairs = {each: (each.rules, with_settings(each.side, peek="partner"), each.side) for each in [*settings, search]}
-    found = duels(study, {each: pairs[each] for each in settings}) | duels(study, {search: pairs[search]}, DUEL / 2)
+    found = duels(study, {each: pairs[each] for each in settings}) | duels(study, {search: pairs[search]}, 0.4 * DUEL)
     gains = {setting: change.gain for setting, change in found.items()}
     say = study.say.within("open", search=gains[search], gain=gains[settings[0]], side=settings[0].side)
     return [figures.section(say, say("text"), figures.forest(say, figures.alone(gains), "gain"))]

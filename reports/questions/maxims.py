@@ -46,7 +46,7 @@ def check(study: Study) -> None:
 
 def write(study: Study) -> Page:
     """The report."""
-    maxims = read_maxims([*study.files, *(bundled_paths() if study.bundled else [])], study.grid.sides)
+    maxims = read_maxims([*(bundled_paths() if study.bundled else []), *study.files], study.grid.sides)
     sayings = [_told(study.say, number, *tried) for number, tried in enumerate(trials(study, maxims).items(), 1)]
     sayings.sort(key=lambda saying: (saying.maxim.bundled, saying.verdict == "inapplicable", -saying.gain))
     played = {saying: saying.trials[0] for saying in sayings if saying.trials}

@@ -33,6 +33,7 @@ FEW = 5  # the changes that a small chart shows
 
 Change = tuple[str, Value]
 Arms = Mapping[Change, Arm]
+Found = dict[Setting, Arms]
 
 
 def write(study: Study) -> Page:
@@ -44,20 +45,23 @@ def write(study: Study) -> Page:
     found = {setting: arms for setting, (_, arms) in measured.items()}
     unchanged, arms = measured[lead]
     better, worse = step_of(study, lead.side)
+    disputed = _disputed(found, lead)
     ranked = sorted(arms, key=lambda change: -arms[change].changes["edge"].value)
-    slight = [change for change in arms if trend(arms[change].changes["edge"]) == "same"]
+    agreed = [change for change in ranked if change not in disputed]
+    slight = [change for change in agreed if trend(arms[change].changes["edge"]) == "same"]
     say = study.say.within("skill", better=better, worse=worse, slight=len(slight), total=len(arms))
     extremes = [
         say("most", side, rule=_name(say, change), gain=arms[change].changes["edge"])
-        for side, change in _extremes(arms, *(found[each] for each in found if each.rules == lead.rules)).items()
+        for side, change in _extremes(found, lead).items()
         if change
     ]
     return Page(
         answer=" ".join(extremes) or say("most", "neither"),
-        chart=_forest(say, arms, ranked, "edge", band=MATTERS),
-        glance=_forest(say, arms, ranked[:2] + ranked[-2:], "edge", band=MATTERS),
+        chart=_forest(say, arms, agreed, "edge", band=MATTERS),
+        glance=_forest(say, arms, agreed[:2] + agreed[-2:], "edge", band=MATTERS),
         opening=[say("text", table=lead.rules, won=unchanged.levels["edge"].value + 0.5), _sheet(study, lead, arms)],
         sections=[
+            *_matters_of_style(study, found, [change for change in ranked if change in disputed]),
             *(_what_moves(study, measure, unchanged, arms) for measure in MEASURES if measure != "edge"),
             *_elsewhere(study, found),
             _races(study),
@@ -98,11 +102,18 @@ def _ways(arms: Arms) -> dict[Change, str]:
     return {change: trend(arms[change].changes["edge"]) for change in _sure(arms, "edge")}
 
 
-def _extremes(arms: Arms, *others: Arms) -> dict[str, Change | None]:
-    """The change that most rewards "skill", and the one that most rewards "luck", unless `others` find the opposite."""
-    ways = _ways(arms)
-    disputed = {change for each in others for change, way in _ways(each).items() if {way, ways.get(change)} == OPPOSED}
-    up, down = ([change for change in ways if ways[change] == way and change not in disputed] for way in ("up", "down"))
+def _disputed(found: Found, setting: Setting) -> set[Change]:
+    """The changes that surely go the other way for other players at the same table."""
+    ways = _ways(found[setting])
+    others = [_ways(arms) for each, arms in found.items() if each.rules == setting.rules]
+    return {change for change, way in ways.items() if any({way, each.get(change)} == OPPOSED for each in others)}
+
+
+def _extremes(found: Found, setting: Setting) -> dict[str, Change | None]:
+    """The undisputed change that most rewards "skill", and the one that most rewards "luck", if any surely does."""
+    disputed = _disputed(found, setting)
+    ways = {change: way for change, way in _ways(found[setting]).items() if change not in disputed}
+    up, down = ([change for change in ways if ways[change] == way] for way in ("up", "down"))
     return {"skill": up[-1] if up else None, "luck": down[0] if down else None}
 
 
@@ -136,22 +147,35 @@ def _what_moves(study: Study, measure: str, unchanged: Arm, arms: Arms) -> Secti
     return figures.section(say, say("text"), _forest(title, arms, largest, measure))
 
 
-def _elsewhere(study: Study, found: Mapping[Setting, Arms]) -> list[Section]:
+def _matters_of_style(study: Study, found: Found, disputed: list[Change]) -> list[Section]:
+    if not disputed:
+        return []
+    say = study.say.within("style")
+    steps = {each: step_of(study, each.side) for each in reversed(found) if each.rules == study.grid.lead.rules}
+    names = {each: say("step", better=better, worse=worse) for each, (better, worse) in steps.items()}
+    rows = {
+        _name(say, change): {name: found[each][change].changes["edge"] for each, name in names.items()}
+        for change in disputed
+    }
+    return [figures.section(say, say("text"), figures.forest(say, rows, "gain"))]
+
+
+def _elsewhere(study: Study, found: Found) -> list[Section]:
     if len(found) == 1:
         return []
     say, lead = study.say.within("elsewhere"), study.grid.lead
     rows: list[list[Cell]] = [
         [
             figures.label(say, setting),
-            *(_name(say, change) if change else say("none") for change in _extremes(arms).values()),
+            *(_name(say, change) if change else say("none") for change in _extremes(found, setting).values()),
         ]
-        for setting, arms in found.items()
+        for setting in found
     ]
-    ways = {setting: _ways(arms) for setting, arms in found.items()}
     blocks: list[Block] = [say("text"), figures.sheet(say, dict.fromkeys(["setting", "skill", "luck"]), rows)]
+    ways = {setting: _ways(arms) for setting, arms in found.items() if setting.side == lead.side}
     for change, way in ways[lead].items():
-        if opposite := [setting for setting in found if {way, ways[setting].get(change)} == OPPOSED]:
-            blocks.append(say("reversed", way, rule=_name(say, change), where=where(say, opposite, found)))
+        if opposite := [setting for setting in ways if {way, ways[setting].get(change)} == OPPOSED]:
+            blocks.append(say("reversed", way, rule=_name(say, change), where=where(say, opposite, ways)))
     return [figures.section(say, *blocks, *(_sheet(study, each, found[each]) for each in found if each != lead))]
 
 
