@@ -18,6 +18,7 @@ book: $(VENV)/has-guinote
 	$(BIN)/guinote report --out build/book $(ARGS)
 	rm -rf docs/book && mkdir docs/book
 	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv)' *.md | sort -u) ../../docs/book
+	$(BIN)/python tests/reference.py
 
 test: $(VENV)/has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)

@@ -1,7 +1,11 @@
-"""The manual's tables that are drawn from the code. Each stands between `<!-- table: NAME -->` and `<!-- end -->`."""
+"""The parts of the manual that are drawn from the code and the book. Run this file to bring them up to date.
+
+Each stands between `<!-- generated: NAME -->` and `<!-- end -->`.
+"""
 
 import inspect
 import re
+from pathlib import Path
 
 import guinote
 from guinote.engine import limits
@@ -9,6 +13,9 @@ from guinote.engine.language.syntax import Kind
 from guinote.engine.language.words import FUNCTIONS, WORDS
 from guinote.engine.options import written
 from guinote.engine.rules import OPTIONS, PRESETS, Rules
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
 
 
 def words(kind):
@@ -48,23 +55,40 @@ def input_limits():
         yield f"{value:,}" if isinstance(value, int) else f"{value:f}".rstrip("0"), what
 
 
-TABLES = {
-    "sets": lambda: words(Kind.SET),
-    "numbers": lambda: words(Kind.NUMBER),
-    "truths": lambda: words(Kind.TRUTH),
-    "functions": functions,
-    "bundled": bundled,
-    "options": options,
-    "limits": input_limits,
+def finding():
+    """The book's answer on cantes, and its chart."""
+    index = (ROOT / "docs/book/index.md").read_text(encoding="utf-8")
+    _, answer, chart = index.partition('<a id="cantar"></a>')[2].split("\n\n")[:3]
+    return f"> {answer}\n\n{chart.replace('](', '](docs/book/')}"
+
+
+def table(rows):
+    header, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+
+
+PARTS = {
+    "sets": lambda: table(words(Kind.SET)),
+    "numbers": lambda: table(words(Kind.NUMBER)),
+    "truths": lambda: table(words(Kind.TRUTH)),
+    "functions": lambda: table(functions()),
+    "bundled": lambda: table(bundled()),
+    "options": lambda: table(options()),
+    "limits": lambda: table(input_limits()),
+    "finding": finding,
 }
 
 
 def refreshed(page):
-    """The text of a page, with its tables as the code now has them."""
+    """The text of a page, with its generated parts up to date."""
+    return re.sub(
+        r"(<!-- generated: (\w+) -->).*?<!-- end -->",
+        lambda place: f"{place[1]}\n\n{PARTS[place[2]]()}\n\n<!-- end -->",
+        page,
+        flags=re.DOTALL,
+    )
 
-    def table(place):
-        header, *rows = TABLES[place[1]]()
-        lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
-        return "\n".join([f"<!-- table: {place[1]} -->", "", *lines, "", "<!-- end -->"])
 
-    return re.sub(r"<!-- table: (\w+) -->.*?<!-- end -->", table, page, flags=re.DOTALL)
+if __name__ == "__main__":
+    for path in PAGES:
+        path.write_text(refreshed(path.read_text(encoding="utf-8")), encoding="utf-8")
