@@ -1,8 +1,8 @@
 # Each target installs what it needs into .venv. Pass flags as in `make report ARGS="--quick --lang es"`.
 
-IS_RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+IS_USABLE := import ensurepip, sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
-	$$python -c '$(IS_RECENT)' 2>/dev/null && echo $$python && break; done)
+	$$python -c '$(IS_USABLE)' 2>/dev/null && echo $$python && break; done)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -54,7 +54,7 @@ clean:
 	rm -rf $(VENV) build dist out *.egg-info
 
 $(VENV)/has-guinote: pyproject.toml
-	$(if $(PYTHON),,$(error Python 3.11 or later was not found. Name one, as in `make PYTHON=/path/to/python3`))
+	$(if $(PYTHON),,$(error Found no Python 3.11 or later with venv and pip. Install one or pass PYTHON=PATH))
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
