@@ -14,13 +14,12 @@ from guinote.engine.errors import InputError
 
 CONNECT_SECONDS = 6
 WORKERLESS_SECONDS = 30
+LONGEST_CHUNK_SECONDS = 5
 _VERSION = "guinote:__version__"
 
 
 class Cluster:
     """The workers of a scheduler, given by its address or by a dask Client. dask replays the chunks of a lost one."""
-
-    chunk_seconds = 0.5
 
     def __init__(self, cluster: Any) -> None:
         self._owned = isinstance(cluster, str)
@@ -33,6 +32,11 @@ class Cluster:
     @property
     def size(self) -> int:
         return max(self._count_threads(), 1)
+
+    @property
+    def chunk_seconds(self) -> float:
+        """Longer on a larger cluster, to spare the scheduler. Ctrl-C does not wait for a chunk that plays elsewhere."""
+        return min(max(0.5, self.size / 40), LONGEST_CHUNK_SECONDS)
 
     def begin(self, task: Task) -> None:
         if not self._has_workers(CONNECT_SECONDS):

@@ -26,7 +26,9 @@ class WorkersLostError(OSError):
 class Pool(Protocol):
     """Workers that play the chunks of one task at a time."""
 
-    chunk_seconds: float
+    @property
+    def chunk_seconds(self) -> float:
+        """How long a chunk should take."""
 
     @property
     def size(self) -> int:

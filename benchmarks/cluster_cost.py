@@ -6,13 +6,13 @@ from functools import partial
 from distributed import Client, LocalCluster
 
 from guinote import Rules
-from guinote.analysis.cluster import Cluster
+from guinote.analysis.cluster import LONGEST_CHUNK_SECONDS
 from guinote.analysis.experiments import Experiment, accumulate, wins
 from guinote.analysis.runner import Runner
 from guinote.engine.games import Table
 from guinote.engine.language.naming import side
 
-CHUNKS = 2_000
+CHUNKS = 1_000
 
 
 def main() -> None:
@@ -22,17 +22,15 @@ def main() -> None:
         # A stop after every shuffle makes chunks that take almost no time to play, which leaves their overhead.
         tiny_chunks = partial(accumulate, [experiment], seed=1, runner=runner, stops=range(1, CHUNKS))
         list(tiny_chunks(games=200))
-        wall, processor = time.perf_counter(), time.process_time()
+        start = time.process_time()  # the scheduler runs in this process
         (sample,) = list(tiny_chunks(games=2 * CHUNKS))[-1]
-        wall, processor = (time.perf_counter() - wall) / CHUNKS, (time.process_time() - processor) / CHUNKS
+        processor = (time.process_time() - start) / CHUNKS
 
     start = time.process_time()
     sum([sample] * CHUNKS, sample)
     print(f"Adding a chunk to the total: {(time.process_time() - start) / CHUNKS * 1e6:.0f} µs")
     print(f"Processor time of scheduler and client together: {processor * 1000:.1f} ms a chunk")
-    print(f"Elapsed, with the workers on this machine too: {wall * 1000:.1f} ms a chunk")
-    seconds = Cluster.chunk_seconds
-    print(f"Estimate: chunks of {seconds} s keep {seconds / wall:.0f} to {seconds / processor:.0f} cores busy")
+    print(f"Estimate: chunks of {LONGEST_CHUNK_SECONDS} s keep {LONGEST_CHUNK_SECONDS / processor:.0f} cores busy")
 
 
 if __name__ == "__main__":
