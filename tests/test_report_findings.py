@@ -66,7 +66,7 @@ def test_with_no_bonus_the_ultimas_are_worth_nothing(folder, language, words):
 def test_a_cante_of_no_points_is_worth_nothing_and_the_other_still_counts(folder):
     book = guinote.report("cantar", rules="basic", options={"veinte": 0}, policy="casual", games=8000)
     assert book.reports["cantar"]["veinte_points_alone"].value == 0
-    assert re.search(r"the cuarenta is worth \d\d\.\d more wins in 100 games, and a veinte next to nothing", str(book))
+    assert re.search(r"the cuarenta is worth \d\d\.\d more wins in 100 games, and a veinte is worth nothing", str(book))
 
 
 def test_the_top_trump_and_more_trumps_take_the_ultimas(folder):

@@ -35,8 +35,16 @@ def write(study: Study) -> Page:
     grid = study.grid
     samples = study.run({setting: _without_points(setting) for setting in grid.settings}, share=1)
     worth = {cante: _worth(samples, cante) for cante in CANTES}
-    cuarenta, veinte = ({name: values[grid.lead] for name, values in worth[cante].items()} for cante in CANTES)
-    say = study.say.within("worth", trend(cuarenta["points"]), cuarenta=cuarenta["points"], veinte=veinte["points"])
+    sung = [cante for cante in CANTES if samples[grid.lead].total(cante)]
+    say = study.say.within("worth", **{name: values[grid.lead] for name, values in worth["cuarenta"].items()})
+    clauses = {
+        cante: say(
+            f"clauses.{cante}",
+            "nothing" if not getattr(grid.lead.rules, cante) else "sung" if cante in sung else "never",
+            points=worth[cante]["points"][grid.lead],
+        )
+        for cante in CANTES
+    }
     rows = {
         say(cante): {say(f"series.{name}"): worth[cante][name][grid.lead] for name in ("won", "bare")}
         for cante in CANTES
@@ -44,7 +52,7 @@ def write(study: Study) -> Page:
     choice, singing = _choice(study)
     playing_for_it, habits = _playing_for_it(study)
     return Page(
-        answer=say("answer", won=cuarenta["won"], bare=cuarenta["bare"]),
+        answer=say("answer", "sung" if "cuarenta" in sung else "never", **clauses),
         chart=figures.forest(say, rows, "rate", reference=0.5),
         opening=[
             figures.grid_sheet(say, **{cante: (worth[cante]["points"], "gain") for cante in CANTES}),
@@ -52,7 +60,7 @@ def write(study: Study) -> Page:
         ],
         sections=[
             _how_often(study),
-            *(_points_or_cards(study, cante, worth[cante]) for cante in CANTES),
+            *(_points_or_cards(study, cante, worth[cante]) for cante in sung),
             choice,
             *playing_for_it,
             *beside_people(study),
