@@ -329,7 +329,7 @@ class Heat(Chart):
         middle = (min(values) + max(values)) / 2 if self.reference is None else self.reference
         reach = max(abs(value - middle) for value in values) or 1.0
         shade = Normalize(middle - reach, middle + reach)
-        size = min(10.5, 20 * self._cell_width())
+        size = min(10.5, 110 * self._cell_width() / max(5, *(len(self.number(value)) for value in values)))
         for row, column, estimate in self.points():
             x, y = columns.index(column), rows.index(row)
             axes.add_artist(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=HEAT(shade(estimate.value)), ec=PAPER, lw=1.5))

@@ -1,7 +1,7 @@
 """What a report works with: the grid, a voice, and a laboratory that plays each experiment once for the whole book."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -90,6 +90,11 @@ class Study:
     def quick(self) -> bool:
         """Whether there are so few games that most of the time goes on preparing each table: then use fewer."""
         return self.laboratory.games <= QUICK_GAMES
+
+    @property
+    def details(self) -> Grid:
+        """The grid for what is not a headline: only the setting that the sentences quote, if the run is quick."""
+        return replace(self.grid, tables=self.grid.tables[:1], sides=self.grid.sides[-1:]) if self.quick else self.grid
 
     @property
     def games_played(self) -> int:

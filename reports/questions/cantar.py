@@ -190,12 +190,12 @@ def _playing_for_it(study: Study) -> tuple[list[Section], list[Habit]]:
         return [], []
     steps = {
         (setting, cante, way): tables
-        for setting in study.grid.settings
+        for setting in study.details.settings
         for cante in (SUITS if setting == lead else ["either"])
         for way, tables in _ways(setting, SUITS[cante]).items()
     }
     found = changes(study, steps)
-    gains = {way: {setting: found[setting, "either", way].gain for setting in study.grid.settings} for way in WAYS}
+    gains = {way: {setting: found[setting, "either", way].gain for setting in study.details.settings} for way in WAYS}
     best = max(WAYS, key=lambda way: gains[way][lead].value)
     say = study.say.within("playing_for_it", **{way: gains[way][lead] for way in WAYS})
     rows = {say(f"ways.{way}"): {say(cante): found[lead, cante, way].gain for cante in SUITS} for way in WAYS}

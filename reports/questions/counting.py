@@ -88,7 +88,7 @@ def _remembering_all(study: Study) -> Change:
 
 def _fair_rival(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> tuple[Section, dict[Setting, Estimate]]:
     """Against whichever way of playing without a memory holds out best, chosen on other shuffles."""
-    settings, lead = study.grid.settings, study.grid.lead
+    settings, lead = study.details.settings, study.grid.lead
     rivals = {setting: _ways_without_memory(study, setting) for setting in settings}
     trials = {
         (setting, name): (setting.rules, with_settings(setting.side, memory="trumps"), rival)
@@ -189,7 +189,7 @@ def _points(played: FirstDeals) -> dict[str, Array]:
 
 
 def _forgetting(study: Study) -> Section:
-    strong, lead = study.grid.strong, study.grid.lead
+    strong, lead = study.details.strong, study.grid.lead
     pairs = {(each, slip): _duel(each, memory="full", forget=slip) for each in strong for slip in FORGETTING}
     found = duels(study, pairs, SHARE)
     gains = {each.rules: {slip: found[each, slip].gain for slip in FORGETTING} for each in strong}
@@ -200,7 +200,7 @@ def _forgetting(study: Study) -> Section:
 def _partners(study: Study, both: dict[Setting, Estimate]) -> list[Section]:
     """One partner counting, where there are partners."""
     pairs = {}
-    for setting in study.grid.strong:
+    for setting in study.details.strong:
         rules, counting, forgetful = _duel(setting, memory="trumps")
         if rules.players == 4:
             pairs[setting] = (rules, Side((counting.policies[0], forgetful.policies[-1])), forgetful)

@@ -36,6 +36,7 @@ def write(study: Study) -> Page:
     vueltas = {setting: each.rate("vueltas_change").estimate() for setting, each in samples.items()}
     takers = {setting: each.rate("takers_win", "taken").estimate() for setting, each in samples.items()}
     bare = {setting: each.rate("takers_win_bare", "taken").estimate() for setting, each in samples.items()}
+    backfires = samples[lead].rate("backfires").estimate()
     advice, playing, habits = _playing_for_them(study) if plays_by_rules(lead.side) else ("", [], [])
     say = study.say.within(
         "decide",
@@ -54,6 +55,7 @@ def write(study: Study) -> Page:
             say("quoted", setting=lead),
             *figures.across(say("columns.winner"), say, winner, "rate"),
             say("takers", takers=takers[lead], bare=bare[lead]),
+            say("backfires", share=backfires) if trend(backfires, matters=0.001) == "up" else "",
         ],
         sections=[_who_takes_them(study), *playing, _bonus(study)],
         method=[study.say("method"), study.say("limits")],
@@ -71,6 +73,7 @@ def _what_changes(games: Games, bare: Games) -> Measures:
         "winner_changes": games["winner"] != bare["winner"],
         "vueltas": games["deals"] > 1,
         "vueltas_change": (games["deals"] > 1) != (bare["deals"] > 1),
+        "backfires": (games["winner"] != bare["winner"]) & (games["ultimas"] == bare["winner"]),
         "taken": games["ultimas"] >= 0,
         "takers_win": games["ultimas"] == games["winner"],
         "takers_win_bare": games["ultimas"] == bare["winner"],
@@ -96,7 +99,7 @@ def _who_takes_them(study: Study) -> Section:
 
 def _playing_for_them(study: Study) -> tuple[str, list[Section], list[Habit]]:
     """A sentence for the answer, the section, and the best of the ways that fit in one rule."""
-    grid, lead = study.grid, study.grid.lead
+    grid, lead = study.details, study.grid.lead
     steps = {(way, setting): tables for setting in grid.settings for way, tables in _ways(setting).items()}
     trade = partial(_trade, lead.rules.ultimas)
     samples = study.run({key: Experiment(tables, trade) for key, tables in steps.items()})
@@ -137,7 +140,7 @@ def _reward(study: Study, way: str) -> Block:
     found = changes(study, {bonus: _ways(lead, ultimas=bonus)[way] for bonus in BONUSES}, DETAIL)
     gains = {bonus: change.gain for bonus, change in found.items()}
     say = study.say.within("reward", most=BONUSES[-1], start=gains[0], end=gains[BONUSES[-1]])
-    return figures.lines(say, {say(f"playing.ways.{way}"): gains}, "gain")
+    return figures.lines(say, {say(f"playing.everywhere.columns.{way}"): gains}, "gain")
 
 
 def _ways(setting: Setting, **options: object) -> dict[str, tuple[Table, Table]]:
@@ -170,7 +173,7 @@ def _trade(bonus: int, without: Games, with_it: Games) -> Measures:
 
 
 def _bonus(study: Study) -> Section:
-    lead, strong = study.grid.lead, study.grid.strong
+    lead, strong = study.grid.lead, study.details.strong
     samples = study.run({(each, bonus): _against_nothing(each, bonus) for each in strong for bonus in BONUSES}, DETAIL)
     winner, vueltas = (
         {each.rules: {bonus: samples[each, bonus].rate(name).estimate() for bonus in BONUSES} for each in strong}
