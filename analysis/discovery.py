@@ -13,7 +13,7 @@ from guinote.engine.language.recipe import Rule
 from guinote.engine.spelling import folded
 
 LEAST_WORTH = 0.001  # of win rate: a change that gains less is not worth a reader's while
-_ROUNDS = 6
+_ROUNDS = 5
 _GAMES_FOR_EACH_CANDIDATE, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 4_000, 16, 1_000  # in a round
 
 

@@ -24,36 +24,36 @@ class Part(NamedTuple):
 
 
 NOTHING = Part()
-AVOID = Part("avoid", "hold back")
+AVOID = Part("avoid", "keep every")
 LEADING = Part("leading", "leading")
-ACTIONS = (AVOID, AVOID, *(Part(picker, f"play the {picker} of") for picker in ("lowest", "highest", "cheapest")))
+ACTIONS = (AVOID, AVOID, *(Part(picker, f"play the {picker}") for picker in ("lowest", "highest", "cheapest")))
 CARDS = (
-    Part("hand", "the cards"),
-    Part("winners", "the winners", following=True),
-    Part("legal - winners", "the losers", following=True),
-    Part("sure", "the sure winners"),
-    Part("masters", "the masters"),
-    Part("brescas", "the brescas"),
-    Part("aces", "the aces"),
-    Part("threes", "the threes"),
-    Part("blanks", "the blanks"),
-    Part("trumps", "the trumps"),
-    Part("pairs", "the cantes"),
-    Part("halves", "the half cantes"),
-    Part("highest(hand & trumps)", "the best trump"),
-    Part("shortest(hand & plain)", "the shortest suit"),
-    Part("longest(hand & plain)", "the longest suit"),
-    Part("partner_led", "the partner's suit"),
-    Part("their_led", "the rivals' suit"),
+    Part("hand", "card"),
+    Part("winners", "winner", following=True),
+    Part("legal - winners", "loser", following=True),
+    Part("sure", "sure winner"),
+    Part("masters", "master"),
+    Part("brescas", "bresca"),
+    Part("aces", "ace"),
+    Part("threes", "three"),
+    Part("blanks", "blank"),
+    Part("trumps", "trump"),
+    Part("pairs", "card of a cante"),
+    Part("halves", "half cante"),
+    Part("masters & trumps", "master trump"),
+    Part("shortest(hand & plain)", "card of the shortest suit"),
+    Part("longest(hand & plain)", "card of the longest suit"),
+    Part("partner_led", "card of the partner's suit"),
+    Part("their_led", "card of the rivals' suit"),
 )
-LIMITS = (
-    *[NOTHING] * 4,
-    *[Part("- trumps", "outside trumps")] * 3,
-    Part("& trumps", "in trumps"),
-    Part("- brescas", "but for brescas"),
-    Part("- masters", "but for masters"),
-    Part("& suits_of(unseen & brescas)", "in suits with a bresca out"),
-    Part("- suits_of(unseen & brescas)", "in suits with no bresca out"),
+LIMITS = (  # each is said around the name of the cards
+    *[Part("", "{}")] * 4,
+    *[Part("- trumps", "plain {}")] * 3,
+    Part("& trumps", "{} in trumps"),
+    Part("- brescas", "{} below a three"),
+    Part("- masters", "beatable {}"),
+    Part("& suits_of(unseen & brescas)", "{} with a bresca of its suit out"),
+    Part("- suits_of(unseen & brescas)", "{} with no bresca of its suit out"),
 )
 TURNS = (
     NOTHING,
@@ -75,7 +75,7 @@ STAGES = (
 CONDITIONS = (
     *[NOTHING] * 8,
     *[Part("partner_winning", "the partner is winning", following=True)] * 2,
-    *[Part("not partner_winning", "a rival is winning", following=True)] * 2,
+    *[Part("not partner_winning", "the partner is not winning", following=True)] * 2,
     *(Part(f"points(table) >= {n}", f"the trick is worth {n} or more", following=True) for n in (3, 10, 14)),
     *(Part(f"points(table) < {n}", f"the trick is worth under {n}", following=True) for n in (3, 10)),
     Part("led & trumps", "trumps were led", following=True),
@@ -89,6 +89,12 @@ CONDITIONS = (
     *(Part(f"target - our_points <= {n}", f"within {n} of the game") for n in (15, 30)),
     Part("target - their_points <= 20", "the rivals are within 20 of the game"),
 )
+_SETTLED_BY = {  # limits that add nothing to cards named with these words
+    "- trumps": ("trumps", "plain"),
+    "& trumps": ("trumps", "plain", "masters"),
+    "- brescas": ("brescas", "aces", "threes", "blanks", "pairs", "halves"),
+    "- masters": ("masters", "aces", "sure"),
+}
 _CHOICES = {"action": ACTIONS, "cards": CARDS, "limit": LIMITS, "turn": TURNS, "stage": STAGES, "condition": CONDITIONS}
 
 
@@ -106,10 +112,19 @@ class Idea:
     @property
     def rule(self) -> Rule:
         """The rule, named after what it does."""
-        cards = f"{self.cards.text} {self.limit.text}".strip()
+        cards = self.cards.text
+        if self.limit.text:
+            cards = (
+                f"({cards}) {self.limit.text}" if " " in cards and "(" not in cards else f"{cards} {self.limit.text}"
+            )
         when = " and ".join(part.text for part in (self.turn, self.stage, self.condition) if part.text)
         moment = " and ".join(part.said for part in (self.turn, self.condition) if part.said)
-        words = (self.action.said, self.cards.said, self.limit.said, self.stage.said, moment and f"when {moment}")
+        words = (
+            self.action.said,
+            self.limit.said.format(self.cards.said),
+            self.stage.said,
+            moment and f"when {moment}",
+        )
         name, picks = " ".join(filter(None, words)), self.action != AVOID
         action = f"{self.action.text}({cards})" if picks else cards
         return Rule(name, Source(when or "true", name), Source(action, name), picks)
@@ -118,13 +133,12 @@ class Idea:
     def makes_sense(self) -> bool:
         """False for some rules that could only be pointless, or say the same thing twice."""
         too_early = self.turn == LEADING and (self.cards.following or self.condition.following)
-        subject = self.limit.text[2:].replace("trumps", "trumps plain").split()
-        return not too_early and not any(word in self.cards.text for word in subject)
+        return not too_early and not any(word in self.cards.text for word in _SETTLED_BY.get(self.limit.text, ()))
 
 
 def any_of(options: Sequence[T], dice: np.random.Generator) -> T:
     """One of the options. Those listed twice are twice as likely."""
-    return options[dice.integers(len(options))]
+    return options[int(dice.integers(len(options)))]
 
 
 def any_idea(dice: np.random.Generator) -> Idea:

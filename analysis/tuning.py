@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
@@ -35,7 +36,8 @@ if TYPE_CHECKING:
 
     from guinote.analysis.charts import Chart
 
-_USUAL_RIVALS = ("casual", "expert")
+_USUAL_RIVALS = ("casual", "counter")
+_LABEL_WIDTH = 60  # the names of found rules are long
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -84,7 +86,9 @@ class Tuning(Result):
 
     def _summary(self) -> Summary:
         rows = [["change", "worth (95% interval)"]]
-        rows += [[change, with_interval(worth, 100, signed=True)] for change, worth in self._worth.items()]
+        for change, worth in self._worth.items():
+            first, *more = textwrap.wrap(change, _LABEL_WIDTH, subsequent_indent="  ")
+            rows += [[first, with_interval(worth, 100, signed=True)], *([line, ""] for line in more)]
         notes = [f"It wins {with_interval(self.win_rate, 100, '%')} of games against {', '.join(self._rivals)}."]
         if not self.changes:
             return Summary(self._headline(), [], [*notes, "More games can find smaller gains."])
@@ -118,7 +122,7 @@ def tune(
 ) -> Tuning:
     """Find the best values for a policy's params and, with `discover`, better rules. Write it to `out`, if given.
 
-    It plays `against` one rival or several: by default itself, `casual` and `expert`. The gain is measured in `games`
+    It plays `against` one rival or several: by default itself, `casual` and `counter`. The gain is measured in `games`
     games against each, and the effort of the search grows with that number.
     """
     original, seed, start = side(policy), parse_seed(seed), time.perf_counter()

@@ -14,7 +14,7 @@ def tune(
     out: Annotated[str, typer.Option(metavar="FILE", help="Where to write the tuned policy.")],
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="P", help="A rival; repeatable. By default the policy itself, casual and expert."),
+        typer.Option(metavar="P", help="A rival; repeatable. By default the policy itself, casual and counter."),
     ] = None,
     discover: Annotated[bool, typer.Option("--discover", help="Also try dropping, moving and adding rules.")] = False,
     plot: PlotFlag = None,
