@@ -9,8 +9,10 @@ from guinote.engine.language.naming import Side, side
 from guinote.engine.language.sources import BUNDLED
 from guinote.engine.rules import Rules
 from guinote.reports.grid import WEAK
-from guinote.reports.study import DETAIL, Study
+from guinote.reports.study import DETAIL, DUEL, Study
 from guinote.reports.variants import plays_by_rules
+
+SEARCH_SHARE = 0.6 * DUEL  # for search against the strong policy, which two reports share
 
 Step = tuple[Side, Side]  # the better side, and the worse
 

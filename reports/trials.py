@@ -12,7 +12,7 @@ from guinote.reports.grid import Setting
 from guinote.reports.sayings import Maxim
 from guinote.reports.study import DETAIL, Study
 
-SHARE = 0.7  # intervals that hold together need more games than a lone one
+SHARE = 0.6  # intervals that hold together need more games than a lone one
 SETTLED = ("true", "false", "small")  # the other verdicts are "undecided" and "inapplicable"
 
 
@@ -31,7 +31,7 @@ class Trial:
 
 def trials(study: Study, maxims: Sequence[Maxim]) -> dict[Maxim, list[Trial]]:
     """Each maxim wherever it applies. The headline comes first: the first setting in which the arms ever differ."""
-    found = _family(study, [(maxim, setting) for maxim in maxims for setting in _settings(study, maxim)], DETAIL)
+    found = _family(study, [(maxim, setting) for maxim in maxims for setting in _settings(study, maxim)], 0.8 * DETAIL)
     order = sorted(found, key=lambda case: found[case].verdict == "inapplicable")
     cases = {maxim: [case for case in order if case[0] is maxim] for maxim in maxims}
     found |= _family(study, [each[0] for each in cases.values() if each], SHARE)

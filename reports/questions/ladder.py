@@ -17,7 +17,7 @@ from guinote.reports import figures
 from guinote.reports.catalogue import Voice, trend
 from guinote.reports.grid import STRONG, WEAK, Setting
 from guinote.reports.page import Cell, Code, Grouped, Page, Section, Sheet, Term
-from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, rung
+from guinote.reports.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung
 from guinote.reports.study import DETAIL, DUEL, Study
 from guinote.reports.variants import plays_by_rules
 
@@ -83,7 +83,7 @@ def _standings(study: Study, rules: Rules, own: list[Side]) -> _Standings:
     gaps[strong] = Estimate(0, 0, 0)
     slow = {(each, strong): DUEL for each in own if each not in fast}
     if rules in first_tables(study):
-        slow |= {(search, strong): DUEL, (oracle, strong): DETAIL}
+        slow |= {(search, strong): SEARCH_SHARE, (oracle, strong): DETAIL}
     if rules == study.grid.lead.rules:
         slow[oracle, search] = DETAIL
     for (better, worse), share in slow.items():

@@ -16,7 +16,7 @@ from guinote.reports.catalogue import Voice, trend
 from guinote.reports.duels import changes, duels
 from guinote.reports.grid import STRONG, Setting
 from guinote.reports.page import Cell, Column, Grouped, Page, Section, Sheet
-from guinote.reports.rungs import Step, duel, first_tables, rule_rungs, rung, step_of
+from guinote.reports.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung, step_of
 from guinote.reports.study import DUEL, Study
 from guinote.reports.variants import plays_by_rules, with_rules, with_settings
 from guinote.reports.where import where
@@ -87,9 +87,9 @@ def _answer(study: Study, say: Voice, step: Step, won: Mapping[int, Estimate]) -
 def _climbs(study: Study) -> Duels:
     """Each rung against the one below."""
     rungs = rule_rungs()
-    cases = [((better, worse), rules) for worse, better in pairwise(rungs) for rules in study.grid.tables]
-    cases += [((rung("search"), rungs[-1]), rules) for rules in first_tables(study)]
-    return study.run({(step, rules): duel(rules, step) for step, rules in cases})
+    steps, top = [(better, worse) for worse, better in pairwise(rungs)], (rung("search"), rungs[-1])
+    by_rules = study.run({(step, rules): duel(rules, step) for step in steps for rules in study.grid.tables})
+    return by_rules | study.run({(top, rules): duel(rules, top) for rules in first_tables(study)}, SEARCH_SHARE)
 
 
 def _by_step(study: Study, values: Mapping[tuple[Step, Rules], Estimate]) -> figures.Rows:
