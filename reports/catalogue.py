@@ -26,7 +26,6 @@ UNITS = {
     "size": (100, 1, ""),  # 1.2, likewise, where the sentence gives the direction
     "number": (1, 1, "-"),
     "signed": (1, 1, "+"),
-    "amount": (1, 1, ""),
     "fine": (1, 2, "-"),
     "fine_amount": (1, 2, ""),
     "signed_fine": (1, 2, "+"),

@@ -53,7 +53,7 @@ def census(study: Study) -> dict[Setting, Sample]:
 def sung_by_trick(sample: Sample, cante: str) -> dict[int, Estimate]:
     """Of the deals in which this cante is sung, the share in which that has happened by each trick."""
     so_far = np.cumsum(sample.counts[f"{cante}_trick"])
-    return {trick: proportion(count, so_far[-1]) for trick, count in enumerate(so_far, 1)}
+    return {trick: proportion(int(count), int(so_far[-1])) for trick, count in enumerate(so_far, 1)}
 
 
 def ultimas_by_trumps(sample: Sample, *, top: bool, fewest: int) -> dict[int, Estimate]:
@@ -80,7 +80,7 @@ def _cantes(deals: Deals) -> Measures:
         measures[f"{cante}_sung"] = some
         measures[f"{cante}_held"] = held[:, suits].sum(axis=1)
         measures[f"{cante}_unsung"] = (held & ~sung)[:, suits].sum(axis=1)
-        measures[f"{cante}_trick"] = Counts(np.bincount(by_trick.argmax(axis=1)[some], minlength=by_trick.shape[1]))
+        measures[f"{cante}_trick"] = Counts(np.bincount(by_trick[some].argmax(axis=1), minlength=by_trick.shape[1]))
     return measures
 
 

@@ -1,5 +1,6 @@
 """`guinote report`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -41,6 +42,7 @@ def report(
     flags.chosen_rules(rules, settings, players)  # refuse what is wrong with these before the slow imports
     if policy is not None:
         side(policy)
+    gc.set_threshold(50_000)  # compiling hundreds of tables makes many objects and few cycles: a fifth of a quick run
     book = guinote.report(
         *(names or ()),
         out=out,
