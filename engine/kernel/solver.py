@@ -20,6 +20,7 @@ from guinote.engine.bits import (
     paired_sotas,
     points,
     points_of,
+    select,
     suit_of,
 )
 from guinote.engine.kernel import layout as at
@@ -59,8 +60,8 @@ def _legal(frame: Numbers, seat: int, rules: Settings) -> Cards:
 
 
 @inline
-def _open(frame: Numbers, cards: Cards, rules: Settings) -> None:
-    frame[UNTRIED] = distinct(cards, frame[LIVE], rules.alike)
+def _open(frame: Numbers, cards: Cards) -> None:
+    frame[UNTRIED] = cards
     frame[BEST] = -UNKNOWN if _our_turn(frame) else UNKNOWN
 
 
@@ -86,18 +87,14 @@ def _promising(frame: Numbers, rules: Settings) -> Cards:
 
 
 @inline
-def _play(frame: Numbers, after: Numbers, card: Cards, rules: Settings) -> None:
-    for field in range(UNTRIED):
-        after[field] = frame[field]
-    seat = frame[SEAT]
-    after[HANDS + seat] ^= card
-    after[TABLE_POINTS] += points_of(card, rules.points_table)
-    if frame[POSITION] == 0:
-        after[LED] = suit_of(card)
-    if card & frame[BEATING]:
-        after[BEATING], after[HOLDER] = beaters(card), seat
-    after[POSITION] += 1
-    after[SEAT] = seat + 1 & rules.players - 1
+def _play(frame: Numbers, card: Cards, rules: Settings) -> None:
+    seat, takes = frame[SEAT], card & frame[BEATING]
+    frame[HANDS + seat] ^= card
+    frame[TABLE_POINTS] += points_of(card, rules.points_table)
+    frame[LED] = select(frame[POSITION], frame[LED], suit_of(card))
+    frame[BEATING], frame[HOLDER] = select(takes, beaters(card), frame[BEATING]), select(takes, seat, frame[HOLDER])
+    frame[POSITION] += 1
+    frame[SEAT] = seat + 1 & rules.players - 1
 
 
 @inline
@@ -168,18 +165,26 @@ def _slot(solver: Solver, frame: Numbers, goal: Goal, rules: Settings) -> int:
 def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, card: Cards, bar: int) -> int:
     """Plays `card` from the first frame: a lower bound on the value if that is at least `bar`, else an upper one."""
     frames, depth = solver.frames, 0
-    _open(frames[0], card, rules)
+    _open(frames[0], card)
     while True:
         frame, after = frames[depth], frames[depth + 1]
         frame[TRIED] = card = _promising(frame, rules)
         frame[UNTRIED] ^= card
-        _play(frame, after, card, rules)
+        for field in range(UNTRIED):
+            after[field] = frame[field]
+        while card == lowest(card) and after[POSITION] < rules.players:  # a forced card needs no frame
+            _play(after, card, rules)
+            card = distinct(_legal(after, after[SEAT], rules), after[LIVE], rules.alike)
         if after[POSITION] < rules.players:
-            _open(after, _legal(after, after[SEAT], rules), rules)
+            _open(after, card)
             depth += 1
             continue
 
         winner = _take_trick(after, goal, rules, vueltas)
+        if winner == NOBODY and after[TRICK] == rules.tricks - 1:
+            for _ in range(rules.players):
+                _play(after, after[HANDS + after[SEAT]], rules)
+            winner = _take_trick(after, goal, rules, vueltas)
         if winner != NOBODY or after[TRICK] == rules.tricks:
             value = _final(after, winner, goal, rules, vueltas, mano)
         else:
@@ -187,7 +192,7 @@ def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, 
             value = banked + (row[LOW] if banked + row[LOW] >= bar else row[HIGH])
             if banked + row[LOW] < bar <= value:
                 after[BEST_CARD] = row[LEAD]
-                _open(after, after[HANDS + after[SEAT]], rules)
+                _open(after, distinct(after[HANDS + after[SEAT]], after[LIVE], rules.alike))
                 depth += 1
                 continue
 
