@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from guinote.engine.cards import cards_in
 from guinote.engine.dealing import Dealer
+from guinote.engine.kernel import choosing, rollouts, solver
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel import rollouts, solver
 from guinote.engine.kernel.arrays import Goal, Grid, Numbers, Program, Search, Solver, new_block
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.operations import BY_SEARCH, tag_of
 from guinote.engine.kernel.worth import CERTAIN
 from guinote.engine.language.graph import EMPTY, Value, constant, truth
+from guinote.engine.language.naming import side
 from guinote.engine.language.programs import player, probe_program, table_program
 from guinote.engine.language.syntax import Expr, Kind, Mind, Strategy
 from guinote.engine.language.words import Clock
@@ -23,26 +24,37 @@ from guinote.engine.odds import vueltas_chances
 from guinote.engine.rules import Rules
 from guinote.engine.stepping import NO_LOG, Block
 
-TUNING = np.array([12, 24, 1, 128, 0, 200, 32])
-
 _ALWAYS = Expr("constant", Kind.TRUTH, value=1)
+_PER_POINT = CERTAIN // 2048  # a little for the margin, to choose between cards when the game is as good as decided
 
 
 class _Imagined(NamedTuple):
-    """How a searcher expects the game to go on."""
+    """How a searcher expects the game to go on. In each world, all remember everything that was played in it."""
 
-    programs: tuple[Program, ...]  # for a searcher of each side
+    own: Strategy
+    equal: Strategy  # a rival with the same rules, who always sings and swaps
     chances: Grid
     races: int
 
 
 @lru_cache(maxsize=32)
 def _imagined(strategy: Strategy, rules: Rules) -> _Imagined:
-    """All play by the strategy's rules, remembering all of their own world; the rivals always sing and swap."""
     own = replace(strategy, mind=Mind())
-    rival = replace(own, sing=_ALWAYS, swap=_ALWAYS)
-    programs = table_program(rules, ((own,), (rival,))), table_program(rules, ((rival,), (own,)))
-    return _Imagined(programs, *vueltas_chances(Dealer(rules, table_program(rules, ((rival,), (rival,))))))
+    equal = replace(own, sing=_ALWAYS, swap=_ALWAYS)
+    return _Imagined(own, equal, *vueltas_chances(Dealer(rules, table_program(rules, ((equal,), (equal,))))))
+
+
+@lru_cache(maxsize=64)
+def _rollouts(strategy: Strategy, rules: Rules, searcher: int, against_equals: bool) -> Program:
+    """The program that plays worlds out, for a searcher of that side.
+
+    Advice measures the position between equals. A player does not know its rivals, and does much better against most
+    by expecting half of them to play at a kitchen table.
+    """
+    imagined = _imagined(strategy, rules)
+    ours = (imagined.own,)
+    rivals = (imagined.equal,) if against_equals else (imagined.equal, side("casual").policies[0]._strategy)
+    return table_program(rules, (rivals, ours) if searcher else (ours, rivals))
 
 
 @lru_cache(maxsize=32)
@@ -79,7 +91,6 @@ def _search(program: Program, goal: Goal, worlds: int) -> Search:
         values=np.empty((10, worlds), np.int64),
         solved=np.empty(10, np.int64),
         no_log=NO_LOG,
-        tuning=TUNING,
     )
 
 
@@ -89,11 +100,10 @@ def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
     lanes = lanes[np.bitwise_count(legal[lanes]) > 1]
     if not len(lanes):
         return
-    imagined = _imagined(strategy, block.rules)
-    goal = Goal(imagined.chances, int(TUNING[6]))
-    search = _search(imagined.programs[block.seats[lanes[0]] % 2], goal, strategy.worlds)
+    program = _rollouts(strategy, block.rules, int(block.seats[lanes[0]]) % 2, against_equals=False)
+    search = _search(program, Goal(_imagined(strategy, block.rules).chances, _PER_POINT), strategy.worlds)
     block.probe(_knowledge(strategy, block.rules, None))
-    best_card = entry(rollouts.best_card)
+    best_card = entry(choosing.best_card)
     for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
         card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
         block.columns[at.CHOICE, lane] = card | tag_of(BY_SEARCH)
@@ -109,8 +119,8 @@ class Outlook(NamedTuple):
 def appraised(block: Block, strategy: Strategy, seed: int, worlds: range, seat: int, lane: int = 0) -> Search:
     """A search whose `values` are side 0's chances as `seat` sees a lane, and whose `worlds` are the last sampled."""
     waiting = (seat - int(block.seats[lane])) % block.rules.players or None
-    imagined = _imagined(strategy, block.rules)
-    search = _search(imagined.programs[seat % 2], Goal(imagined.chances, 0), len(worlds))
+    program = _rollouts(strategy, block.rules, seat % 2, against_equals=True)
+    search = _search(program, Goal(_imagined(strategy, block.rules).chances, 0), len(worlds))
     block.probe(_knowledge(strategy, block.rules, waiting))
     game, cards = block.columns[:, lane].copy(), 0 if waiting else int(block.legal[lane])
     game[at.KEY] = seed

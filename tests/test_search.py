@@ -16,9 +16,11 @@ from scipy.stats import chisquare
 import guinote
 from guinote.engine import search
 from guinote.engine.cards import card_name, to_real
-from guinote.engine.games import Table, dealer_of, play
+from guinote.engine.dealing import Dealer
+from guinote.engine.games import Table, dealer_of, lanes_of, play
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.chance import pack_shift
+from guinote.engine.kernel.operations import card_of
 from guinote.engine.kernel.worth import CERTAIN
 from guinote.engine.language.naming import side
 from guinote.engine.odds import vueltas_chances
@@ -163,6 +165,24 @@ class TestEndings:
                 assert found == (1 - expected if game.to_play % 2 else expected)
                 values.add(found)
         assert len(values) > 1
+
+
+def test_a_searcher_who_knows_the_hands_never_gives_up_anything():
+    rules = guinote.Rules.preset("aragon", players=2)
+    dealer, seer, gaps = dealer_of(Table(rules, (side("search"), side("casual")))), strategy("oracle"), []
+
+    def watch(block):
+        if block.step < 28:
+            return
+        dealer.overrule(block)
+        for lane in lanes_of(block, side=0):
+            chances = search.outlook(block, seer, 1, range(1), lane=lane).chances
+            chosen = card_of(int(block.columns[at.CHOICE, lane])).bit_length() - 1
+            assert chances[chosen][0] == max(chances.values())[0]
+            gaps.append(np.ptp(list(chances.values())))
+
+    Dealer(rules, dealer.program, watch).play(1, range(60), 0)
+    assert np.count_nonzero(gaps) > 50
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,6 @@ class Search(NamedTuple):
     values: Grid  # [candidate, world]
     solved: Numbers  # room for a value a card
     no_log: Log
-    tuning: Numbers
 
 
 def new_block(height: int) -> Columns:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numba
 from numba import types
 
-from guinote.engine.kernel import batches, deals, interpreter, rollouts, solver
+from guinote.engine.kernel import batches, choosing, deals, interpreter, rollouts, solver
 from guinote.engine.kernel.cache import filled_folder
 
 ENTRIES: tuple[Callable[..., Any], ...] = (
@@ -21,7 +21,7 @@ ENTRIES: tuple[Callable[..., Any], ...] = (
     batches.store_games,
     interpreter.decide,
     rollouts.appraise,
-    rollouts.best_card,
+    choosing.best_card,
     solver.solve,
 )
 

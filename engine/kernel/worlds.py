@@ -169,6 +169,7 @@ def sample(
         s[at.SHOWN], s[at.PLAYED] = game[at.SHOWN] & known[REMEMBERS_ALL], DECK & ~in_view
     for lane in range(at.LANES):
         worlds[at.KEY, lane] = world_key = draw(key, first + lane)
+        worlds[at.SEATING, lane] = 2 * (first + lane)
         if ways:
             number = (first + lane) % -ways if ways < 0 else _any_below(world_key, ways)
             _fill_by_number(search, rules, known, step, lane, number)
