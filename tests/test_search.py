@@ -205,7 +205,8 @@ def test_the_odds_of_the_vueltas_are_those_of_games_played(options):
 
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize(
-    ("better", "worse", "games"), [("search:worlds=128", "expert", 700), ("oracle", "search", 150)]
+    ("better", "worse", "games"),
+    [("search:worlds=128", "expert", 700), ("oracle:worlds=128", "search:worlds=128", 400)],
 )
 def test_the_top_of_the_ladder(better, worse, games, players):
     rules = guinote.Rules.preset("aragon", players=players)
