@@ -73,7 +73,7 @@ def _count(played: FirstDeals) -> Measures:
 
 def _cantes(deals: Deals) -> Measures:
     measures: dict[str, Array | Counts] = {}
-    held, sung = deals.pairs_held.any(axis=1), deals.singer >= 0
+    held, sung = np.asarray(deals.pairs_held.any(axis=1)), deals.singer >= 0
     for cante, suits in SUITS_OF.items():
         by_trick = np.asarray((deals.trace.cantes[..., suits] >= 0).any(axis=2))
         some = np.asarray(by_trick.any(axis=1))
