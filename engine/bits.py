@@ -134,8 +134,8 @@ def points_table(card_points: tuple[int, ...]) -> int:
 
 
 def points_of(card: Cards, table: int) -> int:
-    strength = index_of(card) >> 2
-    return table >> (strength << 2) + (strength << 1) & 63
+    four_strengths = index_of(card) & 60
+    return table >> four_strengths + (four_strengths >> 1) & 63
 
 
 def points(cards: Cards, table: int) -> int:

@@ -51,7 +51,15 @@ def store_games(block: Columns, batch: Batch, games: int) -> None:
 
 
 @inline
-def _pack(block: Columns, games: int, waiting: Blocks, places: int, lanes: Numbers) -> int:
+def _lasts(column: int, program: Program) -> bool:
+    """Whether a column matters from one trick of the vueltas to the next."""
+    if at.LACKS <= column < at.TABLE:
+        return bool(program.reads_lacks if column < at.LAST_LED else program.reads_leads)
+    return not (at.CARRIED_END <= column <= at.ZERO or at.TABLE <= column < at.STATE_END)
+
+
+@inline
+def _pack(block: Columns, program: Program, games: int, waiting: Blocks, places: int, lanes: Numbers) -> int:
     """Moves the unfinished of the first `games` lanes in behind the `places` taken in `waiting`. Returns the total."""
     going_on = 0
     for lane in range(games):
@@ -62,6 +70,8 @@ def _pack(block: Columns, games: int, waiting: Blocks, places: int, lanes: Numbe
         number, first = divmod(places + moved, LANES)
         some = lanes[moved : min(going_on, moved + LANES - first)]
         for column in range(at.CHOICE + 1):
+            if not _lasts(column, program):
+                continue
             source, target = block[column], waiting[number, column, first:]
             for place in range(len(some)):
                 target[place] = source[some[place] & LANES - 1]
@@ -84,7 +94,7 @@ def play_deals(
         ended = advance(block, program, rules, vueltas, 0, stage, log)
         store_games(block, batch, len(seated))
         if not ended:
-            places = _pack(block, len(seated), waiting, places, lanes)
+            places = _pack(block, program, len(seated), waiting, places, lanes)
         if places <= (len(waiting) - 1) * LANES and start + LANES < len(games):
             continue
         for step in range(stage, 40, stage):
@@ -95,4 +105,4 @@ def play_deals(
                 ended = advance(packed, program, rules, vueltas, step, step + stage, log)
                 store_games(packed, batch, filled)
                 if not ended:
-                    places = _pack(packed, filled, waiting, places, lanes)
+                    places = _pack(packed, program, filled, waiting, places, lanes)

@@ -100,7 +100,7 @@ def best_card(search: Search, rules: Settings, game: Numbers, vueltas: int, step
         sample(search, rules, game, known, step, worlds_key(game, step), done, ways if sampled else -ways)
         # Solving assumes that rivals see everything and never err. So it only rules out cards, and among those that
         # are left the rollouts find the one that gives the rivals most room to go wrong.
-        if not sampled and ways <= LANES and solvable(step, ways):
+        if not sampled and ways <= LANES and solvable(rules, step, ways):
             cards = _never_worse(search, rules, vueltas, step, cards, ways, sign)
         start, done = done, min(done + LANES, n)
         for index in range(count(cards)):

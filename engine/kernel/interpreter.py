@@ -2,7 +2,7 @@
 
 from guinote.engine import bits
 from guinote.engine.kernel import operations as op
-from guinote.engine.kernel.arrays import Columns, Program
+from guinote.engine.kernel.arrays import Columns, Grid, Program
 from guinote.engine.kernel.chance import FOR_POLICY, any_one, draw, forgotten, top_bits
 from guinote.engine.kernel.layout import KEY, MOMENTS
 from guinote.engine.kernel.linking import compiled, inline
@@ -24,12 +24,16 @@ def _cards(s: Strip, operands: tuple[Operand, Operand, int]) -> int:
     return _read(s, x) & _read(s, y) & keep
 
 
-@compiled
+@inline
 def decide(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int) -> None:
     """Runs the part of the program for one moment of the deal."""
-    code = program.code
-    luck = FOR_POLICY + (trick * MOMENTS + moment << 40)
-    for at in range(program.entries[vueltas, trick, moment, 0], program.entries[vueltas, trick, moment, 1]):
+    start, stop = program.entries[vueltas, trick, moment, 0], program.entries[vueltas, trick, moment, 1]
+    interpret(block, program.code[start:stop], rules.points_table, FOR_POLICY + (trick * MOMENTS + moment << 40))
+
+
+@compiled
+def interpret(block: Columns, code: Grid, points_table: int, luck: int) -> None:
+    for at in range(len(code)):
         row = code[at]
         operation, out, keep, tag = row[0], row[1], row[10], row[11]
         x, y, w, z = (row[2], row[3]), (row[4], row[5]), (row[6], row[7]), (row[8], row[9])
@@ -60,7 +64,7 @@ def decide(block: Columns, program: Program, rules: Settings, vueltas: int, tric
                 s[out] = bits.mask(bits.count(_cards(s, given)) > _read(s, z))
         elif operation == op.POINTS:
             for s in strips(block):
-                s[out] = bits.points(_cards(s, given), rules.points_table)
+                s[out] = bits.points(_cards(s, given), points_table)
         elif operation == op.LOWEST:
             for s in strips(block):
                 s[out] = bits.lowest(_cards(s, given))

@@ -14,13 +14,14 @@ from guinote.engine.kernel.vectors import strips
 from guinote.engine.kernel.worlds import count_worlds, sample
 from guinote.engine.kernel.worth import worth
 
-# How many cards may be left for an ending to be solved: when every hand is known, and in each of many worlds.
-_SOLVED_KNOWN, _SOLVED_SAMPLED = 24, 12
-
 
 @inline
-def solvable(step: int, ways: int) -> bool:
-    return ways > 0 and 40 - step <= (_SOLVED_KNOWN if ways == 1 else _SOLVED_SAMPLED)
+def solvable(rules: Settings, step: int, ways: int) -> bool:
+    """Whether an ending is small enough to solve in each of its worlds in about the time of playing them out."""
+    bound = rules.duties_from < rules.tricks
+    if ways == 1:
+        return 40 - step <= (6 * rules.players if bound else 12)
+    return ways > 1 and 40 - step <= (12 if bound else 8)
 
 
 @compiled
@@ -61,7 +62,7 @@ def appraise(
     for start in range(0, n, LANES):
         sample(search, rules, game, known, step, worlds_key(game, step), first + start, ways)
         stop = min(start + LANES, n)
-        if solvable(step, ways):
+        if solvable(rules, step, ways):
             for world in range(start, stop):
                 if ways > 1 or world == 0:
                     solve_world(search, rules, vueltas, step, cards, world - start)

@@ -15,6 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model
 
 from guinote.engine import bits, scoring, tricks
@@ -117,7 +118,7 @@ def _call(builder: Any, name: str, value: Any, *flags: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), [value, *flags])
 
 
-# AVX2 cannot count leading zeros, but a card set fits the 52 bits of a double, whose exponent is its highest bit.
+# Before AVX-512, vectors cannot count leading zeros. But a card set fits a double, whose exponent is its highest bit.
 _TWO_TO_52 = 0x433 << 52
 
 
@@ -126,15 +127,25 @@ def _as_double(builder: Any, cards: Any) -> Any:
     return builder.bitcast(builder.fsub(raised, _DOUBLES([2.0**52] * WIDTH)), _VECTOR)
 
 
+def _counts_zeros(value: Any) -> bool:
+    return value.type != _VECTOR or "+avx512cd" in cpu_target.target_context.codegen().magic_tuple()[2]
+
+
+def _shifted(builder: Any, method: str, value: Any, by: Any) -> Any:
+    """Zero for a shift of 64 or more, which LLVM leaves undefined. It costs nothing: x86's vectors do just this."""
+    within = builder.icmp_unsigned("<", by, _all(by, 64))
+    return builder.select(within, getattr(builder, method)(value, by), _all(value, 0))
+
+
 def _index_of(builder: Any, card: Any) -> Any:
-    if card.type != _VECTOR:
-        return builder.xor(_call(builder, "ctlz", builder.or_(card, _I64(1)), cgutils.true_bit), _I64(63))
+    if _counts_zeros(card):
+        return builder.sub(_all(card, 63), _call(builder, "ctlz", card, cgutils.false_bit))
     return builder.sub(builder.lshr(_as_double(builder, card), _all(card, 52)), _all(card, 1023))
 
 
 def _highest(builder: Any, cards: Any) -> Any:
-    if cards.type != _VECTOR:
-        return builder.and_(cards, builder.shl(_I64(1), _index_of(builder, cards)))
+    if _counts_zeros(cards):
+        return _shifted(builder, "lshr", _all(cards, -(1 << 63)), _call(builder, "ctlz", cards, cgutils.false_bit))
     power = builder.bitcast(builder.and_(_as_double(builder, cards), _all(cards, 0x7FF << 52)), _DOUBLES)
     raised = builder.bitcast(builder.fadd(power, _DOUBLES([2.0**52] * WIDTH)), _VECTOR)
     return builder.xor(raised, _all(cards, _TWO_TO_52))
@@ -165,7 +176,7 @@ def _teach_operators() -> None:
         return lambda builder, a, b: getattr(builder, method)(a, b)
 
     def shift(method: str) -> Callable[..., Any]:
-        return lambda builder, a, b: getattr(builder, method)(a, builder.and_(b, _all(b, 63)))
+        return lambda builder, a, b: _shifted(builder, method, a, b)
 
     def comparison(sign: str) -> Callable[..., Any]:
         return lambda builder, a, b: builder.sext(builder.icmp_signed(sign, a, b), _VECTOR)
