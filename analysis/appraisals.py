@@ -9,7 +9,7 @@ import numpy as np
 from guinote.analysis.advice import Advice, OpenEnding
 from guinote.analysis.estimates import Estimate, critical, reach
 from guinote.analysis.runner import Runner
-from guinote.engine import search
+from guinote.engine import limits, search
 from guinote.engine.deals import Array
 from guinote.engine.errors import InputError
 from guinote.engine.games import Table
@@ -57,6 +57,11 @@ def solved(situation: Situation, where: str, seed: int, runner: Runner) -> OpenE
         raise InputError(
             f"{where}: open hands are solved only in the arrastre of a first deal, and this record stops "
             f"{'in the vueltas' if block.vueltas else 'with cards left to draw'}. Ask without --open."
+        )
+    if not situation.rules.arrastre and (left := 40 - block.step) > limits.FREE_ENDING:
+        raise InputError(
+            f"{where}: with free play, open hands are solved from {limits.FREE_ENDING} cards left, and this record "
+            f"has {left}. Stop it later, or ask without --open."
         )
     # Compiled code is deaf to Ctrl-C, so even this one task goes to a worker.
     ((_, margins),) = runner.map(partial(_margins, situation), 1, [], "Solving")

@@ -12,6 +12,7 @@ GAMES = 10**12  # games in a run
 SEED = 2**63 - 1  # as a seed
 JOBS = 1024  # jobs
 WORLDS = 100_000  # worlds for one decision of a search
+FREE_ENDING = 28  # cards left for `advise --open` under `arrastre = false`, where each trick more takes far longer
 
 POLICY_RULES = 1_000  # rules in a policy, inherited ones included
 POLICY_NAMES = 1_000  # params and `let` names in a policy

@@ -146,7 +146,7 @@ _MARGIN_ALONE = Goal(np.empty((0, 0), np.int64), 1)
 def margins(block: Block, lane: int = 0) -> dict[int, int]:
     """For each legal card in the arrastre of a first deal, the mover's final margin with open hands and best play."""
     cards, values = int(block.legal[lane]), np.empty(10, np.int64)
-    room = _solver(min(max(10, (40 - block.step) // 2 + 1), 21))
+    room = _solver(2 * (block.settings.tricks - block.trick) + 1)
     entry(solver.solve)(room, _MARGIN_ALONE, block.settings, block.columns, lane, 0, block.step, cards, values)
     sign = -1 if block.seats[lane] % 2 else 1
     return {card: sign * value for card, value in zip(cards_in(cards), values.tolist(), strict=False)}

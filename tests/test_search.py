@@ -231,3 +231,9 @@ def test_search_plays_legal_games_under_any_rules(seed, folder):
     guinote.simulate(spec, "casual:worlds=10,peek=true", rules=options, games=4, records="games.jsonl", jobs=1)
     records = [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
     assert [model.replay(record).score for record in records] == [record["score"] for record in records]
+
+
+def test_an_ending_that_would_take_hours_is_refused():
+    record = position({"preset": "fournier", "arrastre": False, "tute": False}, 29, 1).record()
+    with pytest.raises(guinote.InputError, match="from 28 cards left, and this record has 29"):
+        guinote.advise(record, open=True)
