@@ -9,6 +9,7 @@ from functools import lru_cache
 from threading import Event
 from typing import Any, Protocol
 
+from guinote.analysis.memory import threads_that_fit
 from guinote.engine.games import prepare
 
 Task = Callable[[range], Any]
@@ -92,11 +93,11 @@ class Threads:
     chunk_seconds = 0.2
 
     def __init__(self, size: int) -> None:
-        self.size = size
-        self._executor = ThreadPoolExecutor(size, "guinote")
+        prepare()
+        self.size = threads_that_fit(size)
+        self._executor = ThreadPoolExecutor(self.size, "guinote")
 
     def begin(self, task: Task) -> None:
-        prepare()
         self._task, self._abandoned = task, Event()
 
     def submit(self, games: range) -> Future[Timed]:

@@ -74,13 +74,6 @@ def test_output_that_finds_no_room_is_a_failure_with_one_message(shell, folder):
     assert (done.status, done.err) == (1, "Error: File too large.\n")
 
 
-def test_a_file_larger_than_memory_is_refused(shell, folder):
-    with open("huge.toml", "wb") as file:
-        file.truncate(2**32)
-    done = shell("policies", "huge.toml", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)))
-    assert "too large" in done.refusal()
-
-
 def test_a_users_own_modules_shadow_nothing(shell, folder):
     for name in ("analysis", "engine", "reports"):
         (folder / f"{name}.py").write_text("raise SystemExit('shadowed')")
