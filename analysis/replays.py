@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from guinote.engine.cards import card_name
 from guinote.engine.errors import InputError
-from guinote.engine.files import PathLike, replacing
+from guinote.engine.files import PathLike
 from guinote.engine.positions import is_typed
 from guinote.engine.record_files import Source, answers
 from guinote.engine.records import parse_record
@@ -60,7 +60,7 @@ class Game:
         """The running score, also saved to `path` (.png, .svg or .pdf) if one is given."""
         from guinote.analysis.charts import Lines
         from guinote.analysis.estimates import Estimate
-        from guinote.analysis.results import chart_path
+        from guinote.analysis.results import drawn
 
         scores = [(0, 0), *(trick.score for deal in self._deals for trick in deal.tricks if trick.winner is not None)]
         series = {
@@ -70,10 +70,7 @@ class Game:
         chart = Lines(
             self._outcome(), "Points", "Tricks played", series, number="{:g}".format, reference=self.rules.target
         )
-        if path is not None:
-            with replacing(chart_path(path)) as temporary:
-                chart.save(temporary)
-        return chart.figure()
+        return drawn(chart, path)
 
     def _outcome(self) -> str:
         """How the game ended, or where it stands."""

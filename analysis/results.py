@@ -68,11 +68,7 @@ class Result(ABC):
 
     def plot(self, path: PathLike | None = None) -> Figure:
         """The chart of this result, also saved to `path` (.png, .svg or .pdf) if one is given."""
-        chart = self._chart()
-        if path is not None:
-            with replacing(chart_path(path)) as temporary:
-                chart.save(temporary)
-        return chart.figure()
+        return drawn(self._chart(), path)
 
     def _provenance(self) -> str:
         """What is needed to repeat the run."""
@@ -124,6 +120,14 @@ def chart_path(path: PathLike) -> Path:
     if Path(path).suffix.lower() not in _CHART_FORMATS:
         raise InputError(f"{path}: a chart's file name must end in one of {', '.join(_CHART_FORMATS)}.")
     return Path(path)
+
+
+def drawn(chart: Chart, path: PathLike | None) -> Figure:
+    """The figure of a chart, which is also saved if there is a `path`."""
+    if path is not None:
+        with replacing(chart_path(path)) as temporary:
+            chart.save(temporary)
+    return chart.figure()
 
 
 def distinct_names(sides: Sequence[Side]) -> list[str]:

@@ -195,6 +195,8 @@ def _source(policy: SideLike) -> PolicyText:
 
 
 def _checked(out: PathLike, source: PolicyText) -> PathLike:
+    if Path(out).suffix.lower() == ".py":
+        raise InputError(f"{out}: a tuned policy is TOML, not Python. End the name in .toml.")
     target = os.path.realpath(os.path.expanduser(out))
     if any(parent.path and os.path.realpath(parent.path) == target for parent in ancestors(source)):
         raise InputError(f"{out}: {source.where} extends this file, so it must stay as it is. Choose another name.")

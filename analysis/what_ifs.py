@@ -97,7 +97,7 @@ class WhatIf(Result):
             return f"With {arm if len(self.arms) == 2 else 'any of these rules'}, nothing changes."
         moves = [self._move(arm, name) for name in _MEASURES if name in names[:clauses]] or ["no measure moves clearly"]
         winners = f"{rounded(arm.levels['winner_changes'], 100, '%')} of games change winner"
-        opening = f"With {arm}" if len(self.arms) == 2 else f"Most winners change with {arm}"
+        opening = f"With {arm}" if len(self.arms) == 2 else f"The largest effect is with {arm}"
         return f"{opening}: {'; '.join([*moves, winners])}."
 
     def _move(self, arm: Arm, name: str) -> str:

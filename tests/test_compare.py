@@ -165,3 +165,8 @@ def test_comparing_loads_no_library_that_it_does_not_need():
     code = "import guinote, sys; str(guinote.compare('casual', 'greedy', games=4000)); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "matplotlib", "scipy.stats", "distributed"} & set(modules)
+
+
+def test_the_command_draws_its_answer(cli, folder):
+    headline = cli("compare", "casual", "random", "--games", 200, "--plot", "duel.svg").out.partition(" of games")[0]
+    assert headline.startswith("casual wins") and headline in (folder / "duel.svg").read_text(encoding="utf-8")

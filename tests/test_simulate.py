@@ -181,3 +181,10 @@ def test_a_frame_that_would_not_fit_is_refused(folder):
 def test_bad_input_writes_nothing(flags, message, cli, folder):
     assert message in cli("simulate", "casual", "casual", *flags).refusal()
     assert not list(folder.iterdir())
+
+
+def test_its_flags_can_be_pasted_into_show_and_replay(cli, folder):
+    flags = ("--rules", "aragon", "--seed", 7, "--jobs", 1, "--json")
+    cli("simulate", "casual", "greedy", "--games", 1, "--records", "game.jsonl", *flags).json()
+    shown = cli("show", "casual", "greedy", "--games", 1, *flags).json()
+    assert cli("replay", "game.jsonl", *flags).json() == {"winner": shown["winner"], "score": shown["score"]}

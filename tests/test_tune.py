@@ -150,6 +150,7 @@ def test_every_rule_of_the_grammar_is_sound_and_has_a_name_of_its_own():
         (["greedy", "--out", "new.toml"], "no params to tune"),
         (["casual+greedy", "--out", "new.toml"], "partnership"),
         (["casual", "--out", "new.toml", "--against", "casul"], "Did you mean"),
+        (["casual", "--out", "new.py"], "End the name in .toml"),
         (["casual", "--out", "here"], "folder"),
         (["here/child.toml", "--out", "base.toml"], "extends this file"),
     ],

@@ -89,6 +89,10 @@ def test_the_sentence_follows_the_figures(ultimas, direction):
     assert f"games with vueltas {direction} from" in what_if(ultimas=ultimas).to_dict()["summary"]
 
 
+def test_the_sentence_names_the_arm_with_the_largest_effect():
+    assert str(what_if(ultimas=[9, 30])).startswith("The largest effect is with ultimas=30: ")
+
+
 def test_only_a_policy_that_does_not_read_the_option_is_warned_of():
     rule = '[[play]]\nwhen = "ultimas > 0"\navoid = "highest(hand & trumps)"'
     reader = Policy.from_toml(f'extends = "casual"\n{rule}', "reader")

@@ -6,7 +6,7 @@ import typer
 
 import guinote
 from guinote.cli import flags
-from guinote.cli.outcomes import print_outcome
+from guinote.cli.outcomes import PlotFlag, print_outcome
 
 
 def compare(
@@ -19,6 +19,7 @@ def compare(
     until_decided: Annotated[
         bool, typer.Option("--until-decided", help="Stop once one is surely better, or they are too close to matter.")
     ] = False,
+    plot: PlotFlag = None,
     rules: flags.RulesFlag = None,
     settings: flags.SetFlag = None,
     players: flags.PlayersFlag = None,
@@ -49,4 +50,5 @@ def compare(
             cluster=cluster,
         ),
         as_json,
+        plot,
     )

@@ -29,6 +29,12 @@ ClusterFlag = Annotated[
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+# For commands whose answer does not depend on them, so that the flags of a `simulate` can be pasted whole.
+IdleGames = Annotated[str | None, typer.Option("--games", hidden=True)]
+IdleSeed = Annotated[str | None, typer.Option("--seed", hidden=True)]
+IdleJobs = Annotated[str | None, typer.Option("--jobs", hidden=True)]
+IdleCluster = Annotated[str | None, typer.Option("--cluster", hidden=True)]
+
 
 def chosen_rules(rules: str | None, settings: list[str] | None, players: str | None) -> Rules:
     """The rules that --rules, --set and --players give together."""

@@ -15,6 +15,9 @@ def replay(
     rules: flags.RulesFlag = None,
     settings: flags.SetFlag = None,
     players: flags.PlayersFlag = None,
+    _seed: flags.IdleSeed = None,
+    _jobs: flags.IdleJobs = None,
+    _cluster: flags.IdleCluster = None,
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Check and score recorded games.

@@ -17,9 +17,9 @@ def show(
     settings: flags.SetFlag = None,
     players: flags.PlayersFlag = None,
     seed: flags.SeedFlag = None,
-    # A game does not depend on these two, but the flags of a `simulate` can be pasted whole.
-    _games: Annotated[str | None, typer.Option("--games", hidden=True)] = None,
-    _jobs: Annotated[str | None, typer.Option("--jobs", hidden=True)] = None,
+    _games: flags.IdleGames = None,
+    _jobs: flags.IdleJobs = None,
+    _cluster: flags.IdleCluster = None,
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Tell one game, with the rule behind each card.
