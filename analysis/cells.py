@@ -1,11 +1,11 @@
 """Users' text on one line of a terminal, or in a cell of a CSV file."""
 
+from guinote.engine.spelling import readable
+
 
 def printable(text: str) -> str:
     """`text` with a space for each control character."""
-    return "".join(
-        character if character.isprintable() or character == "\N{NO-BREAK SPACE}" else " " for character in text
-    )
+    return "".join(each if each.isprintable() or each == "\N{NO-BREAK SPACE}" else " " for each in readable(text))
 
 
 def as_text(text: str) -> str:

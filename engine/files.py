@@ -38,6 +38,15 @@ def looks_like_file(name: str) -> bool:
     return any(mark in name for mark in "./\\") or os.path.isfile(name)
 
 
+def path_from(folder: Path, name: str) -> Path:
+    """The path that `name` means in `folder`. If the locale cannot spell it, it is looked for in UTF-8."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        name = os.fsdecode(name.encode(errors="replace"))
+    return folder / os.path.expanduser(name)
+
+
 def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
     """The text of a file of at most `limit` bytes in UTF-8, UTF-16 or Windows-1252, with any line endings."""
     with located(path):

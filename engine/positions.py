@@ -12,7 +12,7 @@ from pydantic import Field
 from guinote.engine.bits import REYES, SEVEN_OF_TRUMPS, SOTAS, index_of, suit_of
 from guinote.engine.cards import DECK, SUITS, cards_in, to_kernel, to_real
 from guinote.engine.errors import InputError, located
-from guinote.engine.files import looks_like_file
+from guinote.engine.files import looks_like_file, path_from
 from guinote.engine.records import NAMES, Cante, Card, Cards, Deal, Played, Points, Seat, Suit, Trick, whole
 from guinote.engine.rules import Rules, as_rules
 from guinote.engine.schema import Schema, validated
@@ -66,7 +66,7 @@ def parse_position(value: object, where: str, options: Mapping[str, Any], folder
     position = validated(Position, value, where)
     with located(where):
         is_file = isinstance(position.rules, str) and looks_like_file(position.rules)
-        rules = as_rules(folder / position.rules if is_file else position.rules).replace(**options)
+        rules = as_rules(path_from(folder, position.rules) if is_file else position.rules).replace(**options)
         carried = position.carried
         if carried and max(carried) >= rules.target:
             raise InputError(f"`carried` has {max(carried)} points, and {rules.target} would have won the game.")

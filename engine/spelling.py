@@ -14,15 +14,21 @@ DEFAULT_SEED = 1
 TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
 CURLY_QUOTES = re.compile("[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
 
+_UNDECODED = re.compile("[\udc80-\udcff]+")
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _NUMBER = re.compile(r"([+-]?(?:[0-9]{1,40}(?:\.[0-9]{1,40})?|\.[0-9]{1,40})(?:e[+-]?[0-9]{1,3})?)([kmg]?)")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:([.,])[0-9]{3}(?:\1[0-9]{3})+|(?: [0-9]{3})+)")
 _THOUSAND_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3} ?[kmg]?")
 
 
+def readable(text: str) -> str:
+    """`text` with the bytes that an ASCII locale left undecoded in an argument or a path read as UTF-8."""
+    return _UNDECODED.sub(lambda run: run[0].encode(errors="surrogateescape").decode(errors="replace"), text)
+
+
 def unaccented(text: str) -> str:
     """`text` in lower case, without accents or surrounding space."""
-    letters = unicodedata.normalize("NFKD", text)
+    letters = unicodedata.normalize("NFKD", readable(text))
     return "".join(letter for letter in letters if not unicodedata.combining(letter)).lower().strip()
 
 

@@ -11,7 +11,7 @@ from guinote.engine.files import looks_like_file
 from guinote.engine.language.naming import SideLike
 from guinote.engine.options import written
 from guinote.engine.rules import Rules, RulesLike, nearest_preset
-from guinote.engine.spelling import folded, parse_games, parse_name, parse_seed
+from guinote.engine.spelling import folded, parse_games, parse_name, parse_seed, readable
 from guinote.reports.catalogue import LANGUAGES
 from guinote.reports.grid import Grid
 from guinote.reports.questions import NAMES
@@ -71,7 +71,7 @@ class Request:
         subjects = [name for name in reports if name in self.names] if set(reports) != set(NAMES) or self.files else []
         subjects += map(str, self.files if READS_FILES in reports else ())
         size = ["--games", str(self.games), "--seed", str(self.seed), "--lang", self.language]
-        return shlex.join(["guinote", "report", *subjects, *self.flags, *size])
+        return readable(shlex.join(["guinote", "report", *subjects, *self.flags, *size]))
 
 
 def _subject(given: object) -> str | Path:

@@ -60,6 +60,21 @@ def test_an_ascii_locale_gets_the_nearest_letters_and_can_name_any_file(shell, f
     assert (done.status, done.out) == (0, 'description = "ultimas +/- 1"\n')
 
 
+def test_an_ascii_locale_reads_accents_in_arguments_and_in_files(shell, folder):
+    (folder / "guiñote.toml").write_text('extends = "casual"')
+    (folder / "peña.toml").write_text('extends = "guiñote.toml"', encoding="utf-8")
+    flags = ("--rules", "Aragón", "--set", "últimas=0", "--set", "tute=sí", "--games", 10, "--json")
+    result = shell("compare", "peña.toml", "random", *flags, env=ASCII).json()
+    assert result["rules"] == guinote.Rules.preset("aragon", ultimas=0, tute=True).to_dict()
+    assert result["policies"][0]["name"] == "peña"
+
+
+@pytest.mark.parametrize(("closed", "rows"), [(1, 0), (2, 3)], ids=["stdout", "stderr"])
+def test_a_closed_stream_does_not_spoil_the_other(shell, closed, rows):
+    done = shell("simulate", "casual", "random", "--games", 2, preexec_fn=lambda: os.close(closed))
+    assert (done.status, len(done.out.splitlines())) == (0, rows)
+
+
 def test_a_closed_pipe_ends_the_command_quietly(shell):
     reader, writer = os.pipe()
     os.close(reader)

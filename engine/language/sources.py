@@ -7,9 +7,9 @@ from pathlib import Path
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted, suggestion
-from guinote.engine.files import looks_like_file, parse_toml, read_text
+from guinote.engine.files import looks_like_file, parse_toml, path_from, read_text
 from guinote.engine.language.recipe import Recipe, split_overrides
-from guinote.engine.spelling import folded, refuse_curly_quotes
+from guinote.engine.spelling import folded, readable, refuse_curly_quotes
 
 BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "oracle")  # weakest first
 PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
@@ -41,7 +41,7 @@ def find(name: str, folder: Path) -> PolicyText:
     if folded(name) in BUNDLED:
         name = folded(name)
         return PolicyText(read_text(_BUNDLED_FOLDER / f"{name}.toml"), name, name)
-    path = folder / os.path.expanduser(name)
+    path = path_from(folder, name)
     if looks_like_file(name) or os.path.isfile(path):
         return from_file(path)
     refuse_curly_quotes(name)
@@ -57,14 +57,15 @@ def find_from_file(name: str, folder: Path) -> PolicyText:
     """As `find`, for a name that a file gives: it can run no Python, and cannot make us wait on a pipe."""
     if PYTHON_SPEC.fullmatch(name):
         raise InputError(f"{quoted(name)} is Python, which a file may not run. Name a bundled policy or a .toml file.")
-    if looks_like_file(name) and os.path.exists(folder / name) and not os.path.isfile(folder / name):
+    path = path_from(folder, name)
+    if looks_like_file(name) and os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"{quoted(name)} is not a plain file. Name a bundled policy or a .toml file.")
     return find(name, folder)
 
 
 def from_file(path: Path) -> PolicyText:
     """The policy in a file. It is named after the file, but never so as to pass for a bundled one."""
-    name = path.name if folded(path.stem) in BUNDLED else path.stem
+    name = readable(path.name if folded(path.stem) in BUNDLED else path.stem)
     return PolicyText(read_text(path), name, str(path), path)
 
 

@@ -41,13 +41,12 @@ def _run() -> int:
     except SystemExit as end:
         if end.code:
             return end.code if isinstance(end.code, int) else FAILED
-    if sys.stdout:
-        sys.stdout.flush()  # so that a full disk is reported
+    sys.stdout.flush()  # so that a full disk is reported
     return 0
 
 
 def _leave(status: int) -> NoReturn:
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
         except OSError:  # drop what cannot be written, or Python tries again as it exits

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import re
 import sys
 import unicodedata
@@ -57,7 +58,8 @@ def print_warning(message: str) -> None:
 
 
 def prepare_streams() -> None:
-    """Where the locale lacks a character, print the nearest that it has."""
+    """Drop what is printed to a closed stream. Where the locale lacks a character, print the nearest that it has."""
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     codecs.register_error("guinote_nearest", _nearest_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -65,9 +67,8 @@ def prepare_streams() -> None:
 
 
 def _print_aside(text: str) -> None:
-    if sys.stderr:
-        with suppress(OSError):
-            print(_harmless(text), file=sys.stderr)
+    with suppress(OSError):
+        print(_harmless(text), file=sys.stderr)
 
 
 def _harmless(text: str) -> str:
