@@ -83,5 +83,9 @@ def rollouts() -> float:
     return _rate_in_play(32, appraise, range(28))
 
 
+def searched_games() -> float:
+    return compare("search", str(YARDSTICK), games=1000)
+
+
 if __name__ == "__main__":
     print(yardstick_and_copy())

@@ -92,6 +92,7 @@ def speeds() -> list[Row]:
         Row(
             "`search`: cards in rollouts", "the fast path", rates.rollouts, partial(rates.cards, "expert"), "0.6 / 0.9"
         ),
+        Row("`search` against yardstick.toml: games", "100 a second", rates.searched_games, lambda: 100, "1", rounds=3),
         Row("`simulate`, 10M games to a DataFrame", "`compare`", rates.simulate, same, "0.5 / 0.8"),
     ]
 

@@ -1,6 +1,6 @@
 """Players that look ahead, and the advice that comes from looking."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,11 +37,26 @@ class _Imagined(NamedTuple):
     races: int
 
 
+@dataclass(frozen=True)
+class _Play:
+    """A way of playing, known by its code: searchers that differ only in memory or budget share their odds."""
+
+    rules: Rules
+    code: bytes
+    program: Program = field(compare=False)
+
+
+@lru_cache(maxsize=32)
+def _odds(play: _Play) -> tuple[Grid, int]:
+    return vueltas_chances(Dealer(play.rules, play.program))
+
+
 @lru_cache(maxsize=32)
 def _imagined(strategy: Strategy, rules: Rules) -> _Imagined:
     own = replace(strategy, mind=Mind())
     equal = replace(own, sing=_ALWAYS, swap=_ALWAYS)
-    return _Imagined(own, equal, *vueltas_chances(Dealer(rules, table_program(rules, ((equal,), (equal,))))))
+    program = table_program(rules, ((equal,), (equal,)))
+    return _Imagined(own, equal, *_odds(_Play(rules, program.code.tobytes() + program.entries.tobytes(), program)))
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from guinote.engine.bits import ALL
 from guinote.engine.kernel import layout
 from guinote.engine.kernel import operations as op
-from guinote.engine.kernel.arrays import Program
+from guinote.engine.kernel.arrays import Grid, Program
 from guinote.engine.language.graph import COLUMN, MASK, TRUE, Node, Value
 
 Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them
@@ -89,50 +90,61 @@ def _schedule(outputs: Outputs) -> Iterator[tuple[Node | int, _Instruction]]:
                 yield path.pop()
 
 
+class _Routine(NamedTuple):
+    code: Grid
+    reads: frozenset[int]
+    height: int
+
+
+@lru_cache(maxsize=2048)  # tables that differ in one rule or option have most of their moments in common
+def _routine(outputs: Outputs, first_free: int) -> _Routine:
+    """The code for one moment. A column is free again once its value has been read for the last time."""
+    schedule = list(_schedule(outputs))
+    last_read = {operand.node: at for at, (_, todo) in enumerate(schedule) for operand in todo.operands}
+    held: dict[Node, int] = {}
+    free: list[int] = []
+    rows = []
+    for at, (target, todo) in enumerate(schedule):
+        operands = []
+        for node, flip in todo.operands:
+            operands += [node.tag if node.operation == COLUMN else held[node], flip]
+        for node, _ in todo.operands:
+            if last_read[node] == at and node in held:
+                free.append(held.pop(node))
+        if isinstance(target, Node):
+            out = held[target] = free.pop() if free else first_free + len(held)
+        else:
+            out = target
+        rows.append([todo.operation, out, *operands, todo.keep, todo.tag])
+    reads = frozenset(node.tag for node in last_read if node.operation == COLUMN)
+    return _Routine(np.array(rows, np.int64), reads, first_free + len(free))
+
+
 class Assembler:
     """Gathers the code for each moment of a deal. Moments that come to the same work share their code."""
 
     def __init__(self, outputs: int = 0) -> None:
         """`outputs` columns from REGISTERS on are left for the program's results."""
-        self._first_free = self._height = layout.REGISTERS + outputs
-        self._code: list[int] = []
+        self._first_free = layout.REGISTERS + outputs
+        self._routines = [_Routine(np.empty((0, op.INSTRUCTION_SIZE), np.int64), frozenset(), self._first_free)]
         self._entries = np.zeros((2, 20, layout.MOMENTS, 2), np.int64)
         self._spans: dict[Outputs, tuple[int, int]] = {}
-        self._read: set[int] = set()
+        self._length = 0
 
     def add(self, vueltas: bool, trick: int, moment: int, outputs: Outputs) -> None:
         if outputs not in self._spans:
-            start = len(self._code) // op.INSTRUCTION_SIZE
-            self._emit(list(_schedule(outputs)))
-            self._spans[outputs] = start, len(self._code) // op.INSTRUCTION_SIZE
+            self._routines.append(routine := _routine(outputs, self._first_free))
+            self._spans[outputs] = self._length, self._length + len(routine.code)
+            self._length += len(routine.code)
         self._entries[int(vueltas), trick, moment] = self._spans[outputs]
-
-    def _emit(self, schedule: list[tuple[Node | int, _Instruction]]) -> None:
-        last_read = {operand.node: at for at, (_, todo) in enumerate(schedule) for operand in todo.operands}
-        held: dict[Node, int] = {}
-        free: list[int] = []
-        for at, (target, todo) in enumerate(schedule):
-            operands = []
-            for node, flip in todo.operands:
-                column = node.tag if node.operation == COLUMN else held[node]
-                operands += [column, flip]
-                self._read.add(column)
-            for node, _ in todo.operands:
-                if last_read[node] == at and node in held:
-                    free.append(held.pop(node))
-            if isinstance(target, Node):
-                out = held[target] = free.pop() if free else self._first_free + len(held)
-                self._height = max(self._height, out + 1)
-            else:
-                out = target
-            self._code += [todo.operation, out, *operands, todo.keep, todo.tag]
 
     def program(self, remembering: bool = False) -> Program:
         """With `remembering`, the kernel keeps every memory column, for readers other than this program."""
+        reads = {column for routine in self._routines for column in routine.reads}
         return Program(
-            code=np.array(self._code, np.int64).reshape(-1, op.INSTRUCTION_SIZE),
+            code=np.concatenate([routine.code for routine in self._routines]),
             entries=self._entries,
-            reads_lacks=int(remembering or not self._read.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
-            reads_leads=int(remembering or not self._read.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
-            height=self._height,
+            reads_lacks=int(remembering or not reads.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
+            reads_leads=int(remembering or not reads.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
+            height=max(routine.height for routine in self._routines),
         )

@@ -1,5 +1,6 @@
 """The command line. Private: the commands and flags are the interface."""
 
+import gc
 import os
 import sys
 import warnings
@@ -12,6 +13,7 @@ from guinote.engine.errors import InputError, InputWarning
 
 def main() -> NoReturn:
     """Run the command on the command line, and turn each way in which it can end into a message and a status."""
+    gc.set_threshold(30_000)  # imports and policy compiling make many small objects that live on
     prepare_streams()
     warnings.showwarning = lambda message, *_, **__: print_warning(str(message))
     warnings.simplefilter("once", InputWarning)
