@@ -18,9 +18,8 @@ from guinote.engine.games import Table, play
 Games = Mapping[str, NDArray[Any]]
 Source = Callable[[Table, int, range, int], Any]
 
-_BATCH = 16_384  # shuffles reduced at a time, few enough that their traces stay in the processor's cache
-_SUMMARY_BATCH = 65_536  # summaries are far smaller
-_HELD = 1_000_000  # games held at a time by one worker, over all its tables
+_BATCH = 2_048  # shuffles reduced at a time, few enough that their traces stay in the processor's cache
+_SUMMARY_BATCH = 65_536  # likewise, over all its tables, where only summaries are kept
 
 
 def summaries(table: Table, seed: int, games: range, mano: int) -> Games:
@@ -83,8 +82,8 @@ def accumulate(
 def _play_chunk(experiments: Sequence[Experiment], games: int, seed: int, shuffles: range) -> dict[int, Sample]:
     """The samples by the number of their experiment. One in duplicate has fewer shuffles, and so may be absent."""
     tables = {table for experiment in experiments for table in experiment.tables}
-    batch = _SUMMARY_BATCH if [experiment.source for experiment in experiments] == [summaries] else _BATCH
-    size = min(batch, max(_HELD // len(tables), 1024))
+    only_summaries = all(experiment.source is summaries for experiment in experiments)
+    size = max(_SUMMARY_BATCH // len(tables), _BATCH) if only_summaries else _BATCH
     totals: dict[int, Sample] = {}
     for start in range(0, len(shuffles), size):
         _add(totals, _play_batch(experiments, games, seed, shuffles[start : start + size]))
