@@ -1,16 +1,19 @@
 """Facts about many games: the known figures, a fair shuffle, and chance that is what it says."""
 
+import random
 from pathlib import Path
 
 import numpy as np
 import pytest
+from random_tables import random_options
 from scipy import stats
 
 from guinote import Policy, Rules
-from guinote.engine import games
+from guinote.engine import dealing, games
 from guinote.engine.bits import FIRST_SUIT, TRUMPS, paired_sotas
 from guinote.engine.deals import Deals
 from guinote.engine.language.naming import side
+from guinote.engine.rules import as_rules
 
 YARDSTICK = Path(__file__).parents[1] / "benchmarks" / "yardstick.toml"
 ARAGON = Rules.preset("aragon")
@@ -180,3 +183,18 @@ def test_games_do_not_depend_on_how_they_are_split(mano):
     ):
         for name, column in whole.items():
             assert (np.concatenate([each[name] for each in played]) == column).all(), name
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_games_do_not_depend_on_what_the_lanes_held_before(seed):
+    rng = random.Random(seed)
+    played = table("expert", "random", as_rules(random_options(rng)))
+    results = []
+    for leftovers in (0, -1, rng.getrandbits(62)):
+        games.play(played, 1, range(1))
+        dealing._room._columns[:] = leftovers
+        summary = games.play(played, 1, range(500))
+        dealing._room._columns[:] = leftovers
+        results.append(summary | vars(games.trace(played, 1, range(200))[1]))
+    for other in results[1:]:
+        np.testing.assert_equal(other, results[0])

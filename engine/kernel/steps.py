@@ -76,7 +76,7 @@ def deal(block: Columns, rules: Settings) -> None:
         s[at.DEALS] += 1
         pinta = 1 << card_at(s, 39)
         s[at.PINTA], s[at.SHOWN] = select(stock, pinta, 0), select(stock, 0, pinta)
-        s[at.SUNG] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
+        s[at.SUNG] = s[at.SANG + 1] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
         s[at.CUARENTA] = s[at.TUTE] = NOBODY
         for position in range(rules.players):
             hand = s[at.ZERO]

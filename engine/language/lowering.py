@@ -58,7 +58,8 @@ class Evaluator:
         match expr.op:
             case "word":
                 word = WORDS[expr.name]
-                self._clock_reads += word.timed is not None
+                if word.timed:
+                    self._clock_reads += 1
                 return word.value(self.me, now)
             case "constant":
                 return graph.truth(expr.value) if expr.kind is Kind.TRUTH else graph.constant(int(expr.value))
