@@ -59,7 +59,7 @@ class Dealer(NamedTuple):
         """The summary of each game. Given a list of `rounds`, also logs every deal into it."""
         summary = np.zeros((at.SUMMARY_END, len(games)), np.int16)
         summary[at.WINNER], summary[at.NEXT_MANO] = NOBODY, mano
-        log_rows = 0 if rounds is None else at.LOG_TRICK + at.LOG_TRICK_ROWS * (40 // self.rules.players)
+        log_rows = 0 if rounds is None else at.LOG_TRICK + at.LOG_TRICK_ROWS * settings_of(self.rules).tricks
         for deal, unfinished in enumerate(_unfinished(summary)):
             logs = np.empty((-(-len(unfinished) // LANES), log_rows, LANES), np.int16)
             before = None if rounds is None else summary[:, unfinished]

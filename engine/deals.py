@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from guinote.engine.bits import SEVEN_OF_TRUMPS, SOTAS
 from guinote.engine.cards import DECK, SUITS, TRUMP_SUIT, cards_in
+from guinote.engine.kernel.settings import settings_of
 from guinote.engine.rules import Rules
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Deals:
 
     def __init__(self, trace: Trace, rules: Rules) -> None:
         self.trace, self.rules = trace, rules
-        self.draws = len(DECK) // rules.players - rules.hand_size
+        self.draws = settings_of(rules).draws
         self._seats = np.arange(rules.players, dtype=np.int8)
 
     @cached_property

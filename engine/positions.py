@@ -13,6 +13,7 @@ from guinote.engine.bits import REYES, SEVEN_OF_TRUMPS, SOTAS, index_of, suit_of
 from guinote.engine.cards import DECK, SUITS, cards_in, to_kernel, to_real
 from guinote.engine.errors import InputError, located
 from guinote.engine.files import looks_like_file, path_from
+from guinote.engine.kernel.settings import settings_of
 from guinote.engine.records import NAMES, Cante, Card, Cards, Deal, Played, Points, Seat, Suit, Trick, whole
 from guinote.engine.rules import Rules, as_rules
 from guinote.engine.schema import Schema, validated
@@ -111,7 +112,7 @@ class _Detective:
     def __init__(self, position: Position, rules: Rules) -> None:
         self.position, self.rules, self.trump = position, rules, position.pinta % len(SUITS)
         self.names, self.pinta = NAMES[self.trump], to_kernel(position.pinta, self.trump)
-        self.draws = len(DECK) // rules.players - rules.hand_size
+        self.draws = settings_of(rules).draws
         self.places = [_Holding(seat, 0) for seat in range(rules.players) for _ in range(rules.hand_size)]  # so far
         self.needed: dict[int, _Holding] = {}  # who had each card, at the latest by when
         self.public: dict[int, int | None] = {self.pinta: None if self.draws else rules.players - 1}  # and who has it

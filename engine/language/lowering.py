@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from guinote.engine.bits import FIRST_SUIT, PLAIN, REYES, SOTAS
 from guinote.engine.kernel import operations as op
+from guinote.engine.kernel.settings import settings_of
 from guinote.engine.language import graph
 from guinote.engine.language.graph import EMPTY, FALSE, TRUE, Value
 from guinote.engine.language.syntax import Expr, Kind, Play, Strategy
@@ -101,12 +102,12 @@ class Player:
     """One strategy under one set of rules."""
 
     def __init__(self, strategy: Strategy, rules: Rules) -> None:
-        self.strategy, self.rules = strategy, rules
+        self.strategy, self.rules, self._settings = strategy, rules, settings_of(rules)
         self._evaluators: dict[tuple[int, bool, bool, int], Evaluator] = {}
         self._choices: dict[tuple[Clock, int, int | None], Value] = {}
 
     def at(self, now: Clock, position: int, playing: bool = True, cante: int = 0) -> Evaluator:
-        arrastre = now.trick >= 40 // self.rules.players - self.rules.hand_size
+        arrastre = now.trick >= self._settings.draws
         key = position, arrastre, playing, cante
         if key not in self._evaluators:
             self._evaluators[key] = Evaluator(Viewpoint(self.rules, self.strategy.mind, self.strategy.sings, *key))
@@ -128,7 +129,7 @@ class Player:
 
     def choice(self, now: Clock, position: int, without: int | None = None) -> Value:
         """The tagged cards of the first rule that picks, built from the last rule back."""
-        held = min(self.rules.hand_size, 40 // self.rules.players - now.trick)
+        held = min(self.rules.hand_size, self._settings.tricks - now.trick)
         if (key := (now, position, without)) not in self._choices:
             self._choices[key] = self._chain(*self.reach(now, position, without), held)
         return self._choices[key]

@@ -7,6 +7,7 @@ from guinote.engine.bits import SEVEN_OF_TRUMPS
 from guinote.engine.kernel import layout
 from guinote.engine.kernel.arrays import Program
 from guinote.engine.kernel.layout import SINGING, SWAPPING
+from guinote.engine.kernel.settings import settings_of
 from guinote.engine.language.assembly import Assembler
 from guinote.engine.language.graph import Value, add, column, select
 from guinote.engine.language.lowering import Player
@@ -25,7 +26,7 @@ def player(strategy: Strategy, rules: Rules) -> Player:
 
 def _clocks(rules: Rules) -> Iterator[Clock]:
     for vueltas in (False, True):
-        for trick in range(40 // rules.players):
+        for trick in range(settings_of(rules).tricks):
             yield Clock(trick, vueltas)
 
 

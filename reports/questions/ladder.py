@@ -9,6 +9,7 @@ from guinote.analysis.ratings import cross_table, ratings, round_robin
 from guinote.analysis.samples import Measures
 from guinote.analysis.skill import carried, rating_gap
 from guinote.engine.cards import DECK
+from guinote.engine.kernel.settings import settings_of
 from guinote.engine.language.naming import Side
 from guinote.engine.language.policy import Policy
 from guinote.engine.language.sources import BUNDLED
@@ -144,6 +145,6 @@ def _length(games: Games) -> Measures:
 
 def _cards_chosen(policy: Policy, rules: Rules) -> float:
     """At most, for one side in one deal. Search plays each card in its hand out to the deal's end, in every world."""
-    left = range(1, len(DECK) // rules.players + 1)
+    left = range(1, settings_of(rules).tricks + 1)
     imagined = sum(min(tricks, rules.hand_size) * tricks * rules.players for tricks in left[1:])
     return (len(left) + policy._strategy.worlds * imagined) * rules.players / 2
