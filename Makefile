@@ -18,7 +18,7 @@ book: $(VENV)/has-guinote
 	$(BIN)/guinote report --out build/book $(ARGS)
 	rm -rf docs/book && mkdir docs/book
 	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv)' *.md | sort -u) ../../docs/book
-	$(BIN)/python tests/reference.py
+	$(BIN)/python tools/reference.py
 
 test: $(VENV)/has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
@@ -33,7 +33,7 @@ lint: $(VENV)/has-lint
 	cd build/view && "$(abspath $(BIN))/lint-imports" --no-cache
 
 manual: $(VENV)/has-test
-	$(BIN)/python tests/manual.py $(ARGS)
+	$(BIN)/python tools/manual.py $(ARGS)
 
 browser: $(VENV)/has-browser
 	$(BIN)/pytest -q -m browser $(ARGS)

@@ -1,5 +1,5 @@
 """Parallel runs, statistics and charts. Private: import from `guinote`."""
 
-from guinote.analysis.memory import reserve_sparingly
+from guinote.analysis.parallel.memory import reserve_sparingly
 
 reserve_sparingly()

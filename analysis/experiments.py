@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.analysis.pools import stop_if_abandoned
-from guinote.analysis.runner import Runner
-from guinote.analysis.samples import Measures, Sample
-from guinote.engine.games import Table, play
+from guinote.analysis.parallel.pools import stop_if_abandoned
+from guinote.analysis.parallel.runner import Runner
+from guinote.analysis.stats.samples import Measures, Sample
+from guinote.engine.table import Table, play
 
 Games = Mapping[str, NDArray[Any]]
 Source = Callable[[Table, int, range, int], Any]

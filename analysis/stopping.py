@@ -6,14 +6,14 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-from guinote.analysis.estimates import Estimate
 from guinote.analysis.experiments import Experiment, accumulate
-from guinote.analysis.results import Interrupted, Result
-from guinote.analysis.runner import Runner
-from guinote.analysis.samples import Sample
+from guinote.analysis.output.results import Interrupted, Result
+from guinote.analysis.parallel.runner import Runner
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.samples import Sample
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted
-from guinote.engine.spelling import parse_fraction
+from guinote.engine.inputs.spelling import parse_fraction
 
 R = TypeVar("R", bound=Result)
 Verdict = Literal["a", "b", "too close to matter", "undecided"]

@@ -6,11 +6,11 @@ from functools import partial
 from distributed import Client, LocalCluster
 
 from guinote import Rules
-from guinote.analysis.cluster import LONGEST_CHUNK_SECONDS
 from guinote.analysis.experiments import Experiment, accumulate, wins
-from guinote.analysis.runner import Runner
-from guinote.engine.games import Table
-from guinote.engine.language.naming import side
+from guinote.analysis.parallel.cluster import LONGEST_CHUNK_SECONDS
+from guinote.analysis.parallel.runner import Runner
+from guinote.engine.policy.naming import side
+from guinote.engine.table import Table
 
 CHUNKS = 1_000
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 import guinote
 from guinote import Estimate, Policy
-from guinote.engine.language.naming import side
+from guinote.engine.policy.naming import side
 
 SEEDS = range(1, 1 + (int(sys.argv[1]) if len(sys.argv) > 1 else 1000))
 LONG_RUN = 40_000_000

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import guinote
-from guinote.engine import search
-from guinote.engine.dealing import Dealer
-from guinote.engine.games import Table, dealer_of, play
-from guinote.engine.language.naming import side
-from guinote.engine.stepping import Block
+from guinote.engine.play.block import Block
+from guinote.engine.play.driver import Dealer
+from guinote.engine.players import search
+from guinote.engine.policy.naming import side
+from guinote.engine.table import Table, dealer_of, play
 
 YARDSTICK = Path(__file__).with_name("yardstick.toml")
 RULES = guinote.Rules.preset("aragon", swap_seven="never")

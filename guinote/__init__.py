@@ -9,48 +9,48 @@ from importlib import import_module as _import_module
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Estimate": "guinote.analysis.estimates",
+    "Estimate": "guinote.analysis.stats.estimates",
     "InputError": "guinote.engine.errors",
     "InputWarning": "guinote.engine.errors",
-    "Policy": "guinote.engine.language.policy",
-    "Rules": "guinote.engine.rules",
-    "ablate": "guinote.analysis.ablations",
-    "advise": "guinote.analysis.advisers",
-    "compare": "guinote.analysis.comparisons",
-    "estimate": "guinote.analysis.frames",
+    "Policy": "guinote.engine.policy.policy",
+    "Rules": "guinote.engine.game.rules",
+    "ablate": "guinote.analysis.commands.ablate",
+    "advise": "guinote.analysis.commands.advise.command",
+    "compare": "guinote.analysis.commands.compare",
+    "estimate": "guinote.analysis.stats.frames",
     "legal_cards": "guinote._tricks",
-    "policies": "guinote._catalogue",
+    "policies": "guinote._bundled",
     "report": "guinote.reports.book",
-    "replay": "guinote.analysis.replays",
-    "rules": "guinote._catalogue",
-    "show": "guinote.analysis.shows",
-    "simulate": "guinote.analysis.simulations",
-    "tournament": "guinote.analysis.tournaments",
+    "replay": "guinote.analysis.commands.replay",
+    "rules": "guinote._bundled",
+    "show": "guinote.analysis.commands.show",
+    "simulate": "guinote.analysis.commands.simulate.command",
+    "tournament": "guinote.analysis.commands.tournament.command",
     "trick_winner": "guinote._tricks",
-    "tune": "guinote.analysis.tuning",
-    "what_if": "guinote.analysis.what_ifs",
+    "tune": "guinote.analysis.commands.tune.command",
+    "what_if": "guinote.analysis.commands.what_if.command",
 }
 
 if _typing.TYPE_CHECKING:
-    from guinote._catalogue import policies as policies
-    from guinote._catalogue import rules as rules
+    from guinote._bundled import policies as policies
+    from guinote._bundled import rules as rules
     from guinote._tricks import legal_cards as legal_cards
     from guinote._tricks import trick_winner as trick_winner
-    from guinote.analysis.ablations import ablate as ablate
-    from guinote.analysis.advisers import advise as advise
-    from guinote.analysis.comparisons import compare as compare
-    from guinote.analysis.estimates import Estimate as Estimate
-    from guinote.analysis.frames import estimate as estimate
-    from guinote.analysis.replays import replay as replay
-    from guinote.analysis.shows import show as show
-    from guinote.analysis.simulations import simulate as simulate
-    from guinote.analysis.tournaments import tournament as tournament
-    from guinote.analysis.tuning import tune as tune
-    from guinote.analysis.what_ifs import what_if as what_if
+    from guinote.analysis.commands.ablate import ablate as ablate
+    from guinote.analysis.commands.advise.command import advise as advise
+    from guinote.analysis.commands.compare import compare as compare
+    from guinote.analysis.commands.replay import replay as replay
+    from guinote.analysis.commands.show import show as show
+    from guinote.analysis.commands.simulate.command import simulate as simulate
+    from guinote.analysis.commands.tournament.command import tournament as tournament
+    from guinote.analysis.commands.tune.command import tune as tune
+    from guinote.analysis.commands.what_if.command import what_if as what_if
+    from guinote.analysis.stats.estimates import Estimate as Estimate
+    from guinote.analysis.stats.frames import estimate as estimate
     from guinote.engine.errors import InputError as InputError
     from guinote.engine.errors import InputWarning as InputWarning
-    from guinote.engine.language.policy import Policy as Policy
-    from guinote.engine.rules import Rules as Rules
+    from guinote.engine.game.rules import Rules as Rules
+    from guinote.engine.policy.policy import Policy as Policy
     from guinote.reports.book import report as report
 else:
     __all__ = sorted(_HOMES)

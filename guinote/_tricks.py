@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from guinote.engine import tricks
-from guinote.engine.bits import suit_of
-from guinote.engine.cards import card_name, parse_cards, parse_suit, to_kernel
 from guinote.engine.errors import InputError, located
-from guinote.engine.rules import RulesLike, as_rules
+from guinote.engine.game import tricks
+from guinote.engine.game.card_sets import suit_of
+from guinote.engine.game.cards import card_name, parse_cards, parse_suit, to_kernel
+from guinote.engine.game.rules import RulesLike, as_rules
 
 
 def legal_cards(

@@ -11,22 +11,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from guinote.analysis.charts import Chart
-from guinote.analysis.estimates import Estimate
-from guinote.analysis.results import Result, Summary, frame_of
-from guinote.analysis.runner import Runner
+from guinote.analysis.output.charts import Chart
+from guinote.analysis.output.results import Result, Summary, frame_of
+from guinote.analysis.parallel.runner import Runner
+from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.errors import InputError
-from guinote.engine.files import PathLike
-from guinote.engine.language.naming import SideLike
-from guinote.engine.rules import RulesLike
-from guinote.reports import index, writers
-from guinote.reports.catalogue import Voice
+from guinote.engine.game.rules import RulesLike
+from guinote.engine.inputs.files import PathLike
+from guinote.engine.policy.naming import SideLike
+from guinote.reports import index
 from guinote.reports.colophon import colophon
-from guinote.reports.folder import Folder
-from guinote.reports.page import Page
 from guinote.reports.questions import NAMES
+from guinote.reports.render import writers
+from guinote.reports.render.folder import Folder
+from guinote.reports.render.page import Page
+from guinote.reports.render.voice import Voice
 from guinote.reports.request import Request
-from guinote.reports.study import Laboratory, Study
+from guinote.reports.study.lab import Laboratory, Study
 
 if TYPE_CHECKING:
     import pandas as pd

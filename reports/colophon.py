@@ -1,10 +1,10 @@
 """The foot of every page: all that is needed to obtain its figures again."""
 
 import guinote
-from guinote.engine.options import written
-from guinote.engine.rules import Rules
-from guinote.reports.page import Block, Code, Fold
-from guinote.reports.study import Study
+from guinote.engine.game.rules import Rules
+from guinote.engine.inputs.options import written
+from guinote.reports.render.page import Block, Code, Fold
+from guinote.reports.study.lab import Study
 
 
 def colophon(study: Study, command: str) -> list[Block]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from guinote.analysis.estimates import Estimate
-from guinote.engine.cards import parse_cards
-from guinote.engine.language.recipe import split_overrides
-from guinote.engine.spelling import folded
-from guinote.reports.catalogue import Voice
-from guinote.reports.duels import changes
-from guinote.reports.figures import alone, forest, section
-from guinote.reports.page import Block, Cards, Habit, Link, Page, Section, Term
-from guinote.reports.study import Study
+from guinote.analysis.stats.estimates import Estimate
+from guinote.engine.compiler.recipe import split_overrides
+from guinote.engine.game.cards import parse_cards
+from guinote.engine.inputs.spelling import folded
+from guinote.reports.render.figures import alone, forest, section
+from guinote.reports.render.page import Block, Cards, Habit, Link, Page, Section, Term
+from guinote.reports.render.voice import Voice
+from guinote.reports.study.duels import changes
+from guinote.reports.study.lab import Study
 
 HABITS = 10
 FRESH = 1_000  # beyond those that the reports use to choose or to measure

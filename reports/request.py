@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guinote.engine.errors import InputError, quoted
-from guinote.engine.files import looks_like_file
-from guinote.engine.language.naming import SideLike
-from guinote.engine.options import written
-from guinote.engine.rules import Rules, RulesLike, nearest_preset
-from guinote.engine.spelling import folded, parse_games, parse_name, parse_seed, readable
-from guinote.reports.catalogue import LANGUAGES
-from guinote.reports.grid import Grid
+from guinote.engine.game.rules import Rules, RulesLike, nearest_preset
+from guinote.engine.inputs.files import looks_like_file
+from guinote.engine.inputs.options import written
+from guinote.engine.inputs.spelling import folded, parse_games, parse_name, parse_seed, readable
+from guinote.engine.policy.naming import SideLike
 from guinote.reports.questions import NAMES
-from guinote.reports.study import GAMES, QUICK_GAMES
+from guinote.reports.render.voice import LANGUAGES
+from guinote.reports.study.grid import Grid
+from guinote.reports.study.lab import GAMES, QUICK_GAMES
 
 SLOW_GAMES, QUICK_SLOW_GAMES = 1_000, 50  # where the user's policy searches, or is Python
 READS_FILES = "maxims"

@@ -1,15 +1,15 @@
 """Moves games from their summary into lanes and back, and keeps the lanes full."""
 
-from guinote.engine.bits import ALL
+from guinote.engine.game.card_sets import ALL
+from guinote.engine.game.scoring import NOBODY
+from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.arrays import Batch, Blocks, Columns, Logs, Numbers, Program
-from guinote.engine.kernel.chance import deal_key, shuffle
-from guinote.engine.kernel.deals import advance, open_deal
+from guinote.engine.kernel.deal_loop import advance, open_deal
+from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.linking import compiled, inline
-from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import strips
-from guinote.engine.scoring import NOBODY
+from guinote.engine.kernel.rng import deal_key, shuffle
+from guinote.engine.kernel.structs import Batch, Blocks, Columns, Logs, Numbers, Program
 
 # Most vueltas end within three tricks, but the last of a block takes eight. So after every so many cards the games
 # that go on are packed into fewer blocks.

@@ -10,14 +10,15 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numba
 from numba import types
 
-from guinote.engine.kernel import batches, choosing, deals, interpreter, rollouts, solver
-from guinote.engine.kernel.cache import filled_folder
+from guinote.engine.kernel import batches, deal_loop, interpreter
+from guinote.engine.kernel.jit.cache import filled_folder
+from guinote.engine.kernel.search import choosing, rollouts, solver
 
 ENTRIES: tuple[Callable[..., Any], ...] = (
     batches.play_deals,
     batches.seat_games,
-    deals.open_deal,
-    deals.advance,
+    deal_loop.open_deal,
+    deal_loop.advance,
     batches.store_games,
     interpreter.decide,
     rollouts.appraise,

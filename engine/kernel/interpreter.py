@@ -1,13 +1,13 @@
 """Runs a policy's program: one dispatch for each instruction, then a short loop over the whole block."""
 
-from guinote.engine import bits
-from guinote.engine.kernel import operations as op
-from guinote.engine.kernel.arrays import Columns, Grid, Program
-from guinote.engine.kernel.chance import FOR_POLICY, any_one, draw, forgotten, top_bits
+from guinote.engine.game import card_sets
+from guinote.engine.game.settings import Settings
+from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.simd import Strip, strips
 from guinote.engine.kernel.layout import KEY, MOMENTS
-from guinote.engine.kernel.linking import compiled, inline
-from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import Strip, strips
+from guinote.engine.kernel.rng import FOR_POLICY, any_one, draw, forgotten, top_bits
+from guinote.engine.kernel.structs import Columns, Grid, Program
 
 Operand = tuple[int, int]
 
@@ -52,49 +52,49 @@ def interpret(block: Columns, code: Grid, points_table: int, luck: int) -> None:
                 s[out] = op.offer(_cards(s, given) & _read(s, w), tag, _read(s, z))
         elif operation == op.ANY:
             for s in strips(block):
-                s[out] = bits.mask(_cards(s, given))
+                s[out] = card_sets.mask(_cards(s, given))
         elif operation == op.SELECT:
             for s in strips(block):
-                s[out] = bits.select(_cards(s, given), _read(s, w), _read(s, z))
+                s[out] = card_sets.select(_cards(s, given), _read(s, w), _read(s, z))
         elif operation == op.COUNT:
             for s in strips(block):
-                s[out] = bits.count(_cards(s, given))
+                s[out] = card_sets.count(_cards(s, given))
         elif operation == op.MORE_THAN:
             for s in strips(block):
-                s[out] = bits.mask(bits.count(_cards(s, given)) > _read(s, z))
+                s[out] = card_sets.mask(card_sets.count(_cards(s, given)) > _read(s, z))
         elif operation == op.POINTS:
             for s in strips(block):
-                s[out] = bits.points(_cards(s, given), points_table)
+                s[out] = card_sets.points(_cards(s, given), points_table)
         elif operation == op.LOWEST:
             for s in strips(block):
-                s[out] = bits.lowest(_cards(s, given))
+                s[out] = card_sets.lowest(_cards(s, given))
         elif operation == op.HIGHEST:
             for s in strips(block):
-                s[out] = bits.highest(_cards(s, given))
+                s[out] = card_sets.highest(_cards(s, given))
         elif operation == op.SHORTEST:
             for s in strips(block):
-                s[out] = bits.shortest(_cards(s, given))
+                s[out] = card_sets.shortest(_cards(s, given))
         elif operation == op.LONGEST:
             for s in strips(block):
-                s[out] = bits.longest(_cards(s, given))
+                s[out] = card_sets.longest(_cards(s, given))
         elif operation == op.SUITS_OF:
             for s in strips(block):
-                s[out] = bits.suits_of(_cards(s, given))
+                s[out] = card_sets.suits_of(_cards(s, given))
         elif operation == op.LOWER_IN_SUIT:
             for s in strips(block):
-                s[out] = bits.lower_in_suit(_cards(s, given))
+                s[out] = card_sets.lower_in_suit(_cards(s, given))
         elif operation == op.MATES:
             for s in strips(block):
-                s[out] = bits.mates(_cards(s, given))
+                s[out] = card_sets.mates(_cards(s, given))
         elif operation == op.PAIRS:
             for s in strips(block):
-                s[out] = bits.with_reyes(bits.paired_sotas(_cards(s, given)))
+                s[out] = card_sets.with_reyes(card_sets.paired_sotas(_cards(s, given)))
         elif operation == op.RANDOM:
             for s in strips(block):
                 s[out] = any_one(_cards(s, given), z[1], draw(s[KEY], luck + tag))
         elif operation == op.CHANCE:
             for s in strips(block):
-                s[out] = bits.mask(top_bits(draw(s[KEY], luck + tag), 32) < _read(s, z))
+                s[out] = card_sets.mask(top_bits(draw(s[KEY], luck + tag), 32) < _read(s, z))
         elif operation == op.FORGOTTEN:
             for s in strips(block):
                 s[out] = forgotten(s[KEY], _cards(s, given), tag)
@@ -106,7 +106,7 @@ def interpret(block: Columns, code: Grid, points_table: int, luck: int) -> None:
                 s[out] = _read(s, x) * _read(s, y)
         elif operation == op.GREATER:
             for s in strips(block):
-                s[out] = bits.mask(_read(s, x) > _read(s, y))
+                s[out] = card_sets.mask(_read(s, x) > _read(s, y))
         elif operation == op.EQUAL:
             for s in strips(block):
-                s[out] = bits.mask(_read(s, x) == _read(s, y))
+                s[out] = card_sets.mask(_read(s, x) == _read(s, y))

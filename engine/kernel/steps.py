@@ -3,7 +3,7 @@
 A lane whose game is over goes on playing legal cards, but nothing more is scored in it.
 """
 
-from guinote.engine.bits import (
+from guinote.engine.game.card_sets import (
     SEVEN_OF_TRUMPS,
     TRUMPS,
     Cards,
@@ -14,15 +14,15 @@ from guinote.engine.bits import (
     suit_of,
     with_reyes,
 )
+from guinote.engine.game.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute
+from guinote.engine.game.settings import Settings
+from guinote.engine.game.tricks import beaters, legal_cards, ruled_out
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.arrays import Columns, Program
-from guinote.engine.kernel.chance import card_at, digest
-from guinote.engine.kernel.linking import compiled, inline
-from guinote.engine.kernel.operations import card_of
-from guinote.engine.kernel.settings import Settings
-from guinote.engine.kernel.vectors import Strip, strips
-from guinote.engine.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute
-from guinote.engine.tricks import beaters, legal_cards, ruled_out
+from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.simd import Strip, strips
+from guinote.engine.kernel.opcodes import card_of
+from guinote.engine.kernel.rng import card_at, digest
+from guinote.engine.kernel.structs import Columns, Program
 
 
 @inline

@@ -34,7 +34,7 @@ def build_app() -> typer.Typer:
     )
     app.callback()(_main)
     for name in COMMANDS:
-        app.command(name.replace("_", "-"))(getattr(import_module(f"guinote.cli.{name}"), name))
+        app.command(name.replace("_", "-"))(getattr(import_module(f"guinote.cli.commands.{name}"), name))
     return app
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from guinote.engine.rules import Rules, as_rules, parse_settings
+from guinote.engine.game.rules import Rules, as_rules, parse_settings
 
 POLICY_HELP = "A bundled name, FILE.toml or FILE.py:FUNCTION, with any overrides (casual:memory=full); or two, as A+B."
 

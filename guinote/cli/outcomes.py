@@ -9,7 +9,7 @@ import typer
 from guinote.cli.output import print_result
 
 if TYPE_CHECKING:
-    from guinote.analysis.results import Result
+    from guinote.analysis.output.results import Result
 
 PlotFlag = Annotated[
     str | None, typer.Option("--plot", metavar="FILE", help="Draw the result in a .png, .svg or .pdf file.")
@@ -18,8 +18,8 @@ PlotFlag = Annotated[
 
 def print_outcome(run: Callable[[], "Result"], as_json: bool, plot: str | None = None) -> None:
     """A file that cannot take the chart is refused before any game is played, and a partial result is not drawn."""
-    from guinote.analysis.results import Interrupted, chart_path
-    from guinote.engine.files import replacing
+    from guinote.analysis.output.results import Interrupted, chart_path
+    from guinote.engine.inputs.files import replacing
 
     try:
         with nullcontext() if plot is None else replacing(chart_path(plot)) as temporary:

@@ -4,22 +4,22 @@ from functools import partial
 
 import numpy as np
 
-from guinote.analysis.estimates import Estimate
 from guinote.analysis.experiments import Experiment, Games
-from guinote.analysis.samples import Measures, Sample
-from guinote.engine.cards import parse_cards
-from guinote.engine.games import Table
-from guinote.engine.language.policy import blind_to
-from guinote.engine.rules import Rules
-from guinote.reports import figures
-from guinote.reports.catalogue import trend
-from guinote.reports.census import census, sung_by_trick
-from guinote.reports.duels import Change, changes, duels
-from guinote.reports.grid import Setting
-from guinote.reports.page import Cards, Cell, Habit, Page, Section
-from guinote.reports.people import beside_people
-from guinote.reports.study import Study
-from guinote.reports.variants import each_policy, plays_by_rules, with_rules, with_settings
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.samples import Measures, Sample
+from guinote.engine.game.cards import parse_cards
+from guinote.engine.game.rules import Rules
+from guinote.engine.policy.policy import blind_to
+from guinote.engine.table import Table
+from guinote.reports.render import figures
+from guinote.reports.render.page import Cards, Cell, Habit, Page, Section
+from guinote.reports.render.voice import trend
+from guinote.reports.study.census import census, sung_by_trick
+from guinote.reports.study.duels import Change, changes, duels
+from guinote.reports.study.grid import Setting
+from guinote.reports.study.lab import Study
+from guinote.reports.study.people import beside_people
+from guinote.reports.study.variants import each_policy, plays_by_rules, with_rules, with_settings
 
 PLACE = 1
 CANTES = ("cuarenta", "veinte")

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from guinote.analysis.estimates import Estimate
 from guinote.analysis.experiments import Experiment
-from guinote.analysis.samples import Measures
-from guinote.engine.bits import ACES, THREES
-from guinote.engine.deals import Array, as_sets
-from guinote.engine.language.naming import Side, side
-from guinote.engine.language.policy import rules_reading
-from guinote.engine.language.recipe import MEMORIES
-from guinote.engine.rules import Rules
-from guinote.reports import figures
-from guinote.reports.catalogue import MATTERS
-from guinote.reports.census import SHARE, FirstDeals, first_deals
-from guinote.reports.duels import Change, changes, duels
-from guinote.reports.grid import WEAK, Setting
-from guinote.reports.page import Cell, Page, Section
-from guinote.reports.study import DETAIL, DUEL, Study
-from guinote.reports.variants import plays_by_rules, with_rules, with_settings, without_rules
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.samples import Measures
+from guinote.engine.compiler.recipe import MEMORIES
+from guinote.engine.game.card_sets import ACES, THREES
+from guinote.engine.game.rules import Rules
+from guinote.engine.play.deal_arrays import Array, as_sets
+from guinote.engine.policy.naming import Side, side
+from guinote.engine.policy.policy import rules_reading
+from guinote.reports.render import figures
+from guinote.reports.render.page import Cell, Page, Section
+from guinote.reports.render.voice import MATTERS
+from guinote.reports.study.census import SHARE, FirstDeals, first_deals
+from guinote.reports.study.duels import Change, changes, duels
+from guinote.reports.study.grid import WEAK, Setting
+from guinote.reports.study.lab import DETAIL, DUEL, Study
+from guinote.reports.study.variants import plays_by_rules, with_rules, with_settings, without_rules
 
 PLACE = 2
 LEVELS = MEMORIES[1:]

@@ -3,24 +3,24 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from guinote.analysis.estimates import Estimate
 from guinote.analysis.experiments import Experiment, Games
-from guinote.analysis.ratings import cross_table, ratings, round_robin
-from guinote.analysis.samples import Measures
-from guinote.analysis.skill import carried, rating_gap
-from guinote.engine.cards import DECK
-from guinote.engine.kernel.settings import settings_of
-from guinote.engine.language.naming import Side
-from guinote.engine.language.policy import Policy
-from guinote.engine.language.sources import BUNDLED
-from guinote.engine.rules import Rules
-from guinote.reports import figures
-from guinote.reports.catalogue import Voice, trend
-from guinote.reports.grid import STRONG, WEAK, Setting
-from guinote.reports.page import Cell, Code, Grouped, Page, Section, Sheet, Term
-from guinote.reports.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung
-from guinote.reports.study import DETAIL, DUEL, Study
-from guinote.reports.variants import plays_by_rules
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.ratings import cross_table, ratings, round_robin
+from guinote.analysis.stats.samples import Measures
+from guinote.analysis.stats.skill import carried, rating_gap
+from guinote.engine.game.cards import DECK
+from guinote.engine.game.rules import Rules
+from guinote.engine.game.settings import settings_of
+from guinote.engine.policy.naming import Side
+from guinote.engine.policy.policy import Policy
+from guinote.engine.policy.sources import BUNDLED
+from guinote.reports.render import figures
+from guinote.reports.render.page import Cell, Code, Grouped, Page, Section, Sheet, Term
+from guinote.reports.render.voice import Voice, trend
+from guinote.reports.study.grid import STRONG, WEAK, Setting
+from guinote.reports.study.lab import DETAIL, DUEL, Study
+from guinote.reports.study.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung
+from guinote.reports.study.variants import plays_by_rules
 
 PLACE = 8
 

@@ -3,23 +3,23 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from guinote.analysis.chains import Unit, win_rate
-from guinote.analysis.estimates import Estimate
 from guinote.analysis.experiments import Experiment, wins
-from guinote.analysis.samples import Sample
-from guinote.analysis.skill import games_to_show, same_cards_win
-from guinote.engine.games import Table
-from guinote.engine.language.naming import Side
-from guinote.engine.rules import Rules
-from guinote.reports import figures
-from guinote.reports.catalogue import Voice, trend
-from guinote.reports.duels import changes, duels
-from guinote.reports.grid import STRONG, Setting
-from guinote.reports.page import Cell, Column, Grouped, Page, Section, Sheet
-from guinote.reports.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung, step_of
-from guinote.reports.study import DUEL, Study
-from guinote.reports.variants import plays_by_rules, with_rules, with_settings
-from guinote.reports.where import where
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.match_odds import Unit, win_rate
+from guinote.analysis.stats.samples import Sample
+from guinote.analysis.stats.skill import games_to_show, same_cards_win
+from guinote.engine.game.rules import Rules
+from guinote.engine.policy.naming import Side
+from guinote.engine.table import Table
+from guinote.reports.render import figures
+from guinote.reports.render.page import Cell, Column, Grouped, Page, Section, Sheet
+from guinote.reports.render.setting_names import where
+from guinote.reports.render.voice import Voice, trend
+from guinote.reports.study.duels import changes, duels
+from guinote.reports.study.grid import STRONG, Setting
+from guinote.reports.study.lab import DUEL, Study
+from guinote.reports.study.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung, step_of
+from guinote.reports.study.variants import plays_by_rules, with_rules, with_settings
 
 PLACE = 4
 UNITS: tuple[Unit, ...] = ("game", "coto", "match")

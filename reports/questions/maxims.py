@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import neg
 
-from guinote.analysis.charts import Forest
-from guinote.analysis.skill import carried
-from guinote.engine.cards import SUITS
-from guinote.reports import figures
-from guinote.reports.catalogue import MATTERS, Voice, trend
-from guinote.reports.page import Block, Cell, Code, Fold, Grouped, Habit, Link, Page, Section, Sheet, Term
-from guinote.reports.sayings import ARMS, Maxim, bundled_paths, read_maxims
-from guinote.reports.study import Study
-from guinote.reports.trials import SETTLED, Trial, trials
-from guinote.reports.turning import turning_point
-from guinote.reports.where import where
+from guinote.analysis.output.charts import Forest
+from guinote.analysis.stats.skill import carried
+from guinote.engine.game.cards import SUITS
+from guinote.reports.maxims.definition import ARMS, Maxim, bundled_paths, read_maxims
+from guinote.reports.maxims.verdicts import SETTLED, Trial, trials
+from guinote.reports.render import figures
+from guinote.reports.render.page import Block, Cell, Code, Fold, Grouped, Habit, Link, Page, Section, Sheet, Term
+from guinote.reports.render.setting_names import where
+from guinote.reports.render.voice import MATTERS, Voice, trend
+from guinote.reports.study.lab import Study
+from guinote.reports.study.turning_points import turning_point
 
 PLACE = 6
 AT_A_GLANCE = 2  # of the best, and of the worst

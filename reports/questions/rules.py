@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 
-from guinote.analysis.chains import win_rate
-from guinote.analysis.charts import Forest
-from guinote.analysis.estimates import holm
-from guinote.analysis.what_ifs import Arm, arm_experiments, measured_arm
-from guinote.engine.options import Value, written
-from guinote.engine.rules import OPTIONS, Rules
-from guinote.reports import figures
-from guinote.reports.catalogue import MATTERS, Voice, trend
-from guinote.reports.grid import Setting
-from guinote.reports.page import Block, Cell, Fold, Page, Section
-from guinote.reports.rungs import duel, step_of
-from guinote.reports.study import DETAIL, DUEL, Study
-from guinote.reports.where import where
+from guinote.analysis.commands.what_if.command import Arm, arm_experiments, measured_arm
+from guinote.analysis.output.charts import Forest
+from guinote.analysis.stats.estimates import holm
+from guinote.analysis.stats.match_odds import win_rate
+from guinote.engine.game.rules import OPTIONS, Rules
+from guinote.engine.inputs.options import Value, written
+from guinote.reports.render import figures
+from guinote.reports.render.page import Block, Cell, Fold, Page, Section
+from guinote.reports.render.setting_names import where
+from guinote.reports.render.voice import MATTERS, Voice, trend
+from guinote.reports.study.grid import Setting
+from guinote.reports.study.lab import DETAIL, DUEL, Study
+from guinote.reports.study.rungs import duel, step_of
 
 PLACE = 7
 TRIED: dict[str, tuple[Value, ...]] = {  # beside the usual value; an option with few values has them all tried

@@ -3,19 +3,19 @@
 from functools import partial
 
 from guinote.analysis.experiments import Experiment, Games
-from guinote.analysis.samples import Measures
-from guinote.engine.deals import Array
-from guinote.engine.games import Table
-from guinote.engine.language.policy import Policy, rules_reading
-from guinote.engine.spelling import folded
-from guinote.reports import figures
-from guinote.reports.catalogue import trend
-from guinote.reports.census import MANY_TRUMPS, census, ultimas_by_trumps
-from guinote.reports.duels import changes
-from guinote.reports.grid import Setting
-from guinote.reports.page import Block, Cell, Habit, Page, Section
-from guinote.reports.study import DETAIL, Study
-from guinote.reports.variants import plays_by_rules, with_rules, without_rules
+from guinote.analysis.stats.samples import Measures
+from guinote.engine.inputs.spelling import folded
+from guinote.engine.play.deal_arrays import Array
+from guinote.engine.policy.policy import Policy, rules_reading
+from guinote.engine.table import Table
+from guinote.reports.render import figures
+from guinote.reports.render.page import Block, Cell, Habit, Page, Section
+from guinote.reports.render.voice import trend
+from guinote.reports.study.census import MANY_TRUMPS, census, ultimas_by_trumps
+from guinote.reports.study.duels import changes
+from guinote.reports.study.grid import Setting
+from guinote.reports.study.lab import DETAIL, Study
+from guinote.reports.study.variants import plays_by_rules, with_rules, without_rules
 
 PLACE = 3
 BONUSES = range(0, 31, 5)

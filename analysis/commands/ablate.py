@@ -1,0 +1,171 @@
+"""What each of a policy's rules is worth."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from guinote.analysis.experiments import Experiment, Games, run, wins
+from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
+from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.samples import Measures, Sample
+from guinote.engine.errors import InputError
+from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.policy.naming import Side, SideLike, side
+from guinote.engine.policy.policy import Policy, overlaid
+from guinote.engine.queries.rule_usage import rule_usage
+from guinote.engine.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from guinote.analysis.output.charts import Chart
+
+_WATCHED = 50_000  # games in which rules are counted, which is many times slower than playing them
+
+
+@dataclass(frozen=True)
+class Worth:
+    """How often a rule `applies` and `changes` the card, as shares of decisions.
+
+    Without it, a share of games is played otherwise (`games_changed`), and the win rate falls by `cost`.
+    """
+
+    applies: Estimate
+    changes: Estimate
+    games_changed: Estimate
+    cost: Estimate
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Ablation(Result):
+    """The `worth` of each rule by name, in the policy's order. The intervals of the costs hold all at once."""
+
+    worth: Mapping[str, Worth]
+
+    @property
+    def never_fired(self) -> list[str]:
+        """The rules that were never seen to apply, and without which every game is the same."""
+        return [name for name, worth in self.worth.items() if not worth.applies.value + worth.games_changed.value]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each rule, with the cost of dropping it as `value`, and how often it `applies` and `changes`."""
+        return frame_of(["rule"], {name: worth.cost for name, worth in self.worth.items()}).assign(
+            applies=[worth.applies.value for worth in self.worth.values()],
+            changes=[worth.changes.value for worth in self.worth.values()],
+            games_changed=[worth.games_changed.value for worth in self.worth.values()],
+        )
+
+    def _findings(self) -> dict[str, Any]:
+        worth = [{"name": name, **vars(each)} for name, each in self.worth.items()]
+        return {"worth": worth, "never_fired": self.never_fired}
+
+    def _headline(self) -> str:
+        policy = self._sides[0].name
+        costs = {name: worth.cost for name, worth in self.worth.items() if worth.cost.low > 0}
+        if not costs:
+            return f"No rule of {policy} is clearly worth anything on its own."
+        best = max(costs, key=lambda name: costs[name].value)
+        return f'{policy} owes most to "{best}": {rounded(costs[best], 100)} points of win rate.'
+
+    def _provenance(self) -> str:
+        return f"Rival: {self._sides[1].name}. {super()._provenance()}"
+
+    def _summary(self) -> Summary:
+        rows = [["rule", "applies", "changes card", "cost of dropping it"]]
+        for name, worth in self.worth.items():
+            rows.append(
+                [name, _share(worth.applies), _share(worth.changes), with_interval(worth.cost, 100, signed=True)]
+            )
+        remarks = {
+            "Never fired": self.never_fired,
+            "Never changed the card": [
+                n for n, w in self.worth.items() if w.applies.value and not w.games_changed.value
+            ],
+            "Better dropped": [name for name, worth in self.worth.items() if worth.cost.high < 0],
+        }
+        notes = [
+            f"{remark}: " + ", ".join(f'"{name}"' for name in names) + "." for remark, names in remarks.items() if names
+        ]
+        notes.append(
+            "Shares are of the policy's decisions. Costs are points of win rate, with simultaneous 95% intervals."
+        )
+        return Summary(self._headline(), rows, notes)
+
+    def _chart(self) -> Chart:
+        from guinote.analysis.output.charts import Forest
+
+        ranked = sorted(self.worth.items(), key=lambda entry: -entry[1].cost.value)
+        return Forest(
+            self._headline(),
+            "Points of win rate lost without the rule, with simultaneous 95% intervals",
+            {name: {"": worth.cost} for name, worth in ranked},
+            number=lambda cost: f"{100 * cost:+z.2f}",
+            tick=lambda cost: f"{100 * cost:z.4g}",
+            reference=0,
+        )
+
+
+def ablate(
+    policy: SideLike,
+    *,
+    against: SideLike | None = None,
+    rules: RulesLike = None,
+    games: int | str | None = None,
+    seed: int | str | None = None,
+    jobs: int | None = None,
+    cluster: Any = None,
+) -> Ablation:
+    """Drop each `[[play]]` rule of a policy in turn, and play `games` games `against` a rival, by default itself."""
+    whole = side(policy)
+    subject, rival = _with_rules(whole), whole if against is None else side(against)
+    table, seed, start = Table(as_rules(rules), (whole, rival)), parse_seed(seed), time.perf_counter()
+    names = [play.name for play in subject._strategy.plays]
+    lessened = [Side((overlaid(subject, {"without": [name]}, subject.name),)) for name in names]
+    duels = [Experiment((table, Table(table.rules, (without, rival))), wins) for without in lessened]
+    usages = [Experiment((table,), partial(_usage_of, rule), source=rule_usage) for rule in range(len(names))]
+    count = games_to_play(games, [table])
+    with Runner(jobs, cluster) as runner:
+        watched = run(usages, min(count, _WATCHED), seed, runner, "Watching the rules")
+        samples = run(duels, count, seed, runner, "Dropping each rule")
+    return Ablation(
+        worth=dict(zip(names, map(partial(_worth, len(names)), watched, samples), strict=True)),
+        seed=seed,
+        games=samples[0].games,
+        rules=table.rules,
+        _sides=table.sides,
+        _seconds=time.perf_counter() - start,
+    )
+
+
+def _with_rules(whole: Side) -> Policy:
+    policy, *partners = whole.policies
+    if partners:
+        raise InputError(f"{whole.name} is a partnership. Ablate one policy at a time.")
+    if not policy._strategy.plays:
+        raise InputError(f"{whole.name} has no [[play]] rules to drop. Name a TOML policy that has some.")
+    if policy._strategy.worlds:
+        raise InputError(f"{whole.name} searches, so its rules choose no card. Ablate the policy that it extends.")
+    return policy
+
+
+def _usage_of(rule: int, usage: Games) -> Measures:
+    return {"decisions": usage["decisions"], "applies": usage["applied"][rule], "changes": usage["changed"][rule]}
+
+
+def _worth(family: int, usage: Sample, duel: Sample) -> Worth:
+    return Worth(
+        applies=usage.rate("applies", given="decisions").estimate(),
+        changes=usage.rate("changes", given="decisions").estimate(),
+        games_changed=duel.rate("differs_1").estimate(),
+        cost=(duel.rate("won_0") - duel.rate("won_1")).estimate(family),
+    )
+
+
+def _share(rate: Estimate) -> str:
+    return "<0.01%" if 0 < rate.value < 0.0001 else f"{rate.value:.2%}"

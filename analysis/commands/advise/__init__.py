@@ -1,0 +1,1 @@
+"""`advise`: the best card in a position."""

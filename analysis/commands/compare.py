@@ -1,0 +1,130 @@
+"""Which of two policies is better, and by how much."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast, get_args
+
+from guinote.analysis.experiments import Experiment, wins
+from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
+from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.stats import match_odds
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.match_odds import Unit
+from guinote.analysis.stats.samples import Sample
+from guinote.analysis.stopping import NEGLIGIBLE, Verdict, parse_precision, play_until, verdict
+from guinote.engine import limits
+from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.inputs.spelling import parse_name, parse_seed
+from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from guinote.analysis.output.charts import Chart
+
+_PLURALS = {"game": "games", "coto": "cotos", "match": "matches"}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison(Result):
+    """A's `win_rate` for each `unit`, and its `points_margin` in the first deal. A `verdict` is given if asked for."""
+
+    win_rate: Estimate
+    points_margin: Estimate
+    unit: Unit
+    verdict: Verdict | None
+    _precision: float | None
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for the win rate, and one for the margin."""
+        return frame_of(["measure"], {"win_rate": self.win_rate, "points_margin": self.points_margin})
+
+    def _findings(self) -> dict[str, Any]:
+        findings = {"win_rate": self.win_rate, "points_margin": self.points_margin, "unit": self.unit}
+        return findings | ({"verdict": self.verdict} if self.verdict else {})
+
+    def _headline(self) -> str:
+        a, b = (each.name for each in self._sides) if self._mirrored else distinct_names(self._sides)
+        wins = f"{a} wins {rounded(self.win_rate, 100, '%')} of {_PLURALS[self.unit]} against {b}"
+        if self._mirrored:
+            return f"{wins}: on duplicate deals, a policy against itself wins 50% by construction."
+        ending = {
+            "a": f": {a} is better.",
+            "b": f": {b} is better.",
+            "too close to matter": f": too close to matter, within {NEGLIGIBLE:.1%} of even in single games.",
+            "undecided": ": still undecided.",
+            None: "." if self.win_rate.excludes(0.5) else ": no clear difference.",
+        }
+        return wins + ending[self.verdict]
+
+    @property
+    def _mirrored(self) -> bool:
+        return self._sides[0].hash == self._sides[1].hash
+
+    def _summary(self) -> Summary:
+        rows = [
+            [self._sides[0].name, "value (95% interval)"],
+            [f"{_PLURALS[self.unit]} won", with_interval(self.win_rate, 100, "%")],
+            ["points margin in the first deal", with_interval(self.points_margin, signed=True)],
+        ]
+        notes = []
+        if self.verdict:
+            notes.append("The intervals are wider than plain ones, so that they hold wherever the run stops.")
+        if self._precision and self.win_rate.half_width > self._precision:
+            notes.append(f"The run stopped short of a precision of {100 * self._precision:g}%.")
+        return Summary(self._headline(), rows, notes)
+
+    def _chart(self) -> Chart:
+        from guinote.analysis.output.charts import Forest
+
+        axis = f"{_PLURALS[self.unit].capitalize()} won, with the 95% interval"
+        return Forest(self._headline(), axis, {self._sides[0].name: {"": self.win_rate}}, reference=0.5)
+
+
+def compare(
+    a: SideLike,
+    b: SideLike,
+    *,
+    rules: RulesLike = None,
+    games: int | str | None = None,
+    seed: int | str | None = None,
+    unit: str = "game",
+    precision: float | str | None = None,
+    until_decided: bool = False,
+    jobs: int | None = None,
+    cluster: Any = None,
+) -> Comparison:
+    """Play `a` against `b` on duplicate deals: each shuffle twice, with the sides exchanged.
+
+    `unit` is "game", "coto" or "match". With `precision`, play until the win rate's interval has that half-width; with
+    `until_decided`, until there is a verdict. `games` is then the most that may be played.
+    """
+    table, seed, start = Table(as_rules(rules), (side(a), side(b))), parse_seed(seed), time.perf_counter()
+    contest = cast(Unit, parse_name(unit, get_args(Unit), "unit"))
+    wanted = None if precision is None else parse_precision(precision)
+    most = limits.GAMES if wanted and games is None else games_to_play(games, [table])
+    experiment = Experiment((table,), wins if contest == "game" else match_odds.outcomes)
+
+    def result(sample: Sample) -> Comparison:
+        margin = sample.mean("margin")
+        return Comparison(
+            win_rate=match_odds.win_rate(sample, table.rules, contest, running=until_decided),
+            points_margin=margin.running_estimate() if until_decided else margin.estimate(),
+            unit=contest,
+            verdict=verdict(sample.rate("won").running_estimate()) if until_decided else None,
+            _precision=wanted,
+            seed=seed,
+            games=sample.games,
+            rules=table.rules,
+            _sides=table.sides,
+            _seconds=time.perf_counter() - start,
+        )
+
+    def is_enough(so_far: Comparison) -> bool:
+        return so_far.verdict not in (None, "undecided") or so_far.win_rate.half_width <= (wanted or 0)
+
+    with Runner(jobs, cluster) as runner:
+        return play_until(experiment, most, seed, runner, result, is_enough if wanted or until_decided else None)

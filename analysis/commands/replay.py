@@ -1,0 +1,111 @@
+"""Check and score recorded games."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from guinote.engine.errors import InputError
+from guinote.engine.game.cards import card_name
+from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.inputs.files import PathLike
+from guinote.engine.records.format import parse_record
+from guinote.engine.records.positions import is_typed
+from guinote.engine.records.reader import Source, answers
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from guinote.engine.records.referee import Referee
+
+_PLAY_COLUMNS = ("deal", "trick", "position", "seat", "card", "hand", "trick_winner", "score_0", "score_1")
+
+
+class Game:
+    """One game, whole or not, which prints as its story.
+
+    It has `rules`, a `score` and a `winner`, which is None until the end. Inside a deal, `to_play` is the seat to move
+    and `legal` its legal cards.
+    """
+
+    def __init__(self, referee: Referee, reasons: Sequence[str] = ()) -> None:
+        self.rules, self.winner, self.score = referee.rules, referee.winner, list(referee.score)
+        self.to_play, self.legal = referee.to_play, referee.legal
+        self._deals, self._reasons = referee.deals, reasons
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that `--json` prints."""
+        unfinished = {"to_play": self.to_play, "legal": self.legal} if self.winner is None else {}
+        return {"winner": self.winner, "score": self.score, **unfinished}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each card played, with the hand that it came from and the score after its trick."""
+        import pandas as pd
+
+        rows = [
+            (number, count, position, seat, card_name(card), " ".join(hand), trick.winner, *trick.score)
+            for number, deal in enumerate(self._deals, 1)
+            for count, trick in enumerate(deal.tricks, 1)
+            for position, (seat, card, hand) in enumerate(
+                zip(trick.seats, trick.recorded.cards, trick.hands, strict=True), 1
+            )
+        ]
+        frame = pd.DataFrame(rows, columns=_PLAY_COLUMNS).astype({"trick_winner": "Int64"})
+        return frame.assign(rule=list(self._reasons)) if self._reasons else frame
+
+    def plot(self, path: PathLike | None = None) -> Figure:
+        """The running score, also saved to `path` (.png, .svg or .pdf) if one is given."""
+        from guinote.analysis.output.charts import Lines
+        from guinote.analysis.output.results import drawn
+        from guinote.analysis.stats.estimates import Estimate
+
+        scores = [(0, 0), *(trick.score for deal in self._deals for trick in deal.tricks if trick.winner is not None)]
+        series = {
+            f"side {side}": {float(tricks): Estimate(*[score[side]] * 3) for tricks, score in enumerate(scores)}
+            for side in (0, 1)
+        }
+        chart = Lines(
+            self._outcome(), "Points", "Tricks played", series, number="{:g}".format, reference=self.rules.target
+        )
+        return drawn(chart, path)
+
+    def _outcome(self) -> str:
+        """How the game ended, or where it stands."""
+        if self.winner is not None:
+            how = " with a tute, at" if self._deals[-1].tricks[-1].recorded.tute is not None else ""
+            return f"Side {self.winner} wins{how} {self.score[self.winner]} to {self.score[1 - self.winner]}."
+        standing = f"Unfinished: side 0 has {self.score[0]} and side 1 has {self.score[1]}."
+        if self.to_play is None:
+            return f"{standing} A deal is due."
+        return f"{standing} Seat {self.to_play} may play {' '.join(self.legal)}."
+
+    def __str__(self) -> str:
+        from guinote.analysis.output.narration import story
+
+        return "\n\n".join([*story(self._deals, self.rules, self._reasons), self._outcome()])
+
+    def __repr__(self) -> str:
+        return f"<Game: {self._outcome()}>"
+
+    def _repr_html_(self) -> str:
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(str(self))}</pre>'
+
+
+def replayed(value: object, where: str, options: Mapping[str, Any]) -> Game:
+    if is_typed(value):
+        raise InputError(f"{where}: this is a typed position, not a record of a game. Give it to `advise`.")
+    record = parse_record(value, where, options)
+    from guinote.engine.records.referee import refereed  # a record that cannot be read need not wait for the kernel
+
+    return Game(refereed(record, where))
+
+
+def replay(source: Source, *, rules: RulesLike = None) -> Any:
+    """Check and score a record, giving a `Game`; or a file or a list of records, giving a list.
+
+    `rules` replace the records' own. The first illegal record raises an `InputError` that says where, and why.
+    """
+    return answers(source, partial(replayed, options={} if rules is None else as_rules(rules).to_dict()))

@@ -1,0 +1,53 @@
+"""One simulated game, card by card."""
+
+import time
+from typing import Any
+
+from guinote.analysis.commands.replay import Game
+from guinote.analysis.commands.simulate.rows import reasons
+from guinote.analysis.output.escaping import printable
+from guinote.analysis.output.results import envelope
+from guinote.engine import limits
+from guinote.engine.errors import located
+from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.inputs.spelling import parse_seed, parse_whole
+from guinote.engine.play.deal_arrays import Deals
+from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.records.format import parse_record, records_of
+from guinote.engine.records.referee import refereed
+from guinote.engine.table import Table, trace
+
+
+class SimulatedGame(Game):
+    """Game number `game` of a `seed`, with the rule behind each card."""
+
+    def __init__(self, table: Table, seed: int, game: int) -> None:
+        start = time.perf_counter()
+        summary, traced = trace(table, seed, range(game, game + 1))
+        (self._record,) = records_of(summary, traced, table.rules)
+        where = f"game {game}"
+        names = reasons(Deals(traced, table.rules), table).to_pylist()
+        super().__init__(refereed(parse_record(self._record, where, {}), where), names)
+        self.seed, self.game = seed, game
+        self._sides, self._seconds = table.sides, time.perf_counter() - start
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that `--json` prints: the game's record, the rule behind each card in `reasons`, and where it is from."""
+        about = envelope(self.seed, 1, self.rules, self._sides, self._seconds)
+        return {**self._record, "reasons": list(self._reasons), "game": self.game, **about}
+
+    def __str__(self) -> str:
+        seats = ["seats 0 and 2", "seats 1 and 3"] if self.rules.players == 4 else ["seat 0", "seat 1"]
+        sides = [f"Side {number} ({seats[number]}): {printable(each.name)}" for number, each in enumerate(self._sides)]
+        return "\n".join([f"Game {self.game}. Rules: {self.rules}. Seed: {self.seed}.", *sides, "", super().__str__()])
+
+    __repr__ = __str__
+
+
+def show(
+    a: SideLike, b: SideLike, game: int | str = 0, *, rules: RulesLike = None, seed: int | str | None = None
+) -> SimulatedGame:
+    """Game number `game` of `simulate` with the same policies, rules and seed."""
+    with located("game"):
+        number = parse_whole(game, 0, limits.GAMES - 1)
+    return SimulatedGame(Table(as_rules(rules), (side(a), side(b))), parse_seed(seed), number)

@@ -1,0 +1,1 @@
+"""`simulate`: raw data of played games."""

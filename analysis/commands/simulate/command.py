@@ -1,0 +1,200 @@
+"""Play games and keep their raw data."""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from guinote.analysis.commands.simulate import rows
+from guinote.analysis.output import exports
+from guinote.analysis.output.escaping import printable
+from guinote.analysis.output.results import envelope
+from guinote.analysis.parallel.memory import free_bytes
+from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.engine.errors import InputError
+from guinote.engine.game.cards import DECK, SUITS
+from guinote.engine.game.rules import Rules, RulesLike, as_rules
+from guinote.engine.inputs.files import PathLike, replacing
+from guinote.engine.inputs.spelling import parse_name, parse_seed
+from guinote.engine.play.deal_arrays import Deals
+from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.records.format import records_of
+from guinote.engine.table import Table, play, trace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROW_BYTES = {"game": 36, "seat": 220, "play": 110}  # at the peak, while a frame is being made
+_GAMES_A_CHUNK, _TRACED_DEALS_A_CHUNK = 65_536, 2_048
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Which games to play, what to keep of them, and who does the work."""
+
+    table: Table
+    seed: int
+    games: int
+    level: str
+    records: PathLike | None
+    jobs: int | None
+    cluster: Any
+
+    def __str__(self) -> str:
+        sides = printable(" against ".join(each.name for each in self.table.sides))
+        return f"{sides}. Games: {self.games:,}. Rules: {self.table.rules}. Seed: {self.seed}."
+
+    def about(self) -> dict[str, Any]:
+        """What is needed to repeat it."""
+        about = envelope(self.seed, self.games, self.table.rules, self.table.sides, 0)
+        del about["timing"]
+        return {"level": self.level, **about}
+
+    def frame(self) -> pd.DataFrame:
+        self._refuse_what_would_not_fit()
+        with self.chunks() as chunks:
+            frame = _game_frame(chunks, self.games) if self.level == "game" else _frame(chunks)
+        frame.attrs.update(self.about().items())
+        return frame
+
+    def save(self, path: PathLike | None) -> None:
+        """Write the rows to `path`, or with none, only the records."""
+        if path is None:
+            with self.chunks() as chunks:
+                deque(chunks, maxlen=0)
+            return
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".csv", ".parquet"):
+            raise InputError(f"{path}: the name of the file must end in .csv or .parquet.")
+        with _writing(path) as file, self.chunks() as chunks:
+            if suffix == ".csv":
+                exports.write_csv(chunks, file)
+            else:
+                exports.write_parquet(chunks, file, self.about())
+
+    @contextmanager
+    def chunks(self) -> Iterator[Iterator[pa.Table]]:
+        """The rows, a few thousand games at a time. Records are written as they pass."""
+        if self.records is not None and Path(self.records).suffix.lower() in (".csv", ".parquet", ".toml"):
+            raise InputError(f"{self.records}: records are JSON, one a line. Name the file with .jsonl.")
+        recording = self.records is not None
+        traced = recording or self.level != "game"
+        largest = int(_TRACED_DEALS_A_CHUNK / _deals_a_game(self.table.rules)) if traced else _GAMES_A_CHUNK
+        task = partial(_play_chunk, self.table, self.seed, self.level, recording)
+        with ExitStack() as stack:
+            file = None if self.records is None else stack.enter_context(_writing(self.records))
+            runner = stack.enter_context(Runner(self.jobs, self.cluster))
+            played = stack.enter_context(closing(runner.map(task, self.games, [self.table], "Simulating", largest)))
+
+            def recorded() -> Iterator[pa.Table]:
+                for _, (chunk, records) in played:
+                    if file:
+                        file.write(records)
+                    yield chunk
+
+            yield recorded()
+
+    def _refuse_what_would_not_fit(self) -> None:
+        rules = self.table.rules
+        deals = _deals_a_game(rules)
+        rows_a_game = {"game": 1, "seat": rules.players * deals, "play": len(DECK) * deals}[self.level]
+        needed, free = self.games * rows_a_game * _ROW_BYTES[self.level], free_bytes()
+        if needed > free:
+            raise InputError(
+                f"{self.games:,} games make about {self.games * rows_a_game:,.0f} rows, which would not fit in memory: "
+                f"they need {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. "
+                "Play fewer games, or stream them to a .parquet or .csv file with `out`."
+            )
+
+
+def plan(
+    a: SideLike,
+    b: SideLike,
+    level: str,
+    records: PathLike | None,
+    rules: RulesLike,
+    games: int | str | None,
+    seed: int | str | None,
+    jobs: int | None,
+    cluster: Any,
+) -> Simulation:
+    table = Table(as_rules(rules), (side(a), side(b)))
+    level = parse_name(level, _ROW_BYTES, "level")
+    return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, records, jobs, cluster)
+
+
+def simulate(
+    a: SideLike,
+    b: SideLike,
+    *,
+    level: str = "game",
+    out: PathLike | None = None,
+    records: PathLike | None = None,
+    rules: RulesLike = None,
+    games: int | str | None = None,
+    seed: int | str | None = None,
+    jobs: int | None = None,
+    cluster: Any = None,
+) -> pd.DataFrame | Any:
+    """Play `a`, as side 0 and mano, against `b`, and return a DataFrame with a row for each "game", "seat" or "play".
+
+    With `out`, a .csv or .parquet file, the rows are streamed there instead, and None is returned. With `records`, each
+    game is also written to that file as a line of JSON.
+    """
+    simulation = plan(a, b, level, records, rules, games, seed, jobs, cluster)
+    if out is None:
+        return simulation.frame()
+    simulation.save(out)
+    return None
+
+
+def _deals_a_game(rules: Rules) -> float:
+    """About how many deals it takes to bring both sides near the target."""
+    return max(1, 2.2 * rules.target / (len(SUITS) * sum(rules.card_points) + rules.ultimas))
+
+
+def _play_chunk(table: Table, seed: int, level: str, recording: bool, games: range) -> tuple[pa.Table, bytes]:
+    if level == "game" and not recording:
+        return rows.game_rows(play(table, seed, games), games), b""
+    summary, traced = trace(table, seed, games)
+    records = records_of(summary, traced, table.rules) if recording else ()
+    lines = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
+    if level == "game":
+        return rows.game_rows(summary, games), lines
+    make = rows.seat_rows if level == "seat" else rows.play_rows
+    return make(summary, Deals(traced, table.rules), table), lines
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[BinaryIO]:
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        yield file
+
+
+def _game_frame(chunks: Iterable[pa.Table], games: int) -> pd.DataFrame:
+    """Its length is known, so each chunk is copied straight to its place while the next ones are being played."""
+    import pandas as pd
+
+    columns: dict[str, Any] = {name: np.empty(games, kind) for name, kind in rows.GAME_COLUMNS.items()}
+    start = 0
+    for chunk in chunks:
+        for name, column in columns.items():
+            column[start : start + len(chunk)] = chunk[name].fill_null(-1).to_numpy()
+        start += len(chunk)
+    for name in rows.MAY_BE_NOBODY:
+        columns[name] = pd.arrays.IntegerArray(columns[name], columns[name] < 0)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _frame(chunks: Iterable[pa.Table]) -> pd.DataFrame:
+    frame: pd.DataFrame = pa.concat_tables(chunks).to_pandas(split_blocks=True, self_destruct=True)
+    return frame.astype({"arrastre_trumps": "Int16"}) if "arrastre_trumps" in frame else frame

@@ -1,0 +1,138 @@
+"""The raw data of simulated games: a row for each game, for each seat and deal, or for each card played."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from guinote.engine.game.card_sets import BRESCAS, TRUMPS
+from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, card_name, card_set, to_real
+from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_PYTHON, BY_SEARCH
+from guinote.engine.play.deal_arrays import Array, Deals
+from guinote.engine.records.format import HAND_ORDER, names_of
+from guinote.engine.table import Table, partner_at
+
+# Points are wide enough that an analyst's sums and products of them do not overflow.
+LABEL, POINTS = np.int16, np.int32
+GAME_COLUMNS = {
+    "game": np.int64,
+    **dict.fromkeys(["winner", "deals"], LABEL),
+    **dict.fromkeys(["points_0", "points_1", "cantes_0", "cantes_1"], POINTS),
+    **dict.fromkeys(["cuarenta", "ultimas"], LABEL),
+}
+MAY_BE_NOBODY = ("cuarenta", "ultimas")
+
+_UNNAMED_RULES = {BY_DEFAULT: "(lowest card)", BY_SEARCH: "(search)", BY_PYTHON: "(Python function)"}
+_CARD_NAMES = pa.array(map(card_name, DECK))
+_SUIT_LETTERS = pa.array(suit[0] for suit in SUITS)
+_REAL = np.array([[to_real(card, trump) for card in DECK] for trump in range(len(SUITS))], np.int8)
+_IN_HAND_ORDER = 1 << np.array(HAND_ORDER, np.int64)
+_HAND_NAMES = pa.array(names_of(card_set(DECK), trump=0))
+
+
+def game_rows(summary: Mapping[str, Array], games: range) -> pa.Table:
+    columns = {**summary, "game": np.arange(games.start, games.stop)}
+    return pa.table(
+        {
+            name: pa.array(columns[name].astype(kind), mask=columns[name] < 0 if name in MAY_BE_NOBODY else None)
+            for name, kind in GAME_COLUMNS.items()
+        }
+    )
+
+
+def seat_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Table:
+    trace, players = deals.trace, table.rules.players
+    row, seat = np.divmod(np.arange(len(trace.game) * players), players)
+    side, trump, winner = seat % 2, trace.trump[row], summary["winner"][trace.game[row] - trace.game[0]]
+    dealt, held, reached = deals.dealt.ravel(), deals.at_arrastre.ravel(), deals.played[row, deals.draws]
+    pairs, sang, took = (
+        deals.pairs_held[row, seat],
+        deals.singer[row] == seat[:, None],
+        trace.winner[row] == seat[:, None],
+    )
+    return pa.table(
+        {
+            "game": trace.game[row],
+            "deal": _labels(trace.deal[row] + 1),
+            "seat": _labels(seat),
+            "side": _labels(side),
+            "mano": seat == trace.mano[row],
+            "trump": pa.DictionaryArray.from_arrays(trump, _SUIT_LETTERS),
+            "pinta": _cards(trace.deck[row, -1], trump),
+            "dealt_hand": _hands(dealt, trump),
+            "dealt_trumps": _labels(np.bitwise_count(dealt & TRUMPS)),
+            "dealt_brescas": _labels(np.bitwise_count(dealt & BRESCAS)),
+            "arrastre_hand": pc.if_else(reached, _hands(held, trump), None),
+            "arrastre_trumps": pa.array(_labels(np.bitwise_count(held & TRUMPS)), mask=~reached),
+            "pairs_held": _labels(pairs.sum(axis=1)),
+            "pairs_sung": _labels(sang.sum(axis=1)),
+            "cuarenta_held": pairs[:, TRUMP_SUIT],
+            "cuarenta_sung": sang[:, TRUMP_SUIT],
+            "tricks_taken": _labels(took.sum(axis=1)),
+            "took_ultimas": took[:, -1],
+            "side_points": (trace.score - trace.carried)[row, side].astype(POINTS),
+            "winner": _labels(winner),
+            "won": winner == side,
+        }
+    )
+
+
+def play_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Table:
+    trace = deals.trace
+    played = trace.card >= 0
+    row, trick, position = np.nonzero(played)
+    seat, card, taker = deals.seat[played], trace.card[played], trace.winner[row, trick]
+    winner = summary["winner"][trace.game[row] - trace.game[0]]
+    return pa.table(
+        {
+            "game": trace.game[row],
+            "deal": _labels(trace.deal[row] + 1),
+            "trick": _labels(trick + 1),
+            "position": _labels(position + 1),
+            "seat": _labels(seat),
+            "side": _labels(seat % 2),
+            "card": _cards(card, trace.trump[row]),
+            "rule": reasons(deals, table),
+            "is_trump": card % len(SUITS) == TRUMP_SUIT,
+            "arrastre": trick >= deals.draws,
+            "trick_winner": _labels(taker),
+            "trick_points": deals.trick_points[row, trick],
+            "cante_points": deals.cante_points[row, trick],
+            "score_0": deals.score[row, trick, 0],
+            "score_1": deals.score[row, trick, 1],
+            "winner": _labels(winner),
+            "won": winner == seat % 2,
+        }
+    )
+
+
+def reasons(deals: Deals, table: Table) -> pa.DictionaryArray:
+    """The name of the rule behind each card, in order of play, for games that seat 0 began."""
+    seated = [side.policies[partner % len(side.policies)] for partner in (0, 1) for side in table.sides]
+    named = [_UNNAMED_RULES | dict(enumerate(play.name for play in policy._strategy.plays)) for policy in seated]
+    codes = {name: code for code, name in enumerate(dict.fromkeys(name for own in named for name in own.values()))}
+    lookup = np.zeros((len(named), max(map(len, named))), LABEL)
+    for policy, own in enumerate(named):
+        lookup[policy, list(own)] = [codes[name] for name in own.values()]
+
+    trace, played = deals.trace, deals.trace.card >= 0
+    policies = 2 * partner_at(deals.seat, 2 * trace.game[:, None, None]) + deals.seat % 2
+    return pa.DictionaryArray.from_arrays(lookup[policies[played], trace.rule[played]], list(codes))
+
+
+def _labels(values: Array) -> Array:
+    return values.astype(LABEL)
+
+
+def _cards(cards: Array, trump: Array) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(_REAL[trump, cards], _CARD_NAMES)
+
+
+def _hands(hands: Array, trump: Array) -> Any:
+    """Each set of kernel cards as real names, with spaces between them."""
+    held = (hands[:, None] & _IN_HAND_ORDER[trump]) != 0
+    offsets = np.concatenate([[0], np.cumsum(np.bitwise_count(hands), dtype=np.int32)])
+    names = _HAND_NAMES.take(np.flatnonzero(held) % len(DECK))
+    return pc.binary_join(pa.ListArray.from_arrays(offsets, names), " ")

@@ -1,0 +1,117 @@
+"""A cross table and ratings for several policies."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from guinote.analysis.commands.tournament.entrants import parse_entrants
+from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
+from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.ratings import cross_table, cycles, ratings, round_robin
+from guinote.analysis.stats.samples import Sample
+from guinote.analysis.stopping import play_until
+from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.policy.naming import SideLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from guinote.analysis.output.charts import Chart
+
+_CYCLES_TOLD = 5
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tournament(Result):
+    """`ratings` on the Elo scale, best first; `win_rates[a][b]`; and `cycles` in which each beats the next."""
+
+    ratings: Mapping[str, Estimate]
+    win_rates: Mapping[str, Mapping[str, Estimate]]
+    cycles: tuple[tuple[str, ...], ...]
+    _lead: Estimate  # of the first over the second
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each policy, with its rating as `value`, and then its win rate against each rival."""
+        frame = frame_of(["policy"], self.ratings)
+        for rival in self.ratings:
+            frame[f"against {rival}"] = [row[rival].value if rival in row else 0.5 for row in self.win_rates.values()]
+        return frame
+
+    def _findings(self) -> dict[str, Any]:
+        return {"ratings": self.ratings, "win_rates": self.win_rates, "cycles": self.cycles}
+
+    def _headline(self) -> str:
+        first, second, *_ = self.ratings
+        if self._lead.excludes(0):
+            return f"{first} is the strongest, {rounded(self._lead)} Elo above {second}."
+        return f"{first} rates highest, but not clearly above {second}."
+
+    def _provenance(self) -> str:
+        return f"Games for each pair: {self.games:,}. Rules: {self.rules}. Seed: {self.seed}."
+
+    def _widest(self) -> float:
+        return max(rate.half_width for rates in self.win_rates.values() for rate in rates.values())
+
+    def _summary(self) -> Summary:
+        rows = [["", "Elo (95% interval)", *(f"v {place}" for place in range(1, len(self.ratings) + 1))]]
+        for place, (name, rates) in enumerate(self.win_rates.items(), 1):
+            cells = [f"{rates[rival].value:.1%}" if rival in rates else "-" for rival in self.ratings]
+            rows.append([f"{place}. {name}", with_interval(self.ratings[name], signed=True), *cells])
+        notes = [f"The mean rating is 0. Win rates are the row's, and good to {100 * self._widest():.2g} points (95%)."]
+        notes += [f"A cycle: {a} beats {b} beats {c} beats {a}." for a, b, c in self.cycles[:_CYCLES_TOLD]]
+        if self.cycles:
+            notes.append(f"Cycles in all: {len(self.cycles)}. One rating cannot tell the whole story: read the table.")
+        return Summary(self._headline(), rows, notes)
+
+    def _chart(self) -> Chart:
+        from guinote.analysis.output.charts import Heat
+
+        number = ("{:.2%}" if self._widest() < 0.002 else "{:.1%}").format
+        axis = "Games won by the row's policy"
+        return Heat(self._headline(), axis, "Rival", "Policy", self.win_rates, number=number, reference=0.5)
+
+
+def tournament(
+    *policies: SideLike | Iterable[SideLike],
+    rules: RulesLike = None,
+    games: int | str | None = None,
+    seed: int | str | None = None,
+    jobs: int | None = None,
+    cluster: Any = None,
+) -> Tournament:
+    """Play `games` games between every pair of policies, on the same duplicate deals.
+
+    A folder stands for its TOML files, and a sweep such as `"mine.toml:late=1..6"` for a policy with each value.
+    """
+    sides, base, seed, start = parse_entrants(policies), as_rules(rules), parse_seed(seed), time.perf_counter()
+    experiment, names = round_robin(base, sides), distinct_names(sides)
+    count = games_to_play(games, experiment.tables)
+
+    def result(sample: Sample) -> Tournament:
+        rated, rates = ratings(sample, len(sides)), cross_table(sample, len(sides))
+        shown = [_repeatable(rating.estimate()) for rating in rated]
+        order = sorted(range(len(sides)), key=lambda entrant: -shown[entrant].value)
+        return Tournament(
+            ratings={names[a]: shown[a] for a in order},
+            win_rates={names[a]: {names[b]: rates[a, b].estimate() for b in order if a != b} for a in order},
+            cycles=tuple(tuple(names[entrant] for entrant in cycle) for cycle in cycles(sample, len(sides))),
+            _lead=(rated[order[0]] - rated[order[1]]).estimate(family=len(sides) - 1),
+            seed=seed,
+            games=sample.games,
+            rules=base,
+            _sides=tuple(sides),
+            _seconds=time.perf_counter() - start,
+        )
+
+    with Runner(jobs, cluster) as runner:
+        return play_until(experiment, count, seed, runner, result)
+
+
+def _repeatable(rating: Estimate) -> Estimate:
+    """The last digits of linear algebra depend on the processor."""
+    return Estimate(*(round(end, 6) + 0.0 for end in (rating.value, rating.low, rating.high)))

@@ -1,0 +1,1 @@
+"""`tune`: better params and rules for a policy."""

@@ -1,0 +1,177 @@
+"""Write a changed policy into the text that it came from, keeping the comments and layout."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import ParseError
+from tomlkit.items import AoT
+
+from guinote.engine.compiler.recipe import Param, Recipe, Rule, split_overrides
+from guinote.engine.inputs.files import parse_toml, standard_toml
+from guinote.engine.inputs.spelling import folded
+from guinote.engine.policy.sources import PolicyText, find_from_file, resolved
+
+Keys = MutableMapping[str, Any]
+
+
+def rewritten(source: PolicyText, recipe: Recipe, remarks: Mapping[Rule, str], folder: Path) -> str:
+    """The text of `recipe`, for a file in `folder`. Each remark is a comment above its rule, even a dropped one."""
+    document, old = tomlkit.parse(standard_toml(source.text)), resolved(source).recipe
+    _write_settings(document, old, recipe)
+    _write_names(document, old, recipe)
+    parent = next(ancestors(source), None)
+    if parent and parent.path and source.path:
+        _point_at(document, parent.path, source.path.parent, folder)
+    if recipe.rules == old.rules and not remarks:
+        return tomlkit.dumps(document)
+    return _with_rules(document, old, recipe.rules, resolved(parent).recipe.rules if parent else (), remarks)
+
+
+def ancestors(source: PolicyText) -> Iterator[PolicyText]:
+    """What a sound policy extends, then what that extends, and so on."""
+    while (extends := _get(parse_toml(source.text, source.where), "extends")) is not None:
+        source = find_from_file(split_overrides(extends)[0], source.path.parent if source.path else Path())
+        yield source
+
+
+def _spelling(table: Keys, key: str) -> str:
+    """`key` as the user wrote it."""
+    return next((written for written in table if folded(written) == key), key)
+
+
+def _get(table: Keys, key: str) -> Any:
+    return table.get(_spelling(table, key))
+
+
+def _settings(recipe: Recipe) -> dict[str, object]:
+    return {**vars(recipe.mind), "worlds": recipe.worlds, "sing": recipe.sing.text, "swap": recipe.swap.text}
+
+
+def _write_settings(document: Keys, old: Recipe, new: Recipe) -> None:
+    for key, value in _settings(new).items():
+        if value != _settings(old)[key]:
+            document[_spelling(document, key)] = value
+
+
+def _write_names(document: Keys, old: Recipe, new: Recipe) -> None:
+    for name, param in new.params.items():
+        if param != old.params.get(name):
+            _write_param(document.setdefault(_spelling(document, "params"), tomlkit.table()), name, param)
+    for name, source in new.lets.items():
+        if name not in old.lets:
+            document.setdefault(_spelling(document, "let"), tomlkit.table())[name] = source.text
+
+
+def _write_param(params: Keys, name: str, param: Param) -> None:
+    name = _spelling(params, name)
+    if name not in params:
+        params[name] = tomlkit.inline_table()
+        params[name].update({key: value for key, value in vars(param).items() if value is not None})
+    elif isinstance(params[name], Mapping):
+        params[name][_spelling(params[name], "value")] = param.value
+    else:
+        params[name] = param.value
+
+
+def _point_at(document: Keys, parent: Path, old_folder: Path, folder: Path) -> None:
+    """Makes a relative `extends` lead to the same file from another folder."""
+    key = _spelling(document, "extends")
+    written = split_overrides(document[key])[0]
+    if folder.resolve() != old_folder.resolve() and not os.path.isabs(os.path.expanduser(written)):
+        path = parent.parent.resolve() / parent.name
+        with suppress(ValueError):  # on another drive
+            path = Path(os.path.relpath(path, folder.resolve()))
+        document[key] = document[key].replace(written, path.as_posix(), 1)
+
+
+def _with_rules(
+    document: Keys, old: Recipe, rules: Sequence[Rule], inherited: Sequence[Rule], remarks: Mapping[Rule, str]
+) -> str:
+    kept = _still_inherited(document, rules, inherited)
+    if lost := [rule.name for rule in inherited if folded(rule.name) not in kept]:
+        document[_spelling(document, "without")] = lost
+    if not isinstance(_get(document, "play"), AoT):  # rules in another form are written afresh
+        document.pop(_spelling(document, "play"), None)
+    before, written, after = _parts(tomlkit.dumps(document), old)
+    sections = [
+        _remark(remarks, rule) + (written.get(rule) or _rule_text(rule))
+        for rule in rules
+        if rule in written or rule in remarks or rule not in inherited or folded(rule.name) not in kept
+    ]
+    sections += [
+        _remark(remarks, rule) + _commented_out(written.get(rule) or _rule_text(rule))
+        for rule in old.rules
+        if rule not in rules
+    ]
+    return "\n\n".join(text.strip("\n") for text in (*before, *sections, *after) if text.strip()) + "\n"
+
+
+def _still_inherited(document: Keys, rules: Sequence[Rule], inherited: Sequence[Rule]) -> set[str]:
+    """A file's own rules come first. So only the last ones can be left to the parent, while they keep its order."""
+    without = _get(document, "without") or []
+    lost = set(map(folded, [without] if isinstance(without, str) else without))
+    left = (name for rule in reversed(inherited) if (name := folded(rule.name)) not in lost)
+    return {name for rule in reversed(rules) if (name := folded(rule.name)) in left}
+
+
+def _parts(text: str, recipe: Recipe) -> tuple[list[str], dict[Rule, str], list[str]]:
+    """The sections before the first rule, the text of each rule, and the other sections."""
+    before: list[str] = []
+    after: list[str] = []
+    written: dict[Rule, str] = {}
+    for section in _sections(text):
+        document = tomlkit.parse(section)
+        if not (tables := _get(document, "play")):
+            (after if written else before).append(section)
+            continue
+        # A rule's place in its file is in all its error messages, which is how one without a name is known.
+        where = f", rule {len(written) + 1}"
+        name = _get(tables[0], "name")
+        rule = next(
+            rule
+            for rule in recipe.rules
+            if rule not in written and (rule.name == name.strip() if name else rule.cards.where.endswith(where))
+        )
+        if not name:  # the name that it was given depends on its place
+            tables[0]["name"] = rule.name
+        written[rule] = tomlkit.dumps(document)
+    return before, written, after
+
+
+def _sections(text: str) -> Iterator[str]:
+    """Cuts before each heading, and before the comments that stand right above it."""
+    lines, start = text.splitlines(keepends=True), 0
+    for number, line in enumerate(lines):
+        if line.lstrip().startswith("[") and _is_toml("".join(lines[start:number])):
+            while number > start and lines[number - 1].lstrip().startswith("#"):
+                number -= 1
+            yield "".join(lines[start:number])
+            start = number
+    yield "".join(lines[start:])
+
+
+def _is_toml(text: str) -> bool:
+    """False for text that stops inside a string or a list."""
+    try:
+        tomlkit.parse(text)
+    except ParseError:
+        return False
+    return True
+
+
+def _rule_text(rule: Rule) -> str:
+    when = {} if rule.when.text == "true" else {"when": rule.when.text}
+    return "[[play]]\n" + tomlkit.dumps({"name": rule.name, **when, "card" if rule.picks else "avoid": rule.cards.text})
+
+
+def _remark(remarks: Mapping[Rule, str], rule: Rule) -> str:
+    return f"# {remarks[rule]}\n" if rule in remarks else ""
+
+
+def _commented_out(text: str) -> str:
+    return re.sub(r"^(?![ \t]*(#|$))", "# ", text, flags=re.MULTILINE)

@@ -1,0 +1,1 @@
+"""`what_if`: the effect of a change of rules."""

@@ -1,0 +1,192 @@
+"""What all results share: JSON, text for a terminal, a table for a notebook, and a chart."""
+
+from __future__ import annotations
+
+import io
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import guinote
+from guinote.analysis.output.escaping import printable
+from guinote.analysis.stats.estimates import Estimate
+from guinote.engine.errors import InputError
+from guinote.engine.game.rules import Rules
+from guinote.engine.inputs.files import PathLike, replacing
+from guinote.engine.policy.naming import Side
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from guinote.analysis.output.charts import Chart
+
+_CHART_FORMATS = (".png", ".svg", ".pdf")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A result as a person reads it, in plain text. The first of the `rows` is their header."""
+
+    headline: str
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(ABC):
+    """The answer of a command. It is `partial` if the run was interrupted."""
+
+    seed: int
+    games: int
+    rules: Rules
+    _sides: tuple[Side, ...]
+    _seconds: float
+    partial: bool = False
+
+    @abstractmethod
+    def _findings(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def _summary(self) -> Summary: ...
+
+    @abstractmethod
+    def _chart(self) -> Chart: ...
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """The estimates as a table, with the columns `value`, `low` and `high`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that `--json` prints."""
+        about = envelope(self.seed, self.games, self.rules, self._sides, self._seconds)
+        return {**_plain(self._findings()), "partial": self.partial, **about}
+
+    def plot(self, path: PathLike | None = None) -> Figure:
+        """The chart of this result, also saved to `path` (.png, .svg or .pdf) if one is given."""
+        return drawn(self._chart(), path)
+
+    def _provenance(self) -> str:
+        """What is needed to repeat the run."""
+        return f"Games: {self.games:,}. Rules: {self.rules}. Seed: {self.seed}."
+
+    def _shown(self) -> Summary:
+        summary = self._summary()
+        headline = ("Partial result (interrupted). " if self.partial else "") + summary.headline
+        rows = [[printable(cell) for cell in row] for row in summary.rows]
+        return Summary(printable(headline), rows, [printable(note) for note in (*summary.notes, self._provenance())])
+
+    def __repr__(self) -> str:
+        shown = self._shown()
+        return "\n\n".join(filter(None, [shown.headline, _aligned(shown.rows), "\n".join(shown.notes)]))
+
+    def _repr_html_(self) -> str:
+        shown = self._shown()
+        rows = "".join(_html_row(row, "td" if number else "th") for number, row in enumerate(shown.rows))
+        notes = "<br>".join(map(escape, shown.notes))
+        # Notebooks read text between dollar signs as mathematics, except in these classes.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(shown.headline)}</strong></p>'
+            f"<table>{rows}</table><p><small>{notes}</small></p></div>"
+        )
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the `result` of the games played until then."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+def envelope(seed: int, games: int, rules: Rules, sides: Iterable[Side], seconds: float) -> dict[str, Any]:
+    """What every JSON result says of how it was obtained."""
+    return {
+        "seed": seed,
+        "games": games,
+        "rules": rules.to_dict(),
+        "policies": [{"name": side.name, "hash": side.hash} for side in sides],
+        "version": guinote.__version__,
+        "timing": {"seconds": round(seconds, 3)},
+    }
+
+
+def chart_path(path: PathLike) -> Path:
+    """`path`, if a chart can be written in the format of its suffix."""
+    if Path(path).suffix.lower() not in _CHART_FORMATS:
+        raise InputError(f"{path}: a chart's file name must end in one of {', '.join(_CHART_FORMATS)}.")
+    return Path(path)
+
+
+def drawn(chart: Chart, path: PathLike | None) -> Figure:
+    """The figure of a chart, which is also saved if there is a `path`."""
+    if path is not None:
+        with replacing(chart_path(path)) as temporary:
+            chart.save(temporary)
+    return chart.figure()
+
+
+def distinct_names(sides: Sequence[Side]) -> list[str]:
+    """The name of each side, numbered where an earlier one has it too."""
+    names: list[str] = []
+    for side in sides:
+        candidates = (side.name, *(f"{side.name} ({number})" for number in range(2, len(sides) + 1)))
+        names.append(next(name for name in candidates if name not in names))
+    return names
+
+
+def frame_of(index: Sequence[str], estimates: Mapping[Any, Estimate]) -> pd.DataFrame:
+    """A row for each estimate. Its key, a tuple if `index` has several names, fills the first columns."""
+    import pandas as pd
+
+    rows = [(*(key if len(index) > 1 else [key]), *each.to_dict().values()) for key, each in estimates.items()]
+    return pd.DataFrame(rows, columns=[*index, "value", "low", "high"])
+
+
+def with_interval(estimate: Estimate, scale: float = 1, unit: str = "", *, signed: bool = False) -> str:
+    """Such as `57.31% (57.23 to 57.39)`."""
+    style = _style(estimate, scale, signed)
+    return f"{estimate.value * scale:{style}}{unit} ({estimate.low * scale:{style}} to {estimate.high * scale:{style}})"
+
+
+def rounded(estimate: Estimate, scale: float = 1, unit: str = "", *, signed: bool = False) -> str:
+    """The value alone, with as many decimals as its interval deserves."""
+    return f"{estimate.value * scale:{_style(estimate, scale, signed)}}{unit}"
+
+
+def _style(estimate: Estimate, scale: float, signed: bool) -> str:
+    decimals = math.ceil(-math.log10(max(estimate.half_width * scale, 1e-9) / 3))
+    return f"{'+' if signed else ''}z.{min(max(decimals, 0), 4)}f"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Estimate):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> str:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    if not rows:
+        return ""
+    table = Table.grid(Column(), *(Column(justify="right") for _ in rows[0][1:]), padding=(0, 3))
+    for row in rows:
+        table.add_row(*map(Text, row))
+    file = io.StringIO()
+    Console(file=file, width=10_000, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in file.getvalue().splitlines())
+
+
+def _html_row(cells: Sequence[str], tag: str) -> str:
+    first, *others = map(escape, cells)
+    rest = "".join(f"<{tag}>{cell}</{tag}>" for cell in others)
+    return f'<tr><{tag} style="text-align:left;white-space:pre">{first}</{tag}>{rest}</tr>'

@@ -1,0 +1,138 @@
+"""Chunks of games played on a dask.distributed cluster."""
+
+import asyncio
+import logging
+import pkgutil
+import time
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from typing import Any
+from uuid import uuid4
+
+import guinote
+from guinote.analysis.parallel.pools import Task, Timed, WorkersLostError, pack, play_packed
+from guinote.engine.errors import InputError
+
+CONNECT_SECONDS = 6
+WORKERLESS_SECONDS = 30
+LONGEST_CHUNK_SECONDS = 5
+_VERSION = "guinote:__version__"
+
+
+class Cluster:
+    """The workers of a scheduler, given by its address or by a dask Client. dask replays the chunks of a lost one."""
+
+    def __init__(self, cluster: Any) -> None:
+        self._owned = isinstance(cluster, str)
+        self._client = _connect(cluster) if self._owned else cluster
+        if not hasattr(self._client, "nthreads"):
+            raise InputError(f"cluster must be a scheduler's address or a dask Client, not {cluster!r}.")
+        self._counted_at = 0.0
+        self._threads = 0
+
+    @property
+    def size(self) -> int:
+        return max(self._count_threads(), 1)
+
+    @property
+    def chunk_seconds(self) -> float:
+        """Longer on a larger cluster, to spare the scheduler. Ctrl-C does not wait for a chunk that plays elsewhere."""
+        return min(max(0.5, self.size / 40), LONGEST_CHUNK_SECONDS)
+
+    def begin(self, task: Task) -> None:
+        if not self._has_workers(CONNECT_SECONDS):
+            address = self._client.scheduler.address
+            raise InputError(f"The scheduler at {address} has no workers. Start some with `dask worker {address}`.")
+        # Asked through the standard library, since the worker may have no guinote at all.
+        for worker, version in self._client.run(pkgutil.resolve_name, _VERSION, on_error="return").items():
+            if not isinstance(version, OSError):
+                _check_version(worker, version if isinstance(version, str) else None, guinote.__version__)
+        self._task = pack(task)
+
+    def submit(self, games: range) -> Any:
+        key = f"guinote-{uuid4().hex}"
+        return self._client.submit(_play, guinote.__version__, self._task, games.start, games.stop, key=key)
+
+    def collect(self, future: Any) -> Timed:
+        from distributed import KilledWorker
+
+        while True:
+            try:
+                played: Timed = future.result(timeout=1)
+            except TimeoutError:
+                if not self._has_workers(WORKERLESS_SECONDS):
+                    raise WorkersLostError("The cluster has lost all its workers") from None
+            except KilledWorker:
+                raise WorkersLostError("Several of the cluster's workers died on the same games") from None
+            except CancelledError:
+                raise WorkersLostError("The scheduler was lost or restarted") from None
+            else:
+                return played
+
+    def abandon(self, futures: list[Any]) -> None:
+        for future in futures:
+            future.release()
+
+    def close(self) -> None:
+        if self._owned:
+            self._client.close(timeout=1)
+
+    def _count_threads(self) -> int:
+        """Workers come and go, but asking the scheduler for every chunk would slow it."""
+        if not self._threads or time.monotonic() > self._counted_at + 1:
+            try:
+                self._threads = sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS).values())
+            except (OSError, RuntimeError, AttributeError):
+                raise WorkersLostError("The scheduler no longer answers") from None
+            self._counted_at = time.monotonic()
+        return self._threads
+
+    def _has_workers(self, patience: float) -> bool:
+        deadline = time.monotonic() + patience
+        while not self._count_threads() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return self._threads > 0
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs dask. Install it with `pip install 'guinote[cluster]'`.") from None
+
+    for logger in ("distributed", "distributed.client"):  # they log a traceback for each error that they raise
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
+    remedy = "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
+    if not address.strip():
+        raise InputError(f"The cluster's address is empty. {remedy}")
+    try:
+        apart = ThreadPoolExecutor(1)  # from the event loop that a notebook runs
+        apart.submit(asyncio.run, _greet(address)).result()
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise InputError(f"No scheduler answered at {address} in {CONNECT_SECONDS} seconds. {remedy}") from None
+    except Exception as error:  # a malformed address, or something there that is no scheduler
+        raise InputError(f"Cannot use the cluster at {address!r}: {error}. {remedy}") from None
+
+
+async def _greet(address: str) -> None:
+    """A Client waits for ever on a port that accepts and says nothing, and is slow to let go after a failure."""
+    from distributed import Security, rpc
+
+    async with asyncio.timeout(CONNECT_SECONDS):
+        async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
+            if (await scheduler.identity())["type"] != "Scheduler":
+                raise ValueError("what answers there is not a scheduler")
+
+
+def _check_version(worker: str, found: str | None, wanted: str) -> None:
+    if found != wanted:
+        has = f"guinote {found}" if found else "no guinote"
+        raise InputError(f"The worker {worker} has {has}. Install guinote {wanted} there, as here, or stop it.")
+
+
+def _play(version: str, task: bytes, start: int, stop: int) -> Timed:
+    """A worker may have joined since the run began, so each chunk checks the version again."""
+    from distributed import get_worker
+
+    _check_version(get_worker().address, guinote.__version__, version)
+    return play_packed(task, range(start, stop))

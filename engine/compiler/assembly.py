@@ -1,0 +1,150 @@
+"""Turns graphs into instructions: orders the work, fuses intersections into their readers, and shares out columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from guinote.engine.compiler.graph import COLUMN, MASK, TRUE, Node, Value
+from guinote.engine.game.card_sets import ALL
+from guinote.engine.kernel import layout
+from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel.structs import Grid, Program
+
+Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them
+
+_ON_NUMBERS = {op.ADD, op.MULTIPLY, op.GREATER, op.EQUAL}
+_WITH_THREE = {op.AND: op.AND_3, op.OFFER: op.OFFER_3}
+
+
+class _Instruction(NamedTuple):
+    operation: int
+    operands: tuple[Value, ...]  # x, y, w and z
+    keep: int
+    tag: int
+
+
+def _readers(roots: Iterable[Node]) -> Counter[Node]:
+    """How many instructions read each node. Each reader of a mask applies it again, and so reads what is under it."""
+    readers, waiting = Counter[Node](), list(roots)
+    while waiting:
+        node = waiting.pop()
+        readers[node] += 1
+        if readers[node] == 1 or node.operation == MASK:
+            waiting += (operand.node for operand in node.operands)
+    return readers
+
+
+def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value], int]:
+    """A value as the intersection of at most `room` columns and a constant."""
+    terms: list[Value] = []
+    waiting, keep = [value], ALL
+    while waiting:
+        term = waiting.pop()
+        # An intersection with many readers is cheaper to work out once.
+        fusible = term.is_a(op.AND) and (term == value or readers[term.node] <= 2)
+        if term.is_a(MASK):
+            keep &= term.node.tag
+        elif not fusible or len({*terms, *waiting, *term.node.operands}) > room:
+            terms.append(term)
+            continue
+        waiting += (part for part in term.node.operands if part not in terms and part not in waiting)
+    return terms, keep
+
+
+def _instruction(node: Node, readers: Counter[Node]) -> _Instruction:
+    if node.operation in _ON_NUMBERS:
+        return _Instruction(node.operation, (*node.operands, TRUE, TRUE), ALL, node.tag)
+    if node.operation == op.CHANCE:
+        return _Instruction(node.operation, (TRUE, TRUE, TRUE, *node.operands), ALL, node.tag)
+    if node.operation in (op.AND, MASK):
+        return _on_cards(op.AND, (Value(node),), 0, readers)
+    return _on_cards(node.operation, node.operands, node.tag, readers)
+
+
+def _on_cards(operation: int, operands: tuple[Value, ...], tag: int, readers: Counter[Node]) -> _Instruction:
+    cards, *others = operands
+    terms, keep = _terms(cards, 3 if operation in _WITH_THREE else 2, readers)
+    if len(terms) == 3:
+        operation = _WITH_THREE[operation]
+    return _Instruction(operation, (*terms, *[TRUE] * (4 - len(terms) - len(others)), *others), keep, tag)
+
+
+def _schedule(outputs: Outputs) -> Iterator[tuple[Node | int, _Instruction]]:
+    """Instructions, depth first so that few values are alive at once, each with its node or its output column."""
+    readers = _readers(value.node for _, value in outputs)
+    done: set[Node] = set()
+    for column, value in outputs:
+        computed = not value.flip and value.node.operation != COLUMN and readers[value.node] == 1
+        last = _instruction(value.node, readers) if computed else _on_cards(op.AND, (value,), 0, readers)
+        path: list[tuple[Node | int, _Instruction]] = [(column, last)]
+        while path:
+            for operand in reversed(path[-1][1].operands):
+                if operand.node.operation != COLUMN and operand.node not in done:
+                    done.add(operand.node)
+                    path.append((operand.node, _instruction(operand.node, readers)))
+                    break
+            else:
+                yield path.pop()
+
+
+class _Routine(NamedTuple):
+    code: Grid
+    reads: frozenset[int]
+    height: int
+
+
+@lru_cache(maxsize=2048)  # tables that differ in one rule or option have most of their moments in common
+def _routine(outputs: Outputs, first_free: int) -> _Routine:
+    """The code for one moment. A column is free again once its value has been read for the last time."""
+    schedule = list(_schedule(outputs))
+    last_read = {operand.node: at for at, (_, todo) in enumerate(schedule) for operand in todo.operands}
+    held: dict[Node, int] = {}
+    free: list[int] = []
+    rows = []
+    for at, (target, todo) in enumerate(schedule):
+        operands = []
+        for node, flip in todo.operands:
+            operands += [node.tag if node.operation == COLUMN else held[node], flip]
+        for node, _ in todo.operands:
+            if last_read[node] == at and node in held:
+                free.append(held.pop(node))
+        if isinstance(target, Node):
+            out = held[target] = free.pop() if free else first_free + len(held)
+        else:
+            out = target
+        rows.append([todo.operation, out, *operands, todo.keep, todo.tag])
+    reads = frozenset(node.tag for node in last_read if node.operation == COLUMN)
+    return _Routine(np.array(rows, np.int64), reads, first_free + len(free))
+
+
+class Assembler:
+    """Gathers the code for each moment of a deal. Moments that come to the same work share their code."""
+
+    def __init__(self, outputs: int = 0) -> None:
+        """`outputs` columns from REGISTERS on are left for the program's results."""
+        self._first_free = layout.REGISTERS + outputs
+        self._routines = [_Routine(np.empty((0, op.INSTRUCTION_SIZE), np.int64), frozenset(), self._first_free)]
+        self._entries = np.zeros((2, 20, layout.MOMENTS, 2), np.int64)
+        self._spans: dict[Outputs, tuple[int, int]] = {}
+        self._length = 0
+
+    def add(self, vueltas: bool, trick: int, moment: int, outputs: Outputs) -> None:
+        if outputs not in self._spans:
+            self._routines.append(routine := _routine(outputs, self._first_free))
+            self._spans[outputs] = self._length, self._length + len(routine.code)
+            self._length += len(routine.code)
+        self._entries[int(vueltas), trick, moment] = self._spans[outputs]
+
+    def program(self, remembering: bool = False) -> Program:
+        """With `remembering`, the kernel keeps every memory column, for readers other than this program."""
+        reads = {column for routine in self._routines for column in routine.reads}
+        return Program(
+            code=np.concatenate([routine.code for routine in self._routines]),
+            entries=self._entries,
+            reads_lacks=int(remembering or not reads.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
+            reads_leads=int(remembering or not reads.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
+            height=max(routine.height for routine in self._routines),
+        )

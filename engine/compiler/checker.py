@@ -1,0 +1,289 @@
+"""The type checker: from a recipe's expressions to the checked ones that the kernel runs."""
+
+import ast
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from guinote.engine import limits
+from guinote.engine.compiler.expressions import Source, read_expression, too_deep
+from guinote.engine.compiler.recipe import Recipe, Rule
+from guinote.engine.compiler.syntax import Expr, Kind, Play, Strategy
+from guinote.engine.compiler.words import FUNCTIONS, WORDS
+from guinote.engine.errors import quoted, shortened, suggestion
+from guinote.engine.inputs.spelling import TRUTHS
+
+_LARGEST_WORD = 4_000  # a score: short of the highest target, plus all that one deal can hold
+_WHOLE_DECK = (
+    "trumps",
+    "plain",
+    "aces",
+    "threes",
+    "reyes",
+    "sotas",
+    "caballos",
+    "sevens",
+    "brescas",
+    "blanks",
+    "pihicas",
+)
+_OPERATORS = {ast.BitAnd: "&", ast.BitOr: "|", ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_REMEDIES = {
+    (Kind.SET, Kind.NUMBER): "Use `count(...)` or `points(...)`; sets are joined with `|`.",
+    (Kind.TRUTH, Kind.NUMBER): "Truths are joined with `and` and `or`.",
+    (Kind.TRUTH, Kind.SET): "Truths are joined with `and` and `or`, and sets with `&`, `|` and `-`.",
+    (Kind.NUMBER, Kind.SET): "Name cards by sets, such as `hand & trumps`; conditions are joined with `and` and `or`.",
+    (Kind.NUMBER, Kind.TRUTH): "Compare it with something, as in `... > 0`.",
+}
+
+
+@dataclass(frozen=True)
+class _Term:
+    """A checked expression, and what the limits need to know of it with each `let` written out."""
+
+    expr: Expr
+    words: frozenset[str] = frozenset()
+    magnitude: int = 0  # no value of it is further from zero
+    depth: int = 1
+    size: int = 1
+
+
+def check(recipe: Recipe) -> tuple[Strategy, list[str]]:
+    """The checked form of a recipe, and warnings about what is allowed but probably not meant."""
+    checker = _Checker(recipe)
+    for name in recipe.lets:
+        checker.let(name, depth=0)
+    strategy = Strategy(
+        plays=tuple(map(checker.play, recipe.rules)),
+        sing=checker.declaration("sing", recipe.sing),
+        swap=checker.declaration("swap", recipe.swap),
+        mind=recipe.mind,
+        worlds=recipe.worlds,
+    )
+    return strategy, checker.warnings
+
+
+class _Checker:
+    """Checks one policy, and holds what its expressions share."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.names = dict.fromkeys([*WORDS, *recipe.params, *recipe.lets, "true", "false"])
+        self.operations = 0
+        self.warnings: list[str] = []
+        self._lets: dict[str, _Term] = {}
+        self._open_lets: list[str] = []
+
+    def let(self, name: str, depth: int) -> _Term:
+        if name not in self._lets:
+            source = self.recipe.lets[name]
+            if name in self._open_lets:
+                circle = " -> ".join([*self._open_lets[self._open_lets.index(name) :], name])
+                raise source.error(f"a cycle of names ({shortened(circle)})", "A [let] name cannot depend on itself.")
+            self._open_lets.append(name)
+            self._lets[name] = _Reader(self, source, f"let {name}").read(None, depth)
+            self._open_lets.pop()
+        return self._lets[name]
+
+    def play(self, rule: Rule) -> Play:
+        when = _Reader(self, rule.when, f"when {rule.name}").read(Kind.TRUTH)
+        cards = _Reader(self, rule.cards, f"cards {rule.name}").read(Kind.SET)
+        _refuse_cante(when, rule.when)
+        _refuse_cante(cards, rule.cards)
+        pick = cards.expr
+        if not rule.picks:
+            return Play(rule.name, when.expr, pick, picker=None)
+        if pick.op != "call" or not FUNCTIONS[pick.name].picks:
+            pickers = ", ".join(f"`{name}(...)`" for name, function in FUNCTIONS.items() if function.picks)
+            raise rule.cards.error("`card` has no picker", f"Put the whole of it inside one of {pickers}.")
+        return Play(rule.name, when.expr, pick.args[0], pick.name, pick.salt)
+
+    def declaration(self, key: str, source: Source) -> Expr:
+        term = _Reader(self, source, key).read(Kind.TRUTH)
+        if key != "sing":
+            _refuse_cante(term, source)
+        if words := sorted(word for word in term.words if WORDS[word].in_trick):
+            raise source.error(
+                f"'{words[0]}' is about a trick in progress",
+                f"`{key}` is asked between tricks, so it cannot use that word.",
+            )
+        return term.expr
+
+
+class _Reader:
+    """Checks one expression. `scope` names it, for the salts of its random draws."""
+
+    def __init__(self, checker: _Checker, source: Source, scope: str) -> None:
+        self.checker = checker
+        self.source = source
+        self.scope = scope
+        self.draws = 0
+
+    def read(self, kind: Kind | None, depth: int = 0) -> _Term:
+        return self._typed(read_expression(self.source, self.checker.names), kind, depth)
+
+    def _typed(self, node: ast.expr, kind: Kind | None, depth: int) -> _Term:
+        """The term for `node`, which lies `depth` levels down and must be of `kind`, if one is given."""
+        if depth >= limits.EXPRESSION_DEPTH:
+            raise too_deep(self.source)
+        term = self._term(node, depth + 1)
+        if term.depth > limits.EXPRESSION_DEPTH:
+            raise too_deep(self.source)
+        return term if kind is None else self._as_kind(term, kind, node)
+
+    def _as_kind(self, term: _Term, kind: Kind, node: ast.expr) -> _Term:
+        found = term.expr.kind
+        if found is kind:
+            return term
+        if (found, kind) == (Kind.SET, Kind.TRUTH):
+            return self._operation("any", Kind.TRUTH, [term])
+        raise self.source.error(f"{_shown(node)} is {found.value} where {kind.value} is needed", _REMEDIES[found, kind])
+
+    def _term(self, node: ast.expr, depth: int) -> _Term:
+        match node:
+            case ast.Name(id=name):
+                return self._name(name, depth)
+            case ast.Constant(value=int(value)):
+                return self._number(value)
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(value))):
+                return self._number(-value)
+            case ast.Constant(value=float()):
+                raise self.source.error(f"{_shown(node)} is not whole", "Only `chance(...)` takes a fraction.")
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return self._arithmetic("-", self._number(0), self._typed(operand, Kind.NUMBER, depth))
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return self._operation("not", Kind.TRUTH, [self._typed(operand, Kind.TRUTH, depth)])
+            case ast.BoolOp(op=op, values=values):
+                terms = [self._typed(value, Kind.TRUTH, depth) for value in values]
+                return self._operation("and" if isinstance(op, ast.And) else "or", Kind.TRUTH, terms)
+            case ast.BinOp(op=op) if type(op) in _OPERATORS:
+                return self._binary(node, _OPERATORS[type(op)], depth)
+            case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
+                return self._comparison(node, depth)
+            case ast.Compare():
+                raise self.source.error("`in` and `is` are not understood", "Use `&` for sets, and `==` to compare.")
+            case ast.Call(func=ast.Name(id=name), keywords=[]):
+                return self._call(name, node.args, depth)
+        raise self.source.error(
+            f"{_shown(node)} is not part of the language", "Use words, numbers, comparisons, and, or, not, & | + - *."
+        )
+
+    def _name(self, name: str, depth: int) -> _Term:
+        recipe = self.checker.recipe
+        if name in recipe.params:
+            return self._number(recipe.params[name].value)
+        if name in recipe.lets:
+            term = self.checker.let(name, depth)
+            return replace(term, depth=term.depth + 1)
+        if name in WORDS:
+            return _Term(Expr("word", WORDS[name].kind, name=name), frozenset([name]), _LARGEST_WORD)
+        if name in TRUTHS:
+            return _Term(Expr("constant", Kind.TRUTH, value=int(TRUTHS[name])))
+        if name in FUNCTIONS or name == "chance":
+            raise self.source.error(f"'{name}' is a function", f"Write `{name}(...)`.")
+        raise self.source.error(f"unknown name {quoted(name)}", suggestion(name, self.checker.names))
+
+    def _number(self, value: int) -> _Term:
+        if abs(value) > limits.NUMBER:
+            raise self.source.error("a number is too large", f"The limit is {limits.NUMBER:_}.")
+        return _Term(Expr("constant", Kind.NUMBER, value=value), magnitude=abs(value))
+
+    def _binary(self, node: ast.BinOp, op: str, depth: int) -> _Term:
+        left = self._typed(node.left, None, depth)
+        on_sets = op in "&|" or (op == "-" and left.expr.kind is Kind.SET)
+        kind = Kind.SET if on_sets else Kind.NUMBER
+        left, right = self._as_kind(left, kind, node.left), self._typed(node.right, kind, depth)
+        if not on_sets:
+            return self._arithmetic(op, left, right)
+        if op == "|" and _lacks_brackets(node):
+            raise self.source.error(
+                "`|` meets `&` or `-` without brackets", "Add brackets to say which comes first: `(a | b) & c`."
+            )
+        return self._operation("without" if op == "-" else op, Kind.SET, [left, right])
+
+    def _arithmetic(self, op: str, left: _Term, right: _Term) -> _Term:
+        magnitude = left.magnitude * right.magnitude if op == "*" else left.magnitude + right.magnitude
+        if magnitude > limits.ARITHMETIC:
+            raise self.source.error("a calculation could grow too large", f"The limit is {limits.ARITHMETIC:_}.")
+        return replace(self._operation(op, Kind.NUMBER, [left, right]), magnitude=magnitude)
+
+    def _comparison(self, node: ast.Compare, depth: int) -> _Term:
+        ops = [_COMPARISONS[type(op)] for op in node.ops]
+        first = self._typed(node.left, None if set(ops) <= {"==", "!="} else Kind.NUMBER, depth)
+        terms = [first, *(self._typed(other, None, depth) for other in node.comparators)]
+        if len(kinds := {term.expr.kind: None for term in terms}) > 1:
+            raise self.source.error(
+                f"{' is compared with '.join(kind.value for kind in kinds)}",
+                "Compare like with like; `count(...)` and `points(...)` turn a set into a number.",
+            )
+        links = [self._operation(op, Kind.TRUTH, pair) for op, pair in zip(ops, pairwise(terms), strict=True)]
+        return links[0] if len(links) == 1 else self._operation("and", Kind.TRUTH, links)
+
+    def _call(self, name: str, arguments: list[ast.expr], depth: int) -> _Term:
+        if name == "chance":
+            match arguments:
+                case [ast.Constant(value=int(value) | float(value))] if 0 <= value <= 1:
+                    return self._operation("chance", Kind.TRUTH, [], value=float(value), salt=self._salt())
+            raise self.source.error("`chance` takes one plain number from 0 to 1", "Write it as in `chance(0.25)`.")
+        if name not in FUNCTIONS:
+            remedy = "Leave out the brackets." if name in WORDS else suggestion(name, [*FUNCTIONS, "chance"])
+            raise self.source.error(f"unknown function {quoted(name)}", remedy)
+        if len(arguments) != 1:
+            raise self.source.error(f"`{name}` takes one set of cards", f"Write it as in `{name}(hand & trumps)`.")
+        cards = self._typed(arguments[0], Kind.SET, depth)
+        if name == "count" and cards.expr.op == "word" and (word := cards.expr.name) in _WHOLE_DECK:
+            problem = f"`count({word})` counts the whole deck's, so it never changes,"
+            self.checker.warnings.append(self.source.message(problem, f"Did you mean `hand & {word}`?"))
+        salt = self._salt() if name == "random" else 0
+        return self._operation("call", FUNCTIONS[name].kind, [cards], name=name, salt=salt)
+
+    def _operation(
+        self, op: str, kind: Kind, terms: Sequence[_Term], name: str = "", value: float = 0, salt: int = 0
+    ) -> _Term:
+        self.checker.operations += max(1, len(terms) - 1)
+        if self.checker.operations > limits.POLICY_OPERATIONS:
+            raise self.source.error(
+                "the policy grows too large", f"The limit is {limits.POLICY_OPERATIONS:_} operations in all."
+            )
+        size = 1 + sum(term.size for term in terms)
+        if size > limits.EXPRESSION_SIZE:
+            raise self.source.error(
+                "the [let] names expand to too large an expression", f"The limit is {limits.EXPRESSION_SIZE:_} parts."
+            )
+        return _Term(
+            Expr(op, kind, tuple(term.expr for term in terms), name, value, salt),
+            frozenset().union(*(term.words for term in terms)),
+            _LARGEST_WORD,
+            1 + max((term.depth for term in terms), default=0),
+            size,
+        )
+
+    def _salt(self) -> int:
+        self.draws += 1
+        place = f"{self.scope} {self.draws}".encode(errors="replace")
+        return int.from_bytes(hashlib.sha256(place).digest()[:4])
+
+
+def _refuse_cante(term: _Term, source: Source) -> None:
+    if "cante" in term.words:
+        raise source.error("'cante' has a value only for `sing`, and is used", "Did you mean 'pairs'?")
+
+
+def _lacks_brackets(union: ast.BinOp) -> bool:
+    """Whether an operand of `|` is another set operation with no brackets round it, which would set it in."""
+    return any(
+        isinstance(operand, ast.BinOp) and not isinstance(operand.op, ast.BitOr) and flush
+        for operand, flush in (
+            (union.left, union.left.col_offset == union.col_offset),
+            (union.right, union.right.end_col_offset == union.end_col_offset),
+        )
+    )
+
+
+def _shown(node: ast.expr) -> str:
+    try:
+        return f"`{shortened(ast.unparse(node))}`"
+    except RecursionError:
+        return "a part"

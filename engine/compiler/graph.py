@@ -1,0 +1,155 @@
+"""Values that differ from lane to lane, as a graph of the kernel's operations.
+
+Building a value folds constants, and equal work yields the same node, so that it is done once.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import count as serial_numbers
+from typing import NamedTuple
+
+from guinote.engine.game import card_sets
+from guinote.engine.game.card_sets import ALL
+from guinote.engine.kernel import layout
+from guinote.engine.kernel import opcodes as op
+
+COLUMN, MASK = -1, -2  # nodes that are not operations: a column of the block, and `operand & tag`
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    operation: int
+    operands: tuple["Value", ...]
+    tag: int
+    serial: int = field(default_factory=serial_numbers().__next__)
+
+
+# Forgetting a node can only cost repeated work, never a wrong answer.
+_node = lru_cache(maxsize=1 << 16)(Node)
+
+
+class Value(NamedTuple):
+    """A node's result with the bits of `flip` inverted: a set of cards, a number, or a truth of all ones or zeros."""
+
+    node: Node
+    flip: int = 0
+
+    @property
+    def known(self) -> int | None:
+        """The value, if it is the same in every lane."""
+        return self.flip if self.node is _ZERO else None
+
+    def is_a(self, operation: int) -> bool:
+        return self.node.operation == operation and not self.flip
+
+    def __invert__(self) -> "Value":
+        return Value(self.node, ~self.flip)
+
+    def __and__(self, other: "Value | int") -> "Value":
+        return _both(self, constant(other) if isinstance(other, int) else other)
+
+    def __or__(self, other: "Value | int") -> "Value":
+        return ~(~self & ~other)
+
+
+_ZERO = Node(COLUMN, (), layout.ZERO)
+FALSE = EMPTY = Value(_ZERO)
+TRUE = ~FALSE
+
+
+def constant(number: int) -> Value:
+    return Value(_ZERO, number)
+
+
+def truth(holds: object) -> Value:
+    return TRUE if holds else FALSE
+
+
+def column(number: int) -> Value:
+    return Value(_node(COLUMN, (), number))
+
+
+def apply(operation: int, *operands: Value, tag: int = 0) -> Value:
+    """An operation's result, folded if its operands are known and it draws no chance."""
+    if operation in _FOLDS and all(operand.node is _ZERO for operand in operands):
+        return constant(_FOLDS[operation](*(operand.flip for operand in operands)))
+    return Value(_node(operation, operands, tag))
+
+
+_FOLDS: dict[int, Callable[..., int]] = {
+    op.ANY: card_sets.mask,
+    op.COUNT: card_sets.count,
+    op.LOWEST: card_sets.lowest,
+    op.HIGHEST: card_sets.highest,
+    op.SHORTEST: card_sets.shortest,
+    op.LONGEST: card_sets.longest,
+    op.SUITS_OF: card_sets.suits_of,
+    op.LOWER_IN_SUIT: card_sets.lower_in_suit,
+    op.MATES: card_sets.mates,
+    op.MULTIPLY: operator.mul,
+    op.GREATER: lambda a, b: card_sets.mask(a > b),
+    op.EQUAL: lambda a, b: card_sets.mask(a == b),
+}
+
+
+def _unmasked(value: Value) -> tuple[Value, int]:
+    if value.node is _ZERO:
+        return TRUE, value.flip
+    if value.is_a(MASK):
+        return value.node.operands[0], value.node.tag
+    return value, ALL
+
+
+def _both(a: Value, b: Value) -> Value:
+    """`a & b`, with the constant part lifted to the top, where the instruction that reads it applies it for free."""
+    (a, keep_a), (b, keep_b) = _unmasked(a), _unmasked(b)
+    keep = keep_a & keep_b
+    if not keep or (a.node is b.node and a.flip == ~b.flip):
+        return EMPTY
+    if a.node is _ZERO or b.node is _ZERO or a == b:
+        core = b if a.node is _ZERO else a
+    else:
+        core = Value(_node(op.AND, (a, b) if a.node.serial < b.node.serial else (b, a), 0))
+    if core.node is _ZERO:
+        return constant(keep)
+    return core if keep == ALL else Value(_node(MASK, (core,), keep))
+
+
+def select(test: Value, yes: Value, no: Value) -> Value:
+    """`yes` where `test` is not zero."""
+    if test.known is not None or yes == no:
+        return yes if test.known else no
+    return apply(op.SELECT, test, yes, no)
+
+
+def offer(cards: Value, otherwise: Value, tag: int = 0) -> Value:
+    """`cards`, tagged, unless there are none."""
+    if cards.known is not None:
+        return constant(cards.known | tag) if cards.known else otherwise
+    return apply(op.OFFER, cards, otherwise, tag=tag)
+
+
+def add(a: Value, b: Value, extra: int = 0) -> Value:
+    if a.known is not None and b.known is not None:
+        return constant(a.known + b.known + extra)
+    return apply(op.ADD, a, b, tag=extra)
+
+
+def subtract(a: Value, b: Value) -> Value:
+    return add(a, ~b, 1)
+
+
+def greater(a: Value, b: Value) -> Value:
+    if a.is_a(op.COUNT):
+        return apply(op.MORE_THAN, a.node.operands[0], b)
+    if b.is_a(op.COUNT) and a.known is not None:
+        return ~greater(b, constant(a.known - 1))
+    return apply(op.GREATER, a, b)
+
+
+def equal(a: Value, b: Value) -> Value:
+    if a.is_a(op.COUNT) and b == EMPTY:
+        return ~apply(op.ANY, a.node.operands[0])
+    return apply(op.EQUAL, a, b)

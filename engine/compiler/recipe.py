@@ -1,0 +1,110 @@
+"""A policy as it was written, with all that it extends merged in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from guinote.engine import limits
+from guinote.engine.compiler.expressions import Source
+from guinote.engine.compiler.syntax import Mind
+from guinote.engine.errors import InputError, located, quoted
+from guinote.engine.inputs.options import OneOf
+from guinote.engine.inputs.spelling import TRUTHS, folded, parse_assignment, parse_fraction, parse_keys, parse_whole
+
+MEMORIES = ("none", "trumps", "brescas", "cards", "full")
+SETTINGS = ("memory", "forget", "peek", "worlds", "sing", "swap")
+ALWAYS = Source("true", "by default")
+
+
+@dataclass(frozen=True)
+class Param:
+    """A number that can be overridden and, if it has both bounds, tuned."""
+
+    value: int
+    min: int | None = None
+    max: int | None = None
+
+    def at(self, value: object) -> "Param":
+        """This param with another value within its bounds."""
+        low = -limits.NUMBER if self.min is None else self.min
+        high = limits.NUMBER if self.max is None else self.max
+        return replace(self, value=parse_whole(value, low, high))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One `[[play]]` rule. It plays one of `cards` if `picks`, and otherwise avoids them."""
+
+    name: str
+    when: Source
+    cards: Source
+    picks: bool
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A policy's text, not yet checked. The default plays the lowest legal card."""
+
+    rules: tuple[Rule, ...] = ()
+    params: Mapping[str, Param] = field(default_factory=dict)
+    lets: Mapping[str, Source] = field(default_factory=dict)
+    sing: Source = ALWAYS
+    swap: Source = ALWAYS
+    mind: Mind = field(default_factory=Mind)
+    worlds: int = 0
+
+    def with_overrides(self, overrides: Mapping[str, object], where: str) -> "Recipe":
+        """This recipe with other values for some settings and params."""
+        with located(where):
+            recipe = self
+            for key, value in parse_keys(overrides, [*SETTINGS, *self.params], "setting or param").items():
+                with located(key):
+                    recipe = replace(recipe, **recipe._changes(key, value, where))
+            return recipe
+
+    def _changes(self, key: str, value: object, where: str) -> dict[str, Any]:
+        match key:
+            case "memory":
+                return {"mind": replace(self.mind, memory=str(OneOf(*MEMORIES).parse(value)))}
+            case "forget":
+                return {"mind": replace(self.mind, forget=parse_fraction(value))}
+            case "peek":
+                return {"mind": replace(self.mind, peek=_peek(value))}
+            case "worlds":
+                return {"worlds": parse_whole(value, 0, limits.WORLDS)}
+            case "sing" | "swap":
+                return {key: Source(expression_text(value), f"{where}, {key}")}
+            case _:
+                return {"params": {**self.params, key: self.params[key].at(value)}}
+
+
+def expression_text(value: object) -> str:
+    """An expression is text, but a plain truth or number needs no quotes."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return quoted(value)
+    raise InputError(f'{quoted(value)} is not an expression. Write one as text in "quotes".')
+
+
+def split_overrides(spec: str) -> tuple[str, dict[str, str]]:
+    """`expert:memory=none,late=2` as `expert` and its overrides."""
+    base, colon, rest = spec.rpartition(":")
+    if not colon or "=" not in rest:
+        return spec.strip(), {}
+    overrides: dict[str, str] = {}
+    with located(spec):
+        for key, value in map(parse_assignment, rest.split(",")):
+            if key in overrides:
+                raise InputError(f"{quoted(key)} is given twice. Keep one.")
+            overrides[key] = value
+    return base.strip(), overrides
+
+
+def _peek(value: object) -> str:
+    word = folded(value) if isinstance(value, str) else quoted(value)
+    if word in TRUTHS:
+        return "all" if TRUTHS[word] else "none"
+    if word in ("none", "partner", "all"):
+        return word
+    raise InputError(f"{quoted(value)} is not allowed: it must be one of false, partner, true.")

@@ -1,0 +1,148 @@
+"""What one player can see and remember at one moment, in terms of the kernel's columns.
+
+Only this file reads other players' hands, so only here could a policy learn what it should not.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from guinote.engine.compiler.graph import (
+    EMPTY,
+    FALSE,
+    Value,
+    add,
+    apply,
+    column,
+    constant,
+    offer,
+    select,
+    subtract,
+)
+from guinote.engine.compiler.syntax import Mind
+from guinote.engine.game import card_sets
+from guinote.engine.game.card_sets import BRESCAS, DECK, TRUMPS
+from guinote.engine.game.rules import Rules
+from guinote.engine.game.settings import Settings, settings_of
+from guinote.engine.kernel import layout
+from guinote.engine.kernel import opcodes as op
+
+_REMEMBERED = {"none": 0, "trumps": TRUMPS, "brescas": TRUMPS | BRESCAS, "cards": DECK, "full": DECK}
+NEXT, PARTNER, PREVIOUS = 1, 2, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    """The player at `position`, from 0, in a trick; or, unless `playing`, once that trick has been won."""
+
+    rules: Rules
+    mind: Mind
+    sings: bool
+    position: int
+    arrastre: bool
+    playing: bool = True
+    cante: int = 0  # the pair about which `sing` is asked
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_of(self.rules)
+
+    @cached_property
+    def seat(self) -> Value:
+        """Not yet wrapped round the table."""
+        return add(column(layout.LEADER), constant(self.position))
+
+    @property
+    def hand(self) -> Value:
+        return column(layout.HAND + self.position)
+
+    @property
+    def following(self) -> bool:
+        return self.playing and self.position > 0
+
+    def in_trick(self, number: int) -> Value:
+        """A column that describes the trick so far."""
+        return column(number) if self.following else EMPTY
+
+    def by_side(self, first: int, ours: bool) -> Value:
+        """Of the two columns from `first`, that of this player's side or of the other."""
+        flipped = (self.position + (not ours)) % 2
+        return select(column(layout.LEADER) & 1, column(first + 1 - flipped), column(first + flipped))
+
+    @property
+    def table(self) -> Value:
+        return self.in_trick(layout.TABLE)
+
+    @property
+    def best(self) -> Value:
+        return apply(op.HIGHEST, offer(self.table & TRUMPS, self.table & self.in_trick(layout.LED)))
+
+    @property
+    def partner_winning(self) -> Value:
+        return column(layout.PARTNER_WINNING) if self.playing and self.position >= 2 else FALSE
+
+    @property
+    def legal(self) -> Value:
+        return column(layout.LEGAL) if self.following and self.arrastre and self.rules.arrastre else self.hand
+
+    @property
+    def winners(self) -> Value:
+        return self.legal & column(layout.BEATING) if self.following else self.legal
+
+    @property
+    def pinta(self) -> Value:
+        return EMPTY if self.arrastre else column(layout.PINTA)
+
+    @cached_property
+    def unseen(self) -> Value:
+        remembered = column(layout.PLAYED) & _REMEMBERED[self.mind.memory]
+        if self.mind.forget:
+            from_mano = subtract(self.seat, column(layout.MANO)) & self.rules.players - 1
+            remembered &= ~apply(op.FORGOTTEN, from_mano, tag=round(self.mind.forget * (1 << 16)))
+        return ~self.hand & ~self.pinta & ~remembered & ~self.table & DECK
+
+    @property
+    def counted(self) -> int:
+        """The cards that this player is sure to remember as played."""
+        return 0 if self.mind.forget else _REMEMBERED[self.mind.memory]
+
+    def position_of(self, other: int) -> int | None:
+        """Where NEXT, PARTNER or PREVIOUS is; with two players there is no partner."""
+        position = (self.position + other) % self.rules.players
+        return None if position == self.position else position
+
+    def _peeks_at(self, other: int) -> bool:
+        return self.mind.peek == "all" or (self.mind.peek == "partner" and other == PARTNER)
+
+    def holds(self, other: int) -> Value:
+        if (position := self.position_of(other)) is None:
+            return EMPTY
+        hand = column(layout.HAND + position)
+        if self._peeks_at(other):
+            return hand
+        return hand & column(layout.SHOWN) if self.mind.memory == "full" else EMPTY
+
+    def may_hold(self, other: int) -> Value:
+        if (position := self.position_of(other)) is None or self._peeks_at(other):
+            return self.holds(other)
+        cards = self.unseen
+        for third in (NEXT, PARTNER, PREVIOUS):
+            if self.position_of(third) != position:
+                cards &= ~self.holds(third)
+        if self.mind.memory == "full" and self.arrastre:
+            cards &= ~column(layout.LACKS + position)
+        return cards
+
+    @cached_property
+    def threats(self) -> Value:
+        cards = EMPTY
+        for rival in (NEXT, PREVIOUS):
+            if self.position + rival < self.rules.players:
+                cards |= self.may_hold(rival)
+        return cards
+
+    def points(self, cards: Value) -> Value:
+        if cards.known is not None:
+            return constant(card_sets.points(cards.known, self.settings.points_table))
+        if cards == self.table:
+            return column(layout.TABLE_POINTS)
+        return apply(op.POINTS, cards)

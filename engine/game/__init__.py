@@ -1,0 +1,1 @@
+"""The rules of Guiñote: cards, rule options, tricks and scoring."""

@@ -1,0 +1,103 @@
+"""Cards as numbers, and their names.
+
+A card is `4 * strength + suit`, and a set of cards is an integer with those bits. *Real* cards have the suits oros,
+copas, espadas and bastos. *Kernel* cards have the three plain suits in that order, and then trumps.
+"""
+
+import re
+from collections.abc import Iterable
+
+from guinote.engine.errors import InputError, quoted
+from guinote.engine.inputs.spelling import refuse_curly_quotes, unaccented
+
+SUITS = ("oros", "copas", "espadas", "bastos")
+NUMBERS = (2, 4, 5, 6, 7, 11, 10, 12, 3, 1)  # as printed on the cards, weakest first
+DECK = range(len(SUITS) * len(NUMBERS))
+TRUMP_SUIT = 3  # among kernel cards
+
+_SUIT_SPELLINGS = ("o oro oros coins", "c copa copas cups", "e espada espadas swords", "b basto bastos clubs")
+_NUMBER_SPELLINGS = {
+    1: "a as ace",
+    2: "dos two",
+    3: "tres three",
+    4: "cuatro four",
+    5: "cinco five",
+    6: "seis six",
+    7: "siete seven",
+    8: "ocho eight",
+    9: "nueve nine",
+    10: "s sota jack",
+    11: "c caballo knight",
+    12: "r rey king",
+}
+_SUIT_OF = {word: suit for suit, words in enumerate(_SUIT_SPELLINGS) for word in words.split()}
+_NUMBER_OF = {word: number for number, words in _NUMBER_SPELLINGS.items() for word in (str(number), *words.split())}
+_CARD = rf"({'|'.join(_NUMBER_OF)})(?:\s+(?:de|of)\s+|\s*)({'|'.join(_SUIT_OF)})"
+_CARD_OR_WORD = rf"{_CARD}(?![^\s,;])|[^\s,;]+"
+
+
+def card_name(card: int) -> str:
+    """The name of a real card, such as `12o`."""
+    strength, suit = divmod(card, 4)
+    return f"{NUMBERS[strength]}{SUITS[suit][0]}"
+
+
+def card_set(cards: Iterable[int]) -> int:
+    """The set of these cards."""
+    return sum({1 << card for card in cards})
+
+
+def cards_in(cards: int) -> list[int]:
+    """The cards of a set, lowest first."""
+    return [card for card in DECK if cards >> card & 1]
+
+
+def to_kernel(card: int, trump: int) -> int:
+    """The kernel card for a real one, when the real suit `trump` is trumps."""
+    strength, suit = divmod(card, 4)
+    return 4 * strength + (TRUMP_SUIT if suit == trump else suit - (suit > trump))
+
+
+def to_real(card: int, trump: int) -> int:
+    """The real card for a kernel one, when the real suit `trump` is trumps."""
+    strength, suit = divmod(card, 4)
+    return 4 * strength + (trump if suit == TRUMP_SUIT else suit + (suit >= trump))
+
+
+def parse_suit(text: object) -> int:
+    """The real suit written as `o` or `Oros`."""
+    if isinstance(text, str) and (suit := _SUIT_OF.get(unaccented(text))) is not None:
+        return suit
+    raise InputError(f"{quoted(text)} is not a suit. Write o, c, e or b, for oros, copas, espadas or bastos.")
+
+
+def parse_card(text: object) -> int:
+    """The real card written as `12o`, `12O`, `Ro` or `rey de oros`."""
+    match = re.fullmatch(_CARD, unaccented(text)) if isinstance(text, str) else None
+    if not match:
+        refuse_curly_quotes(quoted(text))
+        raise InputError(
+            f"{quoted(text)} is not a card. Write its number (1 to 7, 10, 11 or 12) and the letter of its suit "
+            "(o, c, e or b), as in 1o or 12b, or its name, as in 'rey de copas'."
+        )
+    number = _NUMBER_OF[match[1]]
+    if number not in NUMBERS:
+        raise InputError(
+            f"{quoted(text)} is not a card: the deck of forty has no 8 or 9. "
+            "The Sota is 10, the Caballo 11 and the Rey 12."
+        )
+    return 4 * NUMBERS.index(number) + _SUIT_OF[match[2]]
+
+
+def parse_cards(given: object) -> list[int]:
+    """Different real cards in the order given: a list of names, or one text with spaces or commas between them."""
+    if isinstance(given, str):
+        given = (match[0] for match in re.finditer(_CARD_OR_WORD, " ".join(unaccented(given).split())))
+    if not isinstance(given, Iterable):
+        raise InputError(f"{quoted(given)} is not a list of cards. Write them as in '1o 12c 7b'.")
+    cards: list[int] = []
+    for card in map(parse_card, given):
+        if card in cards:
+            raise InputError(f"{card_name(card)} appears twice, and the deck has only one.")
+        cards.append(card)
+    return cards

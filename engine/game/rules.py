@@ -1,0 +1,147 @@
+"""The rules of a table: every option, the presets, and rules files."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from guinote.engine.errors import InputError, InputWarning, located, quoted
+from guinote.engine.inputs.files import PathLike, looks_like_file, read_toml
+from guinote.engine.inputs.options import Between, CardPoints, OneOf, Option, Truth, Value, option, written
+from guinote.engine.inputs.spelling import folded, parse_assignment, parse_keys, parse_name
+
+DEFAULT_PRESET = "basic"
+PRESETS = {
+    "basic": "The simplest table: no duty to beat, and no swap of the seven.",
+    "aragon": "What most published rules and most programs agree on.",
+    "fournier": "The card maker's printed rules: ten cards each, and tute.",
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Rules:
+    """The rules of a table. Start from a preset: `Rules.preset("aragon", players=2, ultimas=0)`."""
+
+    players: int = option(4, OneOf(2, 4), "Two rivals, or two partnerships.")
+    hand_size: int = option(6, Between(2, 10), "Cards dealt to each player.", fournier=10)
+    arrastre: bool = option(True, Truth(), "Once nothing is left to draw, players must follow suit, or else trump.")
+    must_beat: bool = option(
+        False, Truth(), "In the arrastre, a player who can take the trick must.", aragon=True, fournier=True
+    )
+    partner_exempt: bool = option(False, Truth(), "No duty to beat or trump a trick held by the partner.", aragon=True)
+    undertrump: bool = option(
+        True, Truth(), "A player without the suit led must trump even if it loses.", aragon=False, fournier=False
+    )
+    swap_seven: str = option(
+        "never", OneOf("never", "scoring", "any"), "Which pintas the 7 of trumps may be swapped for.", aragon="scoring"
+    )
+    partner_sings: bool = option(True, Truth(), "The partner of a trick's winner may sing too.")
+    cantes_per_trick: str = option(
+        "all", OneOf("all", "one"), "How many cantes a player may sing after a trick.", fournier="one"
+    )
+    sing_in_arrastre: bool = option(True, Truth(), "Cantes may be sung after a trick of the arrastre.")
+    tute: bool = option(False, Truth(), "Four Reyes or four Sotas in one hand win the game.", fournier=True)
+    veinte: int = option(20, Between(0, 200), "Points for the Rey and Sota of a plain suit.")
+    cuarenta: int = option(40, Between(0, 200), "Points for the Rey and Sota of trumps.")
+    ultimas: int = option(10, Between(0, 200), "Points for the last trick of a deal.")
+    card_points: tuple[int, ...] = option(
+        (11, 10, 4, 3, 2), CardPoints(), "Points for the As, Tres, Rey, Sota and Caballo."
+    )
+    target: int = option(101, Between(1, 1000), "Points that win a game.")
+    both_reach: str = option(
+        "ultimas",
+        OneOf("ultimas", "higher"),
+        "If both sides reach the target, the last trick wins, or the higher total.",
+        fournier="higher",
+    )
+    minimum: int = option(0, Between(0, 100), "If both reach the target, a side with less without its cantes loses.")
+    next_dealer: str = option(
+        "rotates",
+        OneOf("rotates", "last_trick"),
+        "The next seat deals next, or the winner of the last trick.",
+        aragon="last_trick",
+        fournier="last_trick",
+    )
+    games_per_coto: int = option(3, Between(1, 20), "Games that win a coto.")
+    cotos_to_win: int = option(2, Between(1, 20), "Cotos that win a match.")
+
+    def __post_init__(self) -> None:
+        for name, entry in OPTIONS.items():
+            object.__setattr__(self, name, entry.parse(getattr(self, name)))
+
+    @classmethod
+    def preset(cls, name: str = DEFAULT_PRESET, **options: object) -> "Rules":
+        """The preset `basic`, `aragon` or `fournier`, with any options changed."""
+        name = parse_name(name, PRESETS, "preset")
+        values: dict[str, Any] = {key: entry.presets[name] for key, entry in OPTIONS.items() if name in entry.presets}
+        return cls(**values | parse_keys(options, OPTIONS, "option"))
+
+    def replace(self, /, **options: object) -> "Rules":
+        """These rules with some options changed."""
+        return Rules(**asdict(self) | parse_keys(options, OPTIONS, "option"))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every option's value, as JSON holds it."""
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+
+    def __str__(self) -> str:
+        preset, changes = nearest_preset(self)
+        return ", ".join([preset, *(f"{name}={written(value)}" for name, value in changes.items())])
+
+    def __repr__(self) -> str:
+        preset, changes = nearest_preset(self)
+        arguments = [repr(preset), *(f"{name}={value!r}" for name, value in changes.items())]
+        return f"Rules.preset({', '.join(arguments)})"
+
+
+OPTIONS = {field.name: Option(field.name, **field.metadata) for field in fields(Rules)}
+
+RulesLike = Rules | PathLike | Mapping[str, Any] | None
+
+
+def as_rules(given: RulesLike) -> Rules:
+    """The rules meant by a preset's name, a file, a table of options that may name a `preset`, or None."""
+    if given is None:
+        return Rules()
+    if isinstance(given, Rules):
+        return given
+    if isinstance(given, Mapping):
+        options = parse_keys(given, ["preset", *OPTIONS], "option")
+        return Rules.preset(options.pop("preset", DEFAULT_PRESET), **options)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"rules: {quoted(given)} is not a preset's name, a file or a Rules.")
+    if isinstance(given, str) and (folded(given) in PRESETS or not looks_like_file(given)):
+        return Rules.preset(given)
+    if not (table := read_toml(given)):
+        warnings.warn(f"{given} is empty, so the rules are {DEFAULT_PRESET}.", InputWarning, stacklevel=2)
+    with located(given):
+        return as_rules(table)
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Value]:
+    """The options changed by texts such as `ultimas=20`. Of two for one option, the later holds."""
+    changes = {}
+    for key, value in map(parse_assignment, settings):
+        name = parse_name(key, OPTIONS, "option")
+        changes[name] = OPTIONS[name].parse(value)
+    return changes
+
+
+def nearest_preset(rules: Rules) -> tuple[str, dict[str, Value]]:
+    """The preset that `rules` differ least from, and the options in which they do."""
+    values = asdict(rules)
+    differences = {
+        preset: {name: values[name] for name, value in asdict(Rules.preset(preset)).items() if values[name] != value}
+        for preset in PRESETS
+    }
+    return min(differences.items(), key=lambda entry: len(entry[1]))
+
+
+def rules_toml(rules: Rules) -> str:
+    """A rules file that gives `rules`, with each option explained."""
+    return "\n".join(
+        f"# {OPTIONS[name].meaning} ({OPTIONS[name].values})\n{name} = {json.dumps(value)}\n"
+        for name, value in rules.to_dict().items()
+    )

@@ -1,0 +1,50 @@
+"""The rules of scoring: cantes, the tute, and who has won."""
+
+from guinote.engine.game.card_sets import (
+    PLAIN,
+    REYES,
+    SOTAS,
+    TRUMPS,
+    Cards,
+    count,
+    first_of,
+    lowest,
+    mask,
+    paired_sotas,
+    select,
+)
+from guinote.engine.game.settings import Settings
+
+NOBODY = -1
+
+
+def may_sing(trick: int, rules: Settings) -> bool:
+    """Whether those who win this trick, counted from 0, may declare anything."""
+    return trick < rules.draws or rules.sing_in_arrastre != 0
+
+
+def cantes(hand: Cards, open_to_sing: Cards, rules: Settings) -> Cards:
+    """The Sotas of the cantes that a player sings now, among the suits in `open_to_sing`."""
+    sotas = paired_sotas(hand) & open_to_sing
+    if rules.one_cante:
+        return first_of(sotas & TRUMPS, lowest(sotas))
+    return sotas
+
+
+def cante_points(sotas: Cards, rules: Settings) -> int:
+    return (count(sotas & PLAIN) & 3) * (rules.veinte & 255) + select(sotas & TRUMPS, rules.cuarenta, 0)
+
+
+def holds_tute(hand: Cards) -> int:
+    return mask(hand & REYES == REYES) | mask(hand & SOTAS == SOTAS)
+
+
+def first_deal_winner(points_0: int, points_1: int, cantes_0: int, cantes_1: int, ultimas: int, rules: Settings) -> int:
+    """The side that wins on the count of the first deal, or NOBODY. `ultimas` is the side that took the last trick."""
+    tiebreak = ultimas
+    if rules.higher_wins:
+        tiebreak = select(points_0 == points_1, ultimas, select(points_0 > points_1, 0, 1))
+    short_0, short_1 = mask(points_0 - cantes_0 < rules.minimum), mask(points_1 - cantes_1 < rules.minimum)
+    of_both = select(short_0 == short_1, tiebreak, short_0 & 1)
+    reached_0, reached_1 = points_0 >= rules.target, points_1 >= rules.target
+    return select(reached_0, select(reached_1, of_both, 0), select(reached_1, 1, NOBODY))

@@ -1,0 +1,69 @@
+"""Rule options as the kernel takes them: plain numbers, so that changing one compiles nothing."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from guinote.engine.game.card_sets import ACES, BLANKS, CABALLOS, DECK, Cards, points_table
+
+if TYPE_CHECKING:
+    from guinote.engine.game.rules import Rules
+
+
+class Settings(NamedTuple):
+    players: int
+    hand_size: int
+    tricks: int
+    draws: int  # tricks that are followed by a draw
+    duties_from: int  # the first trick, from 0, in which play is not free
+    must_beat: int
+    partner_exempt: int
+    undertrump: int
+    swappable: Cards  # the pintas that the 7 of trumps may take
+    singers: int  # 1, or 2 with the winner's partner
+    one_cante: int
+    sing_in_arrastre: int
+    tute: int
+    veinte: int
+    cuarenta: int
+    ultimas: int
+    points_table: int
+    alike: Cards  # worth the same as the card below, and neither of the two part of a cante
+    target: int
+    higher_wins: int
+    minimum: int
+    dealer_rotates: int
+
+
+def _alike(card_points: tuple[int, ...]) -> Cards:
+    ace, three, _, _, caballo = card_points
+    return BLANKS & BLANKS << 4 | (CABALLOS if caballo == 0 else 0) | (ACES if ace == three else 0)
+
+
+@lru_cache(maxsize=256)
+def settings_of(rules: "Rules") -> Settings:
+    tricks = 40 // rules.players
+    draws = tricks - rules.hand_size
+    return Settings(
+        players=rules.players,
+        hand_size=rules.hand_size,
+        tricks=tricks,
+        draws=draws,
+        duties_from=draws if rules.arrastre else tricks,
+        must_beat=int(rules.must_beat),
+        partner_exempt=int(rules.partner_exempt),
+        undertrump=int(rules.undertrump),
+        swappable={"never": 0, "scoring": DECK & ~BLANKS, "any": DECK}[rules.swap_seven],
+        singers=2 if rules.partner_sings and rules.players == 4 else 1,
+        one_cante=int(rules.cantes_per_trick == "one"),
+        sing_in_arrastre=int(rules.sing_in_arrastre),
+        tute=int(rules.tute),
+        veinte=rules.veinte,
+        cuarenta=rules.cuarenta,
+        ultimas=rules.ultimas,
+        points_table=points_table(rules.card_points),
+        alike=_alike(rules.card_points),
+        target=rules.target,
+        higher_wins=int(rules.both_reach == "higher"),
+        minimum=rules.minimum,
+        dealer_rotates=int(rules.next_dealer == "rotates"),
+    )

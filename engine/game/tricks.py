@@ -1,0 +1,37 @@
+"""The rules of a trick: what takes it, what may be played to it, and what a card played gives away."""
+
+from typing import Protocol
+
+from guinote.engine.game.card_sets import TRUMPS, Cards, first_of, higher_in_suit, mask, select, unless
+
+
+class Duties(Protocol):
+    """The rule options that bind a player in the arrastre."""
+
+    @property
+    def must_beat(self) -> int: ...
+    @property
+    def partner_exempt(self) -> int: ...
+    @property
+    def undertrump(self) -> int: ...
+
+
+def beaters(best: Cards) -> Cards:
+    """The cards that would take a trick now held by `best`."""
+    return higher_in_suit(best) | unless(best & TRUMPS, TRUMPS)
+
+
+def legal_cards(hand: Cards, led: Cards, beating: Cards, partner_winning: int, rules: Duties) -> Cards:
+    """What may follow in the arrastre, given the ten cards of the suit `led` and those `beating` the trick so far."""
+    exempt = mask(partner_winning) & mask(rules.partner_exempt)
+    trumps = hand & TRUMPS & ~exempt
+    due = first_of(hand & led, select(trumps & (beating | mask(rules.undertrump)), trumps, hand))
+    return first_of(due & beating & ~exempt & mask(rules.must_beat), due)
+
+
+def ruled_out(card: Cards, led: Cards, beating: Cards, partner_winning: int, rules: Duties) -> Cards:
+    """The cards that whoever follows with `card` in the arrastre cannot hold: any of them would have forbidden it."""
+    exempt = mask(partner_winning) & mask(rules.partner_exempt)
+    to_beat = unless(card & beating, beating & ~exempt & mask(rules.must_beat))
+    to_trump = unless(card & TRUMPS, TRUMPS & ~exempt & (beating | mask(rules.undertrump)))
+    return select(card & led, to_beat & led, led | to_beat | to_trump)

@@ -1,0 +1,1 @@
+"""Parsing what users write: files, spellings, schemas and option values."""

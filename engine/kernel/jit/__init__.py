@@ -1,0 +1,1 @@
+"""The numba machinery: SIMD types, linking and the compile cache."""

@@ -1,0 +1,1 @@
+"""Compiled search: determinisation, rollouts and the alpha-beta solver."""

@@ -1,1 +1,0 @@
-"""The policy language: from a TOML file to a program for the kernel. Private."""

@@ -1,0 +1,1 @@
+"""Driving the kernel from Python: blocks, whole games, and their traces."""

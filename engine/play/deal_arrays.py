@@ -1,0 +1,123 @@
+"""What follows from a trace: who held, played and scored what, as arrays with a row a deal."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS
+from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, cards_in
+from guinote.engine.game.rules import Rules
+from guinote.engine.game.settings import settings_of
+
+if TYPE_CHECKING:
+    from guinote.engine.play.traces import Trace
+
+Array = NDArray[Any]
+
+
+def as_sets(cards: Array) -> Array:
+    """Each card as a set of one, and -1 as the empty set."""
+    return (cards >= 0).astype(np.int64) << np.maximum(cards, 0)
+
+
+class Deals:
+    """The deals of a trace. Shapes are in deals n, tricks T and players P; cards are kernel cards; -1 is nobody."""
+
+    def __init__(self, trace: Trace, rules: Rules) -> None:
+        self.trace, self.rules = trace, rules
+        self.draws = settings_of(rules).draws
+        self._seats = np.arange(rules.players, dtype=np.int8)
+
+    @cached_property
+    def played(self) -> Array:
+        """[n, T]: whether the trick was played."""
+        return np.asarray(self.trace.winner >= 0)
+
+    @cached_property
+    def leader(self) -> Array:
+        """[n, T]: the seat that led the trick."""
+        return np.where(self.played, np.column_stack([self.trace.mano, self.trace.winner[:, :-1]]), -1)
+
+    @cached_property
+    def seat(self) -> Array:
+        """[n, T, P]: the seat that played each of `trace.card`."""
+        return np.where(self.played[..., None], (self.leader[..., None] + self._seats) % self.rules.players, -1)
+
+    @cached_property
+    def trick_points(self) -> Array:
+        """[n, T]: the card points in the trick."""
+        worth = np.zeros(len(DECK) + 1, np.int16)  # the last entry serves -1
+        worth[-21:-1] = np.repeat(self.rules.card_points[::-1], len(SUITS))
+        return np.asarray(worth[self.trace.card].sum(axis=2, dtype=np.int32))
+
+    @cached_property
+    def cante_worth(self) -> Array:
+        """[4]: the points for each suit's cante."""
+        return np.array([self.rules.veinte] * TRUMP_SUIT + [self.rules.cuarenta], np.int32)
+
+    @cached_property
+    def cante_points(self) -> Array:
+        """[n, T]: the points sung after the trick."""
+        return np.asarray((self.trace.cantes >= 0) @ self.cante_worth)
+
+    @cached_property
+    def singer(self) -> Array:
+        """[n, 4]: the seat that sang the suit."""
+        return np.asarray(self.trace.cantes.max(axis=1))
+
+    @cached_property
+    def score(self) -> Array:
+        """[n, T, 2]: the game's score after the trick and its cantes."""
+        gained = self.trick_points + self.cante_points
+        gained[:, -1] += self.rules.ultimas
+        won = self.played[..., None] & (self.trace.winner[..., None] % 2 == np.arange(2))
+        return np.asarray(self.trace.carried[:, None] + np.cumsum(gained[..., None] * won, axis=1, dtype=np.int32))
+
+    @cached_property
+    def dealt(self) -> Array:
+        """[n, P]: the set of cards dealt to each seat."""
+        players, size = self.rules.players, self.rules.hand_size
+        from_mano = as_sets(self.trace.deck[:, : players * size]).reshape(-1, players, size).sum(axis=2)
+        return self._by_seat(from_mano, self.trace.mano)
+
+    @cached_property
+    def hands(self) -> Array:
+        """[n, T + 1, P]: each seat's hand before each trick, then as the deal ended, and from there on empty."""
+        trace, players = self.trace, self.rules.players
+        pinta = as_sets(trace.deck[:, -1])
+        stock = as_sets(trace.deck[:, players * self.rules.hand_size :])
+        if self.draws:
+            stock[(trace.swap >= 0).any(axis=1), -1] = SEVEN_OF_TRUMPS
+        changes = self._by_seat(as_sets(trace.card), self.leader)
+        drawn = self._by_seat(stock.reshape(len(stock), self.draws, players), trace.winner[:, : self.draws])
+        changes[:, : self.draws] ^= drawn * ~self._reached_target[:, : self.draws, None]
+        deal, trick = np.nonzero(trace.swap >= 0)
+        changes[deal, trick, trace.swap[deal, trick]] ^= pinta[deal] | SEVEN_OF_TRUMPS
+        hands = np.bitwise_xor.accumulate(np.concatenate([self.dealt[:, None], changes], axis=1), axis=1)
+        hands[:, 1:][~self.played] = 0
+        return np.asarray(hands)
+
+    @cached_property
+    def at_arrastre(self) -> Array:
+        """[n, P]: the hands that the arrastre was played with; empty if the game ended sooner."""
+        return np.asarray(self.hands[:, self.draws] * self.played[:, self.draws, None])
+
+    @cached_property
+    def pairs_held(self) -> Array:
+        """[n, P, 4]: whether the seat ever held that suit's Rey and Sota together."""
+        sotas = np.bitwise_or.reduce(self.hands & self.hands >> 4, axis=1)
+        return np.asarray(sotas[..., None] >> np.array(cards_in(SOTAS)) & 1 == 1)
+
+    @cached_property
+    def _reached_target(self) -> Array:
+        """[n, T]: whether the trick's own points ended the vueltas, before anything was drawn."""
+        by_cards = np.take_along_axis(self.score, self.trace.winner[..., None] % 2, axis=2)[..., 0] - self.cante_points
+        return np.asarray((self.trace.deal > 0)[:, None] & (by_cards >= self.rules.target))
+
+    def _by_seat(self, values: Array, first: Array) -> Array:
+        """`values`, whose last axis goes round the table from the seat `first`, in the order of the seats."""
+        return np.take_along_axis(values, (self._seats - first[..., None]) % self.rules.players, axis=-1)

@@ -1,0 +1,90 @@
+"""Plays a range of games to their ends, a deal at a time, gathering those that go on into full blocks."""
+
+import threading
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import NOBODY
+from guinote.engine.game.settings import settings_of
+from guinote.engine.kernel import batches
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.layout import LANES
+from guinote.engine.kernel.structs import Batch, Blocks, Logs, Numbers, Program, new_block
+from guinote.engine.play.block import Block
+
+Summary = dict[str, NDArray[np.int16]]
+
+
+class Round(NamedTuple):
+    """The same deal of all games that needed it: their places in the range, summaries before and after, and logs."""
+
+    games: Numbers
+    before: NDArray[np.int16]
+    after: NDArray[np.int16]
+    logs: Logs
+
+
+class _Room(threading.local):
+    """Each thread's blocks, kept because fresh memory would cost as much as a thousand games."""
+
+    def __init__(self) -> None:
+        self.lanes = np.empty(LANES, np.int64)
+        self._columns = new_block(0)
+
+    def blocks(self, height: int) -> Blocks:
+        if len(self._columns) < _BLOCKS * height:
+            self._columns = new_block(_BLOCKS * height)
+        blocks = self._columns[: _BLOCKS * height].reshape(_BLOCKS, height, LANES)
+        blocks[:, at.ZERO] = 0
+        return blocks
+
+
+_BLOCKS = 9
+_room = _Room()
+
+
+class Dealer(NamedTuple):
+    """A program and its rules. `overrule`, if any, may change the CHOICE in a block before each card is played."""
+
+    rules: Rules
+    program: Program
+    overrule: Callable[[Block], None] | None = None
+
+    def play(self, seed: int, games: range, mano: int, rounds: list[Round] | None = None) -> Summary:
+        """The summary of each game. Given a list of `rounds`, also logs every deal into it."""
+        summary = np.zeros((at.SUMMARY_END, len(games)), np.int16)
+        summary[at.WINNER], summary[at.NEXT_MANO] = NOBODY, mano
+        log_rows = 0 if rounds is None else at.LOG_TRICK + at.LOG_TRICK_ROWS * settings_of(self.rules).tricks
+        for deal, unfinished in enumerate(_unfinished(summary)):
+            logs = np.empty((-(-len(unfinished) // LANES), log_rows, LANES), np.int16)
+            before = None if rounds is None else summary[:, unfinished]
+            self._deal(Batch(seed, games.start, mano, deal, summary), unfinished, logs)
+            if rounds is not None and before is not None:
+                rounds.append(Round(unfinished, before, summary[:, unfinished], logs))
+        return dict(zip(at.SUMMARY, summary, strict=True))
+
+    def _deal(self, batch: Batch, games: Numbers, logs: Logs) -> None:
+        if self.overrule is None:
+            blocks = _room.blocks(self.program.height)
+            entry(batches.play_deals)(blocks, _room.lanes, self.program, settings_of(self.rules), batch, games, logs)
+            return
+        stepped = Block(self.rules, self.program)
+        for start, log in zip(range(0, len(games), LANES), logs, strict=True):
+            lanes = games[start : start + LANES]
+            stepped.seat(batch, lanes, log)
+            while not stepped.ended:
+                self.overrule(stepped)
+                stepped.advance()
+            entry(batches.store_games)(stepped.columns, batch, len(lanes))
+
+
+def _unfinished(summary: NDArray[np.int16]) -> Iterator[Numbers]:
+    """The games still without a winner, for as long as there are any; at first, all of them."""
+    yield np.arange(summary.shape[1])
+    while len(games := np.flatnonzero(summary[at.WINNER] == NOBODY)):
+        yield games

@@ -1,0 +1,167 @@
+"""Players that look ahead, and the advice that comes from looking."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.compiler.graph import EMPTY, Value, constant, truth
+from guinote.engine.compiler.programs import player, probe_program, table_program
+from guinote.engine.compiler.syntax import Expr, Kind, Mind, Strategy
+from guinote.engine.compiler.words import Clock
+from guinote.engine.game.cards import cards_in
+from guinote.engine.game.rules import Rules
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.opcodes import BY_SEARCH, tag_of
+from guinote.engine.kernel.search import choosing, rollouts, solver
+from guinote.engine.kernel.search.deal_value import CERTAIN
+from guinote.engine.kernel.structs import Goal, Grid, Numbers, Program, Search, Solver, new_block
+from guinote.engine.play.block import NO_LOG, Block
+from guinote.engine.play.driver import Dealer
+from guinote.engine.play.vueltas_odds import vueltas_chances
+from guinote.engine.policy.naming import side
+
+_ALWAYS = Expr("constant", Kind.TRUTH, value=1)
+_PER_POINT = CERTAIN // 2048  # a little for the margin, to choose between cards when the game is as good as decided
+
+
+class _Imagined(NamedTuple):
+    """How a searcher expects the game to go on. In each world, all remember everything that was played in it."""
+
+    own: Strategy
+    equal: Strategy  # a rival with the same rules, who always sings and swaps
+    chances: Grid
+    races: int
+
+
+@dataclass(frozen=True)
+class _Play:
+    """A way of playing, known by its code: searchers that differ only in memory or budget share their odds."""
+
+    rules: Rules
+    code: bytes
+    program: Program = field(compare=False)
+
+
+@lru_cache(maxsize=32)
+def _odds(play: _Play) -> tuple[Grid, int]:
+    return vueltas_chances(Dealer(play.rules, play.program))
+
+
+@lru_cache(maxsize=32)
+def _imagined(strategy: Strategy, rules: Rules) -> _Imagined:
+    own = replace(strategy, mind=Mind())
+    equal = replace(own, sing=_ALWAYS, swap=_ALWAYS)
+    program = table_program(rules, ((equal,), (equal,)))
+    return _Imagined(own, equal, *_odds(_Play(rules, program.code.tobytes() + program.entries.tobytes(), program)))
+
+
+@lru_cache(maxsize=64)
+def _rollouts(strategy: Strategy, rules: Rules, searcher: int, against_equals: bool) -> Program:
+    """The program that plays worlds out, for a searcher of that side.
+
+    Advice measures the position between equals. A player does not know its rivals, and does much better against most
+    by expecting half of them to play at a kitchen table.
+    """
+    imagined = _imagined(strategy, rules)
+    ours = (imagined.own,)
+    rivals = (imagined.equal,) if against_equals else (imagined.equal, side("casual").policies[0]._strategy)
+    return table_program(rules, (rivals, ours) if searcher else (ours, rivals))
+
+
+@lru_cache(maxsize=32)
+def _knowledge(strategy: Strategy, rules: Rules, waiting: int | None) -> Program:
+    """Probes what `worlds.sample` may know, for the player to move or for one `waiting` at that position."""
+
+    def known(now: Clock, position: int) -> list[Value]:
+        viewer = position if waiting is None else waiting
+        me = player(strategy, rules).at(now, viewer, playing=waiting is None).me
+        holds, may_hold = [EMPTY] * 4, [EMPTY] * 4
+        holds[viewer] = me.hand
+        for other in range(1, rules.players):
+            there = (viewer + other) % rules.players
+            holds[there], may_hold[there] = me.holds(other), me.may_hold(other)
+        return [me.unseen, constant(me.counted), *holds, *may_hold, constant(viewer), truth(me.mind.memory == "full")]
+
+    return probe_program(rules, known)
+
+
+def _solver(table_bits: int) -> Solver:
+    frames, table = np.zeros((42, solver.FRAME_SIZE), np.int64), np.zeros((1 << table_bits, solver.ROW_SIZE), np.int64)
+    return Solver(frames, table, np.zeros(1, np.int64))
+
+
+def _search(program: Program, goal: Goal, worlds: int) -> Search:
+    return Search(
+        program=program,
+        goal=goal,
+        solver=_solver(12),
+        worlds=new_block(at.STATE_END),
+        trial=new_block(program.height),
+        hidden=np.empty(40, np.int64),
+        ways=np.empty((41, 11, 11, 11), np.int64),
+        values=np.empty((10, worlds), np.int64),
+        solved=np.empty(10, np.int64),
+        no_log=NO_LOG,
+    )
+
+
+def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
+    """Chooses by search in those lanes, which are all one side's. A forced card keeps the rule that names it."""
+    legal = block.legal
+    lanes = lanes[np.bitwise_count(legal[lanes]) > 1]
+    if not len(lanes):
+        return
+    program = _rollouts(strategy, block.rules, int(block.seats[lanes[0]]) % 2, against_equals=False)
+    search = _search(program, Goal(_imagined(strategy, block.rules).chances, _PER_POINT), strategy.worlds)
+    block.probe(_knowledge(strategy, block.rules, None))
+    best_card = entry(choosing.best_card)
+    for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
+        card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
+        block.columns[at.CHOICE, lane] = card | tag_of(BY_SEARCH)
+
+
+class Outlook(NamedTuple):
+    """A seat's chance of winning the game in each world, with each card that it may play."""
+
+    chances: dict[int | None, NDArray[np.float64]]  # None stands for a seat that is not to move
+    races: int  # a chance between 0 and 1 is that of the vueltas, measured on this many
+
+
+def appraised(block: Block, strategy: Strategy, seed: int, worlds: range, seat: int, lane: int = 0) -> Search:
+    """A search whose `values` are side 0's chances as `seat` sees a lane, and whose `worlds` are the last sampled."""
+    waiting = (seat - int(block.seats[lane])) % block.rules.players or None
+    program = _rollouts(strategy, block.rules, seat % 2, against_equals=True)
+    search = _search(program, Goal(_imagined(strategy, block.rules).chances, 0), len(worlds))
+    block.probe(_knowledge(strategy, block.rules, waiting))
+    game, cards = block.columns[:, lane].copy(), 0 if waiting else int(block.legal[lane])
+    game[at.KEY] = seed
+    entry(rollouts.appraise)(search, block.settings, game, block.vueltas, block.step, cards, worlds.start, len(worlds))
+    return search
+
+
+def outlook(
+    block: Block, strategy: Strategy, seed: int, worlds: range, seat: int | None = None, lane: int = 0
+) -> Outlook:
+    """What a lane holds for the player to move or, before the deal's first card, for any `seat`."""
+    mover = int(block.seats[lane])
+    seat = mover if seat is None else seat
+    choices: list[int | None] = [*cards_in(int(block.legal[lane]))] if seat == mover else [None]
+    values = appraised(block, strategy, seed, worlds, seat, lane).values[: len(choices)] / CERTAIN
+    chances = dict(zip(choices, 1 - values if seat % 2 else values, strict=True))
+    return Outlook(chances, _imagined(strategy, block.rules).races)
+
+
+_MARGIN_ALONE = Goal(np.empty((0, 0), np.int64), 1)
+
+
+def margins(block: Block, lane: int = 0) -> dict[int, int]:
+    """For each legal card in the arrastre of a first deal, the mover's final margin with open hands and best play."""
+    cards, values = int(block.legal[lane]), np.empty(10, np.int64)
+    room = _solver(2 * (block.settings.tricks - block.trick) + 1)
+    entry(solver.solve)(room, _MARGIN_ALONE, block.settings, block.columns, lane, 0, block.step, cards, values)
+    sign = -1 if block.seats[lane] % 2 else 1
+    return {card: sign * value for card, value in zip(cards_in(cards), values.tolist(), strict=False)}

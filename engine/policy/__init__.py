@@ -1,0 +1,1 @@
+"""Policies as users name and write them: files, `extends`, overrides and Python functions."""

@@ -1,0 +1,138 @@
+"""A way of playing, and the ways to derive one from another."""
+
+import hashlib
+import re
+import warnings
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from guinote.engine.compiler.checker import check
+from guinote.engine.compiler.expressions import Source
+from guinote.engine.compiler.recipe import Recipe
+from guinote.engine.compiler.syntax import Expr, Strategy
+from guinote.engine.errors import InputError, InputWarning, quoted
+from guinote.engine.inputs.spelling import folded
+from guinote.engine.policy.sources import PolicyText, resolved
+from guinote.engine.policy.user_code import PythonChoice
+
+
+@dataclass(frozen=True, repr=False)
+class Policy:
+    """A checked policy. Make one with `Policy.from_toml(text)`, and use it wherever a policy's name is accepted.
+
+    `hash` identifies how it plays, whatever its name, description, comments and layout.
+    """
+
+    name: str
+    description: str = field(compare=False)
+    _recipe: Recipe = field(compare=False)
+    _function: PythonChoice | None = None
+    hash: str = field(init=False)
+    _strategy: Strategy = field(init=False, compare=False)
+    _warnings: list[str] = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self._function and (self._recipe.rules or self._recipe.worlds):
+            raise InputError(f"{self.name}: a Python policy cannot have [[play]] rules or `worlds`. Use a TOML one.")
+        strategy, doubts = check(self._recipe)
+        object.__setattr__(self, "_strategy", strategy)
+        object.__setattr__(self, "_warnings", doubts)
+        object.__setattr__(self, "hash", _digest(strategy, self._function))
+
+    @classmethod
+    def from_toml(cls, text: str, name: str = "policy") -> "Policy":
+        """The policy that this text describes. A path in its `extends` starts from the working folder."""
+        if not isinstance(text, str):
+            raise InputError(f"{quoted(text)} is not the text of a policy. A path needs no Policy: pass it as it is.")
+        return read_policy(PolicyText(text, name, name))
+
+    def __repr__(self) -> str:
+        return f"<Policy {self.name!r} {self.hash}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel as text, which is small and shallow, and be checked again on arrival."""
+        return Policy, (self.name, self.description, self._recipe, self._function)
+
+
+def read_policy(text: PolicyText) -> Policy:
+    """Check a policy's text, and warn of what is probably not meant."""
+    found = resolved(text)
+    policy = Policy(found.name, found.description, found.recipe)
+    if text.path and not text.text.strip():
+        warnings.warn(f"{text.where} is empty, so it always plays the lowest card.", InputWarning, stacklevel=3)
+    for message in policy._warnings:
+        warnings.warn(message, InputWarning, stacklevel=3)
+    return policy
+
+
+def overridden(policy: Policy, overrides: Mapping[str, object]) -> Policy:
+    """`policy` with other settings or params, named as on the command line: `expert:memory=none,late=2`."""
+    if not overrides:
+        return policy
+    changes = ",".join(f"{key}={value}".lower() for key, value in overrides.items())
+    name = f"{policy.name}{',' if '=' in policy.name else ':'}{changes}"
+    return replace(policy, name=name, _recipe=policy._recipe.with_overrides(overrides, name))
+
+
+def overlaid(policy: Policy, fragment: object, where: str, name: str | None = None) -> Policy:
+    """`policy` extended by a table of `play`, `without`, `let`, `params` and settings. `where` is for errors."""
+    from guinote.engine.inputs.schema import validated
+    from guinote.engine.policy.document import Fragment, laid_over
+
+    recipe = laid_over(policy._recipe, validated(Fragment, fragment, where), where)
+    return replace(policy, name=name or policy.name, _recipe=recipe)
+
+
+def blind_to(policy: Policy, words: Collection[str]) -> Policy:
+    """`policy` with these sets of cards empty in the rules and `let`s that it has now."""
+
+    def blinded(source: Source) -> Source:
+        text = re.sub(r"\w+", lambda word: "(hand - hand)" if folded(word[0]) in words else word[0], source.text)
+        return replace(source, text=text)
+
+    recipe = policy._recipe
+    rules = tuple(replace(rule, when=blinded(rule.when), cards=blinded(rule.cards)) for rule in recipe.rules)
+    lets = {name: blinded(source) for name, source in recipe.lets.items()}
+    return replace(policy, _recipe=replace(recipe, rules=rules, lets=lets))
+
+
+def words_read(policy: Policy) -> frozenset[str]:
+    """The words and functions that a policy's rules, `sing` and `swap` use, rule options among them."""
+    return frozenset(node.name for node in _numbered(_roots(policy._strategy)) if node.name)
+
+
+def rules_reading(policy: Policy, words: Collection[str]) -> list[str]:
+    """The names of the rules that use any of these words."""
+    plays = policy._strategy.plays
+    return [play.name for play in plays if any(node.name in words for node in _numbered([play.when, play.cards]))]
+
+
+def _roots(strategy: Strategy) -> list[Expr]:
+    return [strategy.sing, strategy.swap, *(part for play in strategy.plays for part in (play.when, play.cards))]
+
+
+def _numbered(roots: list[Expr]) -> dict[Expr, int]:
+    """Every node under `roots` once, each after its arguments."""
+    numbers: dict[Expr, int] = {}
+
+    def visit(node: Expr) -> None:
+        if node not in numbers:
+            for argument in node.args:
+                visit(argument)
+            numbers[node] = len(numbers)
+
+    for root in roots:
+        visit(root)
+    return numbers
+
+
+def _digest(strategy: Strategy, function: PythonChoice | None) -> str:
+    numbers = _numbered(_roots(strategy))
+    parts = (
+        [(node.op, node.name, node.value, node.salt, [numbers[arg] for arg in node.args]) for node in numbers],
+        [(numbers[play.when], numbers[play.cards], play.picker, play.salt) for play in strategy.plays],
+        (numbers[strategy.sing], numbers[strategy.swap], strategy.worlds, function and function.identity),
+        (strategy.mind.memory, strategy.mind.forget, strategy.mind.peek),
+    )
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]

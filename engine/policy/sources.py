@@ -1,0 +1,95 @@
+"""Finding a policy's text, bundled or in a file, and following its `extends`."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from guinote.engine import limits
+from guinote.engine.compiler.recipe import Recipe, split_overrides
+from guinote.engine.errors import InputError, located, quoted, suggestion
+from guinote.engine.inputs.files import looks_like_file, parse_toml, path_from, read_text
+from guinote.engine.inputs.spelling import folded, readable, refuse_curly_quotes
+
+BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "oracle")  # weakest first
+PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
+
+_BUNDLED_FOLDER = Path(__file__).parent / "bundled"
+
+
+@dataclass(frozen=True)
+class PolicyText:
+    """The text of a policy file, and where it came from."""
+
+    text: str
+    name: str
+    where: str
+    path: Path | None = None
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A policy file with all that it extends merged in."""
+
+    name: str
+    description: str
+    recipe: Recipe
+
+
+def find(name: str, folder: Path) -> PolicyText:
+    """The bundled policy of this name, or else the file at this path from `folder`."""
+    if folded(name) in BUNDLED:
+        name = folded(name)
+        return PolicyText(read_text(_BUNDLED_FOLDER / f"{name}.toml"), name, name)
+    path = path_from(folder, name)
+    if looks_like_file(name) or os.path.isfile(path):
+        return from_file(path)
+    refuse_curly_quotes(name)
+    if os.path.isfile(f"{path}.toml"):
+        raise InputError(f"unknown policy {quoted(name)}. Did you mean the file '{name}.toml'?")
+    raise InputError(
+        f"unknown policy {quoted(name)}. {suggestion(folded(name), BUNDLED)} "
+        "A policy of your own is named by its path, such as mine.toml."
+    )
+
+
+def find_from_file(name: str, folder: Path) -> PolicyText:
+    """As `find`, for a name that a file gives: it can run no Python, and cannot make us wait on a pipe."""
+    if PYTHON_SPEC.fullmatch(name):
+        raise InputError(f"{quoted(name)} is Python, which a file may not run. Name a bundled policy or a .toml file.")
+    path = path_from(folder, name)
+    if looks_like_file(name) and os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{quoted(name)} is not a plain file. Name a bundled policy or a .toml file.")
+    return find(name, folder)
+
+
+def from_file(path: Path) -> PolicyText:
+    """The policy in a file. It is named after the file, but never so as to pass for a bundled one."""
+    name = readable(path.name if folded(path.stem) in BUNDLED else path.stem)
+    return PolicyText(read_text(path), name, str(path), path)
+
+
+def resolved(policy: PolicyText, children: tuple[PolicyText, ...] = ()) -> Resolved:
+    """Read a policy and its ancestors. `children` are those that led to it."""
+    from guinote.engine.inputs.schema import validated
+    from guinote.engine.policy.document import Document, laid_over
+
+    document = validated(Document, parse_toml(policy.text, policy.where), policy.where)
+    inherited = Recipe()
+    if document.extends is not None:
+        line = (*children, policy)
+        with located(f"{policy.where}, extends"):
+            name, overrides = split_overrides(document.extends)
+            parent = find_from_file(name, policy.path.parent if policy.path else Path())
+            _refuse_endless(line, parent)
+        inherited = resolved(parent, line).recipe.with_overrides(overrides, f"{policy.where}, extends")
+    recipe = laid_over(inherited, document, policy.where)
+    return Resolved(document.name or policy.name, document.description, recipe)
+
+
+def _refuse_endless(line: tuple[PolicyText, ...], parent: PolicyText) -> None:
+    if parent.path and any(child.path and child.path.samefile(parent.path) for child in line):
+        cycle = " -> ".join(policy.where for policy in (*line, parent))
+        raise InputError(f"the files extend each other in a cycle ({cycle}). Remove one `extends`.")
+    if len(line) > limits.EXTENDS_DEPTH:
+        raise InputError(f"the chain of `extends` is too deep. The limit is {limits.EXTENDS_DEPTH}.")

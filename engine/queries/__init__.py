@@ -1,0 +1,1 @@
+"""Questions about the decisions made at a table."""

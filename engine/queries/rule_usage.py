@@ -1,0 +1,61 @@
+"""How often each rule of a policy applies, and how often it changes the card."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from guinote.engine.compiler.graph import FALSE, TRUE, Value, apply, equal, select
+from guinote.engine.compiler.programs import player, probe_program
+from guinote.engine.compiler.syntax import Strategy
+from guinote.engine.compiler.words import Clock
+from guinote.engine.game.card_sets import DECK
+from guinote.engine.game.rules import Rules
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel.structs import Grid, Program
+from guinote.engine.play.block import Block
+from guinote.engine.play.driver import Dealer
+from guinote.engine.table import Table, dealer_of, lanes_of
+
+
+def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str, Grid]:
+    """For side 0, in each game: its `decisions`, and for each rule `[rule, game]` those it `applied` to and `changed`.
+
+    A rule applies when it is reached, its `when` holds and it names a candidate. It changes the card when the policy
+    without it would have played another there.
+    """
+    strategy = table.sides[0].policies[0]._strategy
+    probe, rules = _probe(strategy, table.rules), len(strategy.plays)
+    counts = np.zeros((len(games), 1 + 2 * rules), np.int64)
+    dealer = dealer_of(table)
+
+    def watch(block: Block) -> None:
+        lanes = lanes_of(block, side=0)
+        truths = block.probe(probe)[: 1 + 2 * rules]
+        counts[block.columns[at.GAME, lanes] - games.start] -= truths.T[lanes]
+        if dealer.overrule:
+            dealer.overrule(block)
+
+    Dealer(dealer.rules, dealer.program, watch).play(seed, games, mano)
+    return {"decisions": counts[:, 0], "applied": counts.T[1 : 1 + rules], "changed": counts.T[1 + rules :]}
+
+
+def _card(choice: Value) -> Value:
+    return select(choice & op.PLAY_HIGHEST, apply(op.HIGHEST, choice & DECK), apply(op.LOWEST, choice))
+
+
+@lru_cache(maxsize=8)
+def _probe(strategy: Strategy, rules: Rules) -> Program:
+    mover = player(strategy, rules)
+
+    def truths(now: Clock, position: int) -> list[Value]:
+        applied, changed = [FALSE] * len(strategy.plays), [FALSE] * len(strategy.plays)
+        reached, card = TRUE, _card(mover.choice(now, position))
+        for rule, play, cards in mover.reach(now, position)[0]:
+            applied[rule] = reached & apply(op.ANY, cards)
+            changed[rule] = ~equal(card, _card(mover.choice(now, position, without=rule)))
+            if play.picker:
+                reached &= ~applied[rule]
+        return [TRUE, *applied, *changed]
+
+    return probe_program(rules, truths)

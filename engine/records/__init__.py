@@ -1,0 +1,1 @@
+"""Single games: a game in progress, records and typed positions."""

@@ -1,0 +1,182 @@
+"""Game records: their shape, and how they are made from traces. Cards and suits in them are real ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from guinote.engine import limits
+from guinote.engine.errors import InputError, quoted
+from guinote.engine.game.cards import DECK, SUITS, card_name, parse_card, parse_cards, parse_suit, to_kernel, to_real
+from guinote.engine.game.rules import Rules, as_rules, nearest_preset
+from guinote.engine.inputs.schema import Schema, validated
+from guinote.engine.inputs.spelling import parse_whole
+
+if TYPE_CHECKING:
+    from guinote.engine.play.traces import Trace
+
+FORMAT = 1
+PROVENANCE = ("seed", "game", "games", "policies", "reasons", "version", "timing")  # `show` adds these to a record
+
+# For each real suit as trumps: the real name of each kernel card, and the kernel cards by real suit, weakest first.
+NAMES = [[card_name(to_real(card, trump)) for card in DECK] for trump in range(len(SUITS))]
+HAND_ORDER = [[to_kernel(card, trump) for card in sorted(DECK, key=lambda c: c % 4)] for trump in range(len(SUITS))]
+
+
+def _parse_format(value: object) -> int:
+    if value not in (FORMAT, str(FORMAT)):
+        raise InputError(f"{quoted(value)} is not known: this version of guinote reads format {FORMAT}.")
+    return FORMAT
+
+
+def _parse_rules(value: object) -> Rules:
+    """A preset or a table of options, but never a path: a record stands alone."""
+    return as_rules(value) if isinstance(value, Mapping | Rules) else as_rules({"preset": value})
+
+
+def _parse_played(value: object) -> list[int]:
+    """Unlike a hand, a trick may repeat a card, so that the fault can be laid on a seat."""
+    return [parse_card(card) for card in value] if isinstance(value, list) else parse_cards(value)
+
+
+def whole(low: int, high: int) -> BeforeValidator:
+    return BeforeValidator(partial(parse_whole, low=low, high=high))
+
+
+Card = Annotated[int, BeforeValidator(parse_card)]
+Cards = Annotated[list[int], BeforeValidator(parse_cards)]
+Played = Annotated[list[int], BeforeValidator(_parse_played)]
+Suit = Annotated[int, BeforeValidator(parse_suit)]
+Seat = Annotated[int, whole(0, 3)]
+Points = Annotated[int, whole(0, limits.NUMBER)]
+TableRules = Annotated[Any, BeforeValidator(_parse_rules)]
+
+
+class Cante(Schema):
+    seat: Seat
+    suit: Suit
+
+
+class Trick(Schema):
+    """The cards in order of play, and what was declared after them."""
+
+    cards: Played
+    swap: Seat | None = None
+    cantes: list[Cante] = Field(default_factory=list)
+    tute: Seat | None = None
+
+    def check_length(self, rules: Rules, *, is_last: bool) -> None:
+        """Only a deal's last trick may be unfinished, and then nothing follows it."""
+        cards, declares = len(self.cards), self.cantes or self.swap is not None or self.tute is not None
+        if cards > rules.players or (cards < rules.players and not is_last):
+            raise InputError(f"a trick has {rules.players} cards, one for each player, and this one has {cards}.")
+        if cards < rules.players and declares:
+            raise InputError("it is not finished, so no swap, cante or tute can follow it yet.")
+
+
+class Deal(Schema):
+    dealer: Seat
+    pinta: Card
+    hands: list[Cards]
+    stock: Cards = Field(default_factory=list)
+    tricks: list[Trick] = Field(default_factory=list)
+
+
+class Record(Schema):
+    format: Annotated[int, BeforeValidator(_parse_format)] = FORMAT
+    rules: TableRules = Rules()
+    deals: list[Deal]
+    winner: Annotated[int, whole(0, 1)] | None = None
+    score: tuple[Points, Points] | None = None
+
+
+def parse_record(value: object, where: str, options: Mapping[str, Any]) -> Record:
+    """A record as JSON holds it, with `options` in place of its own."""
+    if isinstance(value, Mapping):
+        value = {key: item for key, item in value.items() if key not in PROVENANCE}
+    record = validated(Record, value, where)
+    return record.model_copy(update={"rules": record.rules.replace(**options)}) if options else record
+
+
+def pack_of(deal: Deal, rules: Rules) -> list[int]:
+    """The forty cards in the order dealt: a hand for each seat from mano on, the stock, and last the pinta."""
+    if len(deal.hands) != rules.players:
+        raise InputError(
+            f"there are {len(deal.hands)} hands for {rules.players} players. Check `players` in the rules."
+        )
+    if deal.dealer >= rules.players:
+        raise InputError(f"the dealer is seat {deal.dealer}, but the seats are 0 to {rules.players - 1}.")
+    for seat, hand in enumerate(deal.hands):
+        if len(hand) != rules.hand_size:
+            raise InputError(f"seat {seat} is dealt {len(hand)} cards, but `hand_size` is {rules.hand_size}.")
+    cards = [card for place in range(rules.players) for card in deal.hands[(deal.dealer + 1 + place) % rules.players]]
+    if len(cards) == len(DECK):
+        if deal.pinta not in deal.hands[deal.dealer]:
+            raise InputError(
+                f"with no stock the pinta is one of the dealer's cards, and {card_name(deal.pinta)} is not."
+            )
+        cards.remove(deal.pinta)
+    cards += [*deal.stock, deal.pinta]
+    for card in DECK:
+        if cards.count(card) > 1:
+            raise InputError(f"{card_name(card)} appears twice in the hands, the stock and the pinta. Keep one.")
+    if missing := [card_name(card) for card in DECK if card not in cards]:
+        raise InputError(f"the stock lacks {' '.join(missing)}. List every face-down card, in the order drawn.")
+    return cards
+
+
+def names_of(cards: int, trump: int) -> list[str]:
+    """The real names of a set of kernel cards, in HAND_ORDER."""
+    return [NAMES[trump][card] for card in HAND_ORDER[trump] if cards >> card & 1]
+
+
+def _written_rules(rules: Rules) -> dict[str, Any]:
+    preset, changes = nearest_preset(rules)
+    options = rules.to_dict()
+    return {"preset": preset, **{name: options[name] for name in ("players", *changes)}}
+
+
+def records_of(summary: Mapping[str, Any], trace: Trace, rules: Rules) -> Iterator[dict[str, Any]]:
+    """The record of each game, as JSON holds it."""
+    header = {"format": FORMAT, "rules": _written_rules(rules)}
+    rows = iter(range(len(trace.game)))
+    for winner, count, *score in zip(
+        *(summary[column].tolist() for column in ("winner", "deals", "score_0", "score_1")), strict=True
+    ):
+        deals = [_written_deal(trace, next(rows), rules) for _ in range(count)]
+        yield {**header, "deals": deals, "winner": winner, "score": score}
+
+
+def _written_deal(trace: Trace, row: int, rules: Rules) -> dict[str, Any]:
+    names, mano, players, size = NAMES[trace.trump[row]], int(trace.mano[row]), rules.players, rules.hand_size
+    deck = [names[card] for card in trace.deck[row].tolist()]
+    hands = [deck[place * size : (place + 1) * size] for place in range(players)]
+    tricks: list[dict[str, Any]] = []
+    played = (
+        column[row, : trace.tricks[row]].tolist() for column in (trace.card, trace.swap, trace.cantes, trace.winner)
+    )
+    for cards, swap, singers, winner in zip(*played, strict=True):
+        tricks.append({"cards": [names[card] for card in cards]})
+        if swap >= 0:
+            tricks[-1]["swap"] = swap
+        if max(singers) >= 0:
+            # The winner sings before the partner, and the cuarenta comes before the veintes.
+            seats = (winner, winner ^ 2)
+            tricks[-1]["cantes"] = [
+                {"seat": seat, "suit": names[suit][-1]}
+                for seat in seats
+                for suit in (3, 0, 1, 2)
+                if singers[suit] == seat
+            ]
+    if trace.tute[row] >= 0:
+        tricks[-1]["tute"] = int(trace.tute[row])
+    return {
+        "dealer": (mano - 1) % players,
+        "pinta": deck[-1],
+        "hands": hands[-mano:] + hands[:-mano],
+        "stock": deck[players * size : -1],
+        "tricks": tricks,
+    }

@@ -1,0 +1,34 @@
+"""What the commands that answer each record of a file share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from guinote.cli import flags
+from guinote.cli.output import BAD_INPUT, Printable, print_error, print_json, print_text
+from guinote.engine.errors import InputError
+from guinote.engine.game.rules import parse_settings
+from guinote.engine.records.reader import outcomes
+
+T = TypeVar("T", bound=Printable)
+
+
+def changed_options(rules: str | None, settings: list[str] | None, players: str | None) -> dict[str, Any]:
+    """The options that the flags put in place of a record's own: with --rules, all of them."""
+    options = flags.chosen_rules(rules, settings, players).to_dict()
+    named = {*parse_settings(settings or ()), *(["players"] if players else [])}
+    return {name: value for name, value in options.items() if rules is not None or name in named}
+
+
+def print_each(file: str, answer: Callable[[object, str], T], text: Callable[[T, str], str], as_json: bool) -> None:
+    """Print the answer for each record, or why it is refused. If any is, the command ends as on bad input."""
+    refused = False
+    for where, outcome in outcomes(file, answer):
+        if isinstance(outcome, InputError):
+            print_error(str(outcome))
+            refused = True
+        elif as_json:
+            print_json(outcome.to_dict(), one_line=True)
+        else:
+            print_text(text(outcome, where))
+    if refused:
+        raise SystemExit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""Maxims: their files, and how they are tested."""

@@ -1,0 +1,1 @@
+"""Turning findings into worded pages."""

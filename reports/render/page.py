@@ -1,0 +1,120 @@
+"""A page of the book as data. All its strings are plain text: the writers escape them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from guinote.analysis.output.charts import Chart
+from guinote.analysis.stats.estimates import Estimate
+from guinote.engine.table import Table
+
+Unit = str  # a key of `catalogue.UNITS`
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Real cards, drawn as cards. The `marked` ones stand out."""
+
+    cards: Sequence[int]
+    marked: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link to an anchor ("#luck"), a page ("cantar") or both ("cantar#choice")."""
+
+    text: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """The first cell of a row that stands under a heading, with the other rows of its `group`."""
+
+    group: str
+    text: str
+
+
+Inline = str | Cards | Link
+Cell = Inline | Grouped | Estimate | float | None
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's heading, and how its numbers are written."""
+
+    heading: str
+    unit: Unit | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table, which is also saved as CSV. A phone has room for a column of text and three or four of numbers."""
+
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Code:
+    """A command, or the text of a file."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word or phrase that stands out, and what there is to say of it."""
+
+    word: str
+    meaning: Sequence[Inline]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Detail that stays closed until it is wanted, or linked to."""
+
+    summary: str
+    blocks: Sequence["Block"]
+    anchor: str = ""
+
+
+Block = Inline | tuple[Inline, ...] | Chart | Sheet | Code | Term | Fold  # inlines make a paragraph
+
+
+@dataclass(frozen=True)
+class Section:
+    """One part of a question."""
+
+    anchor: str
+    heading: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Habit:
+    """Something that a player can do, offered for the index's list of the habits worth most.
+
+    Side 0 lacks the habit at the table `without` and has it at `with_it`. The index ranks by `gain`, and then measures
+    those that it chose again on fresh shuffles.
+    """
+
+    advice: str
+    gain: Estimate
+    without: Table
+    with_it: Table
+    anchor: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """What a report has to say, in the order in which it is read."""
+
+    answer: str
+    chart: Chart | None
+    opening: Sequence[Block] = ()
+    sections: Sequence[Section] = ()
+    method: Sequence[Block] = ()
+    headlines: Mapping[str, Estimate] = field(default_factory=dict)  # for JSON: the names never change
+    habits: Sequence[Habit] = ()
+    glance: Chart | None = None  # for the index, where `chart` is too tall

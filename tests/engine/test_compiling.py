@@ -1,0 +1,99 @@
+"""The compile cache, and that the processor makes no difference."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from guinote.engine.kernel.jit import cache
+
+
+@pytest.fixture
+def compiles(tmp_path, monkeypatch):
+    """The folders compiled into, by a stand-in for the compiler. The places for a cache are all under `tmp_path`."""
+    folders = []
+
+    def compiler(command, **_):
+        folders.append(Path(command[-1]))
+        time.sleep(0.05)
+        (folders[-1] / "play.nbc").write_bytes(b"code")
+
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(cache.subprocess, "run", compiler)
+    monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / "home" / name)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    return folders
+
+
+def test_it_compiles_once_and_says_so_once(compiles, capsys):
+    assert [cache.filled_folder(), cache.filled_folder()] == compiles * 2
+    assert capsys.readouterr().err.count("Compiling") == 1
+
+
+def test_two_first_runs_at_once_compile_once(compiles):
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(lambda _: cache.filled_folder(), range(2))) == compiles * 2
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(b"c0de")])
+def test_a_damaged_cache_is_compiled_again(compiles, damage):
+    damage(cache.filled_folder() / "play.nbc")
+    assert (cache.filled_folder() / "play.nbc").read_bytes() == b"code"
+    assert len(compiles) == 2
+
+
+def test_an_edit_to_any_source_names_another_folder(compiles, tmp_path, monkeypatch):
+    source = tmp_path / "tricks.py"
+    monkeypatch.setattr(cache, "_SOURCES", [source])
+    for text in ("before", "after"):
+        source.write_text(text)
+        cache.filled_folder()
+    assert len(set(compiles)) == 2
+
+
+def test_without_a_home_it_uses_a_private_temporary_folder(compiles, tmp_path):
+    (tmp_path / "home").write_text("not a folder")
+    private = cache.filled_folder().parent
+    assert (private.parent, private.stat().st_mode & 0o777) == (tmp_path / "tmp", 0o700)
+
+
+def test_a_temporary_folder_that_others_can_write_is_not_trusted(compiles, tmp_path):
+    (tmp_path / "home").write_text("not a folder")
+    shared = tmp_path / "tmp" / f"guinote-{os.getuid()}"
+    shared.mkdir()
+    shared.chmod(0o777)
+    assert (cache.filled_folder(), compiles) == (None, [])
+
+
+PLAY = """
+import hashlib, sys
+from guinote import Rules
+from guinote.engine.table import Table, play
+from guinote.engine.kernel import entries
+from guinote.engine.policy.naming import side
+if sys.argv[1:]:
+    entries._folder = lambda: None  # as with nowhere to write: only what is called gets compiled
+for preset in ("aragon", "fournier"):
+    games = play(Table(Rules.preset(preset), (side("expert:forget=0.2"), side("random+counter"))), 7, range(3000))
+    print(hashlib.sha256(b"".join(values.tobytes() for values in games.values())).hexdigest())
+"""
+
+
+def games_played(*arguments, **environment):
+    command = [sys.executable, "-c", PLAY, *arguments]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, check=True).stdout.split()
+
+
+@pytest.mark.parametrize("processor", ["x86-64-v3", "generic"])
+def test_a_seed_gives_the_same_games_on_any_processor(processor):
+    if processor != "generic" and "+avx2" not in cache.get_host_cpu_features():
+        pytest.skip("this processor cannot run AVX2")
+    here = games_played()
+    assert len(set(here)) == 2
+    assert games_played("uncached", NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="") == here

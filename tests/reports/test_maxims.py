@@ -1,0 +1,244 @@
+"""Maxims: their files, their verdicts, and the page that tells them."""
+
+import csv
+import re
+from html import escape
+from pathlib import Path
+from xml.etree import ElementTree
+
+import model
+import pytest
+
+import guinote
+from guinote import Estimate, Rules
+from guinote.engine.game.cards import card_name
+from guinote.engine.policy.naming import side
+from guinote.engine.records.format import records_of
+from guinote.engine.table import Table, trace
+from guinote.reports.maxims.definition import bundled_paths, read_maxims
+from guinote.reports.maxims.verdicts import verdict
+from guinote.reports.render.setting_names import where
+from guinote.reports.render.voice import Voice
+from guinote.reports.study.grid import Grid
+from guinote.reports.study.turning_points import turning_point
+
+STORED = Path(__file__).parents[1] / "compatibility" / "maxim.toml"
+SIDES = (side("casual"), side("expert"))
+CLAIM = 'claim = "Trump a bresca."\n'
+SAVE = '[[{}.play]]\nwhen = "not arrastre"\navoid = "trumps"\n'
+SOUND = CLAIM + SAVE.format("against")
+
+
+def saved(folder, text, name="mine.toml"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def read(path, sides=SIDES):
+    [maxim] = read_maxims([path], sides)
+    return maxim
+
+
+def tried(*files, games=4000, **options):
+    book = guinote.report(*files, **{"rules": "basic", "policy": "casual", "games": games} | options)
+    assert not book.failed
+    return book.reports["maxims"]
+
+
+def overview(folder):
+    """The rows of the table of verdicts, whether or not a chart comes before it."""
+    with max((folder / "out").glob("maxims-answer*.csv"), key=lambda path: len(path.name)).open(
+        encoding="utf-8"
+    ) as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_stored_maxim_still_means_the_same():
+    maxim = read(STORED)
+    assert (maxim.claim, maxim.origin) == ("Never break a cante.", "Common in other programs' bots")
+    assert maxim.expect == "same"
+    assert [maxim.applies(Rules(players=players)) for players in (4, 2)] == [True, False]
+    [(baseline, arms)] = maxim.arms.items()
+    follow, against = ([rule.name for rule in arm.policies[0]._strategy.plays] for arm in arms.values())
+    assert baseline.name == "casual"
+    assert follow[:2] == ["keep the pair", "save cantes"]
+    assert against == follow[2:]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_maxim_means_the_same_however_it_is_saved(tmp_path, encoding):
+    text = 'CLAIM = "Guárdalo."\nBaseline = CASUAL\nexpect = Same\n\n\n[Follow]\nsing = no\n'
+    (tmp_path / "mío.toml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    maxim = read(tmp_path / "mío.toml")
+    assert (maxim.name, maxim.claim, maxim.expect) == ("mio", "Guárdalo.", "same")
+    assert maxim.arms[side("casual")]["follow"].hash == side("casual:sing=false").hash
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SAVE.format("follow"), "`claim` is missing"),
+        ('claim = " "\n' + SAVE.format("follow"), "`claim` is empty"),
+        (f'claim = "{"x" * 501}"\n' + SAVE.format("follow"), "The limit is 500 characters"),
+        (CLAIM, "nothing to compare"),
+        ('orign = "Me"\n' + SOUND, "Did you mean 'origin'?"),
+        ('expect = "more"\n' + SOUND, "one of better, same"),
+        ('baseline = "casaul"\n' + SOUND, "baseline: unknown policy 'casaul'. Did you mean 'casual'?"),
+        ('baseline = "mine.py:choose"\n' + SOUND, "is Python, which a file may not run"),
+        ('requires = "players = 4"\n' + SOUND, "write `==`"),
+        ('requires = "player == 4"\n' + SOUND, "Did you mean 'players'?"),
+        ('requires = "trick == 1"\n' + SOUND, "only rule options"),
+        ('requires = "chance(0.5)"\n' + SOUND, "only rule options"),
+        ('requires = "swap_seven == often"\n' + SOUND, "one of never, scoring, any"),
+        (SOUND.replace('"trumps"', '"trumpz"'), "against, rule 1: unknown name 'trumpz'"),
+        (CLAIM + '[against]\nwithout = ["save cante"]', "Did you mean 'save cantes'?"),
+        (CLAIM + 'follow = "greedy"', "a table of key = value"),
+        ('[[play]]\ncard = "lowest(hand)"', "this reads like a policy"),
+    ],
+)
+def test_a_faulty_maxim_is_refused_and_nothing_is_written(cli, folder, text, message):
+    refusal = " ".join(cli("report", "ultimas", saved(folder, text).name).refusal().split())
+    assert "mine.toml" in refusal
+    assert message in refusal
+    assert not (folder / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("requires", "holds"),
+    [
+        ("must-beat and players > 2", [False, True, False]),
+        ("swap_seven != never", [False, True, True]),
+        ("swap_seven == 'never' or not arrastre", [True, False, True]),
+        ("arrastre == false", [False, False, True]),
+    ],
+)
+def test_requires_tests_any_option(tmp_path, requires, holds):
+    maxim = read(saved(tmp_path, f'requires = "{requires}"\n{SOUND}'))
+    tables = [Rules(), Rules.preset("aragon"), Rules.preset("aragon", players=2, arrastre=False)]
+    assert [maxim.applies(rules) for rules in tables] == holds
+
+
+def test_a_maxim_without_a_baseline_is_laid_over_each_side_that_can_take_it(tmp_path):
+    dropping = saved(tmp_path, CLAIM + '[against]\nwithout = ["save cantes"]', "dropping.toml")
+    assert tuple(read(saved(tmp_path, SOUND)).arms) == SIDES
+    assert list(read(dropping, [side("greedy"), side("counter")]).arms) == [side("counter")]
+    assert list(read(dropping, [side("search")]).arms) == [side("casual")]
+
+
+def test_a_baseline_is_found_beside_the_maxim(tmp_path):
+    saved(tmp_path, 'extends = "greedy"', "uncle.toml")
+    [baseline] = read(saved(tmp_path, f'baseline = "uncle.toml"\n{SOUND}')).arms
+    assert (baseline.name, baseline.hash) == ("uncle", side("greedy").hash)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "better", "same"),
+    [
+        (0.006, 0.02, "true", "false"),
+        (-0.02, -0.006, "false", "false"),
+        (0.001, 0.02, "true", "undecided"),
+        (0.001, 0.004, "small", "true"),
+        (-0.01, 0.01, "undecided", "undecided"),
+    ],
+)
+def test_the_verdict_follows_the_whole_interval(low, high, better, same):
+    gain, differs = Estimate((low + high) / 2, low, high), Estimate(0.3, 0.29, 0.31)
+    assert (verdict(gain, differs, "better"), verdict(gain, differs, "same")) == (better, same)
+
+
+@pytest.mark.parametrize(
+    ("language", "true", "false"),
+    [
+        ("en", "true. Following it wins", "false. Following it loses"),
+        ("es", "cierto. Seguirlo da", "falso. Seguirlo cuesta"),
+    ],
+)
+def test_exchanging_the_arms_reverses_the_verdict(folder, language, true, false):
+    gains = []
+    for arm, words in (("against", true), ("follow", false)):
+        gains.append(tried(saved(folder, CLAIM + SAVE.format(arm)), lang=language)["mine"])
+        assert words in (folder / "out" / "maxims.md").read_text("utf-8")
+    assert gains[0].low > 0.05
+    assert (gains[1].value, gains[1].high) == pytest.approx((-gains[0].value, -gains[0].low))
+
+
+def test_intervals_widen_with_the_number_of_claims_and_two_files_may_share_a_name(folder):
+    (folder / "other").mkdir()
+    files = [saved(folder, SOUND), saved(folder / "other", SOUND)]
+    alone, together = tried(files[0])["mine"], tried(*files)
+    assert [each.value for each in together.values()] == [alone.value] * 2
+    assert together["mine"].half_width / alone.half_width == pytest.approx(2.241 / 1.960, rel=0.01)
+
+
+@pytest.mark.parametrize("text", ['requires = "players == 2"\n' + SOUND, CLAIM + "[against]\nswap = false"])
+def test_a_maxim_that_the_rules_leave_no_room_for_does_not_apply(folder, text):
+    tried(saved(folder, text))
+    assert [row["Verdict"] for row in overview(folder)] == ["does not apply"]
+
+
+def test_the_headline_is_the_first_table_at_which_the_arms_differ(folder):
+    assert tried(saved(folder, CLAIM + "[against]\nswap = false"), rules=None)["mine"].low > 0
+    assert "Measured with casual (4 players, aragon)" in (folder / "out" / "maxims.md").read_text("utf-8")
+
+
+def test_a_claim_stays_text_in_page_chart_and_csv(folder):
+    claims = ["<script>alert(1)</script>", "=1+1", "$x^$", "{claim}"]
+    files = [
+        saved(folder, f"claim = '{claim}'\n{SAVE.format('against')}", f"{n}.toml") for n, claim in enumerate(claims)
+    ]
+    tried(*files)
+    page = (folder / "out" / "maxims.html").read_text("utf-8")
+    labels = list(ElementTree.parse(folder / "out" / "maxims-answer.svg").getroot().itertext())
+    assert "<script" not in page
+    assert all(f"<h2>{escape(claim)}</h2>" in page and f"{claim} (true)" in labels for claim in claims)
+    assert [row["Saying"] for row in overview(folder)] == [claim.replace("=", "'=") for claim in claims]
+
+
+def test_every_bundled_saying_is_judged_and_shown_in_a_game(folder):
+    gains = tried("maxims", saved(folder, SOUND, "pihica.toml"), rules="aragon", games=6000)
+    page = (folder / "out" / "maxims.html").read_text("utf-8")
+    assert set(gains) == {"pihica-again", *(path.stem for path in bundled_paths())}
+    assert len(gains) == 20
+    assert "does not apply" not in {row["Verdict"] for row in overview(folder)}
+    assert len(re.findall(r'id="saying-\d+-game"', page)) >= 18
+
+
+def test_the_catalogue_has_each_bundled_saying_as_its_file_does():
+    say = Voice("en").within("maxims")
+    maxims = read_maxims(bundled_paths(), SIDES)
+    assert {name: texts["claim"] for name, texts in say.lookup("sayings").items()} == {m.name: m.claim for m in maxims}
+    assert set(say.lookup("origins")) == {maxim.origin for maxim in maxims}
+    assert all(say(f"sayings.{maxim.name}.instead") for maxim in maxims if maxim.expect == "better")
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_game_shown_is_one_that_the_plain_model_replays(tmp_path, players):
+    rules, casual = Rules.preset("aragon", players=players), side("casual")
+    tables = [Table(rules, (arm, casual)) for arm in read(saved(tmp_path, SOUND)).arms[casual].values()]
+    turn = turning_point(*tables, seed=3)
+    for table, line, winner in zip(tables, (turn.won, turn.lost), (0, 1), strict=True):
+        [record] = records_of(*trace(table, 3, range(turn.game, turn.game + 1)), rules)
+        assert (record["winner"], tuple(record["score"])) == (winner, line.score)
+        *before, trick = record["deals"][turn.vueltas]["tricks"][: turn.trick]
+        on_table = [card_name(card) for card in turn.table.cards]
+        assert trick["cards"][: len(on_table) + 1] == [*on_table, card_name(*line.card.cards)]
+
+        deal = record["deals"][turn.vueltas] | {"tricks": [*before, {"cards": on_table}]}
+        game = model.replay({"rules": record["rules"], "deals": [*record["deals"][: turn.vueltas], deal]})
+        assert game.to_play % 2 == 0
+        assert (game.hands[game.to_play], tuple(game.score)) == (set(map(card_name, turn.hand.cards)), turn.score)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "phrase"),
+    [
+        (lambda players, swaps, side: players == 2, "with 2 players"),
+        (lambda players, swaps, side: swaps, "under aragon"),
+        (lambda players, swaps, side: players == 2 or side == "casual", "with 2 players and for casual"),
+        (lambda players, swaps, side: players == 4 and side == "expert", "for expert with 4 players"),
+    ],
+)
+def test_settings_are_named_in_few_words(chosen, phrase):
+    settings = Grid.chosen(None, {}, None).settings
+    some = [each for each in settings if chosen(each.rules.players, each.rules.swap_seven != "never", each.side.name)]
+    assert where(Voice("en"), some, settings) == phrase

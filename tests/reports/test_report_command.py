@@ -1,0 +1,117 @@
+"""`guinote report`: what it writes, where, and what happens when something goes wrong."""
+
+import re
+import shlex
+from html import unescape
+
+import pytest
+
+import guinote
+from guinote.reports.questions import cantar
+from guinote.reports.study import lab
+
+SMALL = ("--rules", "aragon", "--policy", "casual", "--games", "400")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_it_writes_pages_charts_and_tables_and_prints_the_headlines(cli, folder):
+    result = cli("report", "Últimas", *SMALL, "--seed", 7, "--json").json()
+    assert set(result["reports"]) == {"ultimas"}
+    assert set(result["reports"]["ultimas"]["winner_changes"]) == {"value", "low", "high"}
+    assert (result["seed"], result["games"], result["policies"][0]["name"]) == (7, 400, "casual")
+    files = set(contents(folder / "out"))
+    assert {"index.html", "index.md", "ultimas.html", "ultimas.md", "ultimas-answer.svg", "ultimas-answer.csv"} <= files
+    for page in ("index.md", "ultimas.md"):
+        assert set(re.findall(r"\]\(([\w.-]+)", (folder / "out" / page).read_text("utf-8"))) <= files
+
+
+def test_the_command_on_a_page_gives_the_same_files(cli, folder):
+    (folder / "house.toml").write_text('preset = "aragon"\nplayers = 2\nultimas = 20\n')
+    guinote.report("ultimas", out="first", rules="house.toml", policy="casual", games=400, seed=3, lang="es", jobs=2)
+    page = (folder / "first" / "ultimas.html").read_text("utf-8")
+    command = shlex.split(unescape(re.search("<code>guinote (report .*?)</code>", page)[1]))
+    assert cli(*command, "--out", "second", "--jobs", 1).status == 0
+    assert contents(folder / "second") == contents(folder / "first")
+
+
+def test_an_experiment_that_reports_share_is_played_once(folder, monkeypatch):
+    played, run = [], lab.run
+
+    def recorded(experiments, games, seed, *others):
+        played.extend((experiment, games, seed) for experiment in experiments)
+        return run(experiments, games, seed, *others)
+
+    monkeypatch.setattr(lab, "run", recorded)
+    guinote.report("cantar", "ultimas", rules="basic", policy="casual", games=400)
+    assert len(played) == len(set(played))
+    assert sum(experiment.measure.__module__.endswith("census") for experiment, *_ in played) == 1
+
+
+def test_one_failing_report_does_not_lose_the_others(cli, folder, monkeypatch):
+    monkeypatch.setattr(cantar, "write", lambda _: 1 / 0)
+    done = cli("report", "cantar", "ultimas", *SMALL)
+    assert done.status == 1
+    assert "'cantar' was not written: ZeroDivisionError" in done.err
+    assert (folder / "out" / "ultimas.html").exists()
+    assert "failed, and is missing: What is a cante worth?" in (folder / "out" / "index.html").read_text("utf-8")
+
+
+def test_the_users_files_and_earlier_reports_are_kept(cli, folder):
+    out = folder / "mis partidas" / "año"
+    assert cli("report", "cantar", *SMALL, "--out", out).status == 0
+    (out / "notes.txt").write_text("mine")
+    earlier = (out / "cantar.html").read_bytes()
+    assert cli("report", "ultimas", *SMALL, "--out", out).status == 0
+    assert ((out / "notes.txt").read_text(), (out / "cantar.html").read_bytes()) == ("mine", earlier)
+    assert 'href="cantar.html"' in (out / "index.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["index.html", "ultimas.md"])
+def test_a_page_of_the_users_is_not_replaced(cli, folder, name):
+    (folder / name).write_text("mine")
+    assert f"{name} was not written by guinote" in cli("report", "ultimas", *SMALL, "--out", ".").refusal()
+    assert contents(folder) == {name: b"mine"}
+
+
+def test_an_interrupted_run_leaves_the_older_book_whole(cli, folder, monkeypatch):
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    cli("report", "ultimas", *SMALL)
+    before = contents(folder / "out")
+    monkeypatch.setattr(cantar, "PLACE", 99)
+    monkeypatch.setattr(cantar, "write", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        guinote.report("ultimas", "cantar", rules="basic", policy="casual", games=100)
+    assert contents(folder / "out") == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["cantr"], "Did you mean 'cantar'?"),
+        (["--lang", "fr"], "Choose from: en, es."),
+        (["--policy", "exprt"], "Did you mean 'expert'?"),
+        (["--set", "ultimas=-1"], "from 0 to 200"),
+        (["--games", "0"], "games"),
+        (["--jobs", "0"], "jobs"),
+        (["--players", "2", "--policy", "casual+counter"], "partner"),
+        (["cantar", "absent.toml"], "no such file"),
+        (["--out", "taken/book"], "taken is not a folder"),
+    ],
+)
+def test_bad_input_is_refused_and_writes_nothing(cli, folder, arguments, message):
+    (folder / "taken").touch()
+    assert message in cli("report", *arguments).refusal()
+    assert list(contents(folder)) == ["taken"]
+
+
+def test_the_result_is_a_table_and_a_chart_too(folder):
+    book = guinote.report(["ultimas"], players=2, rules="basic", policy="casual", games=400)
+    row = book.to_frame().set_index("name").loc["winner_changes/basic/2/casual"]
+    assert row["value"] == book.reports["ultimas"]["winner_changes"].value
+    assert "últimas" in book.plot().texts[0].get_text()
+    assert book.index.exists()

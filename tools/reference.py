@@ -1,0 +1,94 @@
+"""The parts of the manual that are drawn from the code and the book. Run this file to bring them up to date.
+
+Each stands between `<!-- generated: NAME -->` and `<!-- end -->`.
+"""
+
+import inspect
+import re
+from pathlib import Path
+
+import guinote
+from guinote.engine import limits
+from guinote.engine.compiler.syntax import Kind
+from guinote.engine.compiler.words import FUNCTIONS, WORDS
+from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
+from guinote.engine.inputs.options import written
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+
+
+def words(kind):
+    yield "word", "meaning"
+    options = [name for name in OPTIONS if name in WORDS and name != "arrastre"]
+    for name, word in WORDS.items():
+        if word.kind is kind and name not in options:
+            yield f"`{name}`{' †' * word.in_trick}", word.meaning
+    if options := [f"`{name}`" for name in options if WORDS[name].kind is kind]:
+        yield ", ".join(options), "the [rule option](rules.md#options) of that name"
+
+
+def functions():
+    yield "function", "gives", "meaning"
+    for name, function in FUNCTIONS.items():
+        yield f"`{name}(S)`", "a card (picker)" if function.picks else function.kind.value, function.meaning
+
+
+def bundled():
+    yield "name", "how it plays"
+    for name, description in guinote.policies().items():
+        yield f"`{name}`", description
+
+
+def options():
+    yield "option", "meaning", "values", *(f"`{preset}`" for preset in PRESETS)
+    for name, option in OPTIONS.items():
+        values = (written(getattr(Rules.preset(preset), name)) for preset in PRESETS)
+        yield f"`{name}`", option.meaning, str(option.values), *values
+
+
+def input_limits():
+    yield "limit", "of what"
+    for name, what in re.findall(r"^([A-Z_]+) = [^#\n]*(?:# (.*))?", inspect.getsource(limits), re.MULTILINE):
+        assert what, f"limits.{name} needs a comment"
+        value = getattr(limits, name)
+        yield f"{value:,}" if isinstance(value, int) else f"{value:f}".rstrip("0"), what
+
+
+def finding():
+    """The book's answer on cantes, and its chart."""
+    index = (ROOT / "docs/book/index.md").read_text(encoding="utf-8")
+    _, answer, chart = index.partition('<a id="cantar"></a>')[2].split("\n\n")[:3]
+    return f"> {answer}\n\n{chart.replace('](', '](docs/book/')}"
+
+
+def table(rows):
+    header, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+
+
+PARTS = {
+    "sets": lambda: table(words(Kind.SET)),
+    "numbers": lambda: table(words(Kind.NUMBER)),
+    "truths": lambda: table(words(Kind.TRUTH)),
+    "functions": lambda: table(functions()),
+    "bundled": lambda: table(bundled()),
+    "options": lambda: table(options()),
+    "limits": lambda: table(input_limits()),
+    "finding": finding,
+}
+
+
+def refreshed(page):
+    """The text of a page, with its generated parts up to date."""
+    return re.sub(
+        r"(<!-- generated: (\w+) -->).*?<!-- end -->",
+        lambda place: f"{place[1]}\n\n{PARTS[place[2]]()}\n\n<!-- end -->",
+        page,
+        flags=re.DOTALL,
+    )
+
+
+if __name__ == "__main__":
+    for path in PAGES:
+        path.write_text(refreshed(path.read_text(encoding="utf-8")), encoding="utf-8")
