@@ -46,7 +46,7 @@ test-install: $(VENV)/has-guinote
 
 test-oldest:
 	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
-	sed -nE '/^dependencies/,/^test/s/.*"([a-z0-9]+)>=([0-9.]+)".*/\1==\2/p' pyproject.toml > build/oldest/pins.txt
+	sed -nE '/^dependencies/,/^test/s/.*"([a-z0-9]+)>=([0-9.]+)[",].*/\1==\2/p' pyproject.toml > build/oldest/pins.txt
 	build/oldest/bin/python -m pip install --quiet --constraint build/oldest/pins.txt --editable '.[test]'
 	build/oldest/bin/pytest -q -n auto --maxprocesses 4 $(ARGS)
 

@@ -6,7 +6,7 @@ from functools import partial
 from distributed import Client, LocalCluster
 
 from guinote import Rules
-from guinote.analysis.experiments import Experiment, accumulate, wins
+from guinote.analysis.experiments.experiment import Experiment, accumulate, wins
 from guinote.analysis.parallel.cluster import LONGEST_CHUNK_SECONDS
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side

@@ -57,7 +57,7 @@ def _rate_in_play(games: int, work: Callable[[Block, int], int], steps: range) -
 
     def watch(block: Block) -> None:
         nonlocal done, seconds
-        if block.deal == 0 and block.step in steps:
+        if block.deal == 0 and block.step in steps and not block.declaring:
             work(block, 0)  # loads whatever it needs
             start = time.perf_counter()
             done += sum(work(block, lane) for lane in range(min(games, 128)))

@@ -1,19 +1,48 @@
 """The one error that bad input raises, and the pieces that its messages are made of."""
 
 import reprlib
+import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from guinote.engine.messages import Message, Text, message, say
+
 _LONGEST_QUOTE = 120
 
 
-class InputError(ValueError):
+class _Worded(Exception):
+    """Carries a message as data, and words it when it is shown."""
+
+    def __init__(self, text: Text = "", *more: object) -> None:
+        self._message = text if isinstance(text, Message) else message("common.text", text=text)
+        super().__init__(str(self._message), *more)
+
+    def __str__(self) -> str:
+        return str(self._message)
+
+
+class InputError(_Worded, ValueError):
     """Something that the user gave cannot be used. The message says where, what, and how to mend it."""
 
 
-class InputWarning(UserWarning):
+class InputWarning(_Worded, UserWarning):
     """Something that the user gave can be used, but is probably not what they meant."""
+
+
+def warn(doubt: Message) -> None:
+    """Raise an `InputWarning`, laid at the first line of the caller that is not guinote's."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "guinote":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(InputWarning(doubt), stacklevel=level)
+
+
+def error_at(where: object, problem: Text | InputError) -> InputError:
+    """An error about one place in the input."""
+    inner = problem._message if isinstance(problem, InputError) else problem
+    return InputError(message("common.located", where=where, problem=inner))
 
 
 @contextmanager
@@ -22,15 +51,25 @@ def located(where: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise error_at(where, error) from None
 
 
-def suggestion(given: str, known: Iterable[str]) -> str:
+def dissected(error: InputError) -> tuple[list[object], Message]:
+    """The places that an error names, outermost first, and what is wrong there."""
+    places, problem = [], error._message
+    while problem.key == "common.located":
+        places.append(problem.values["where"])
+        inner = problem.values["problem"]
+        problem = inner if isinstance(inner, Message) else message("common.text", text=inner)
+    return places, problem
+
+
+def suggestion(given: str, known: Iterable[str]) -> Message:
     """A sentence that offers the nearest known name, or else lists them."""
     names = list(known)
     if near := get_close_matches(shortened(given).lower(), names, n=1):
-        return f"Did you mean '{near[0]}'?"
-    return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+        return message("common.nearest", name=near[0])
+    return message("common.choose_from", names=names) if names else message("common.no_choices")
 
 
 def shortened(text: str) -> str:
@@ -47,4 +86,4 @@ def quoted(value: object) -> str:
     try:
         return reprlib.repr(value)
     except ValueError:  # Python refuses to write out an integer of thousands of digits
-        return "a huge number"
+        return say("common.huge_number")

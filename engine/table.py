@@ -1,7 +1,6 @@
-"""Games between two sides: the engine's front door."""
+"""A table: the rules and who sits where. The engine's front door, which plays and traces its games."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -10,21 +9,15 @@ import numpy as np
 from guinote.engine.compiler.programs import table_program
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import NOBODY
 from guinote.engine.kernel import batches
-from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.structs import Numbers
+from guinote.engine.messages import message
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer, Round, Summary
 from guinote.engine.play.traces import Trace, read_logs
-from guinote.engine.players.python_function import choose_in_python
-from guinote.engine.players.search import search_seat
+from guinote.engine.players.interface import Player
+from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side
-from guinote.engine.policy.policy import Policy
-
-# Writes its own CHOICE in the given lanes of a block, where it is the player to move.
-Seat = Callable[[Block, Numbers], None]
 
 
 @dataclass(frozen=True)
@@ -37,15 +30,26 @@ class Table:
     def __post_init__(self) -> None:
         for side in self.sides:
             if len(side.policies) > 1 and self.rules.players == 2:
-                raise InputError(f"{side.name} is a partnership, which needs four players. Name one policy a side.")
+                raise InputError(message("players.partnership", name=side.name))
+        for player in self.players:
+            player.check(self.rules)
+
+    @property
+    def players(self) -> list[Player]:
+        return [player_of(policy) for side in self.sides for policy in side.policies]
 
     @property
     def needs_python(self) -> bool:
-        return any(policy._function for side in self.sides for policy in side.policies)
+        return any(player.holds_gil for player in self.players)
 
     @property
     def slow(self) -> bool:
-        return self.needs_python or any(policy._strategy.worlds for side in self.sides for policy in side.policies)
+        """Whether it is played from Python a decision at a time."""
+        return any(player.steps_in for player in self.players)
+
+    @property
+    def usual_games(self) -> int:
+        return min(player.usual_games for player in self.players)
 
 
 def prepare() -> None:
@@ -71,20 +75,6 @@ def trace(table: Table, seed: int, games: range, mano: int = 0) -> tuple[Summary
     return summary, read_logs(rounds, games.start, table.rules.players)
 
 
-def lanes_of(block: Block, side: int, partner: int | None = None) -> Numbers:
-    """The unfinished lanes in which a side, or one of the two in its partnership, is to move."""
-    seats = block.seats
-    theirs = (block.columns[at.WINNER] == NOBODY) & (seats % 2 == side)
-    if partner is not None:
-        theirs &= partner_at(seats, block.columns[at.SEATING]) == partner
-    return np.flatnonzero(theirs)
-
-
-def partner_at(seat: Numbers, seating: Numbers) -> Numbers:
-    """Which of a mixed partnership, 0 or 1, has a seat. `seating` is twice the game's number, less its first mano."""
-    return (seat + seating) // 2 % 2
-
-
 _compiling = threading.Lock()
 
 
@@ -95,24 +85,27 @@ def dealer_of(table: Table) -> Dealer:
 
 @lru_cache(maxsize=2048)  # a tournament comes back to each of its tables for every chunk
 def _dealer_of(table: Table) -> Dealer:
-    first, second = (tuple(policy._strategy for policy in side.policies) for side in table.sides)
+    sides = [[player_of(policy) for policy in side.policies] for side in table.sides]
+    first, second = (tuple(player.strategy for player in side) for side in sides)
     program = table_program(table.rules, (first, second), remembering=table.slow)
     seats = [
-        (number, partner if len(side.policies) > 1 else None, seat)
-        for number, side in enumerate(table.sides)
-        for partner, policy in enumerate(side.policies)
-        if (seat := _seat(policy))
+        (number, partner if len(side) > 1 else None, player)
+        for number, side in enumerate(sides)
+        for partner, player in enumerate(side)
+        if player.steps_in
     ]
     return Dealer(table.rules, program, partial(_overrule, seats) if seats else None)
 
 
-def _seat(policy: Policy) -> Seat | None:
-    if policy._function:
-        return partial(choose_in_python, policy)
-    return partial(search_seat, policy._strategy) if policy._strategy.worlds else None
-
-
-def _overrule(seats: list[tuple[int, int | None, Seat]], block: Block) -> None:
-    for side, partner, seat in seats:
-        if len(lanes := lanes_of(block, side, partner)):
-            seat(block, lanes)
+def _overrule(seats: list[tuple[int, int | None, Player]], block: Block) -> None:
+    if not block.declaring:
+        for side, partner, player in seats:
+            if len(lanes := block.lanes_of(side, partner)):
+                player.choose(block, lanes)
+        return
+    for position in range(0, block.rules.players, 2):
+        offered = block.open_declarations(position)
+        for side, partner, player in seats if offered.any() else ():
+            lanes = block.lanes_of(side, partner, position)
+            if len(lanes := lanes[offered[lanes] != 0]):
+                player.declare(block, lanes, position)

@@ -6,7 +6,7 @@ The names in `__all__` are the whole public interface. Each is imported on first
 import typing as _typing
 from importlib import import_module as _import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Estimate": "guinote.analysis.stats.estimates",

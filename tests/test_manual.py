@@ -10,7 +10,7 @@ from reference import PAGES, PARTS, ROOT, refreshed
 class TestEachPage:
     def test_its_generated_parts_are_up_to_date(self, page):
         text = page.read_text(encoding="utf-8")
-        assert text == refreshed(text), "run `python tests/reference.py`"
+        assert text == refreshed(text), "run `python tools/reference.py`"
 
     def test_its_links_lead_to_files(self, page):
         targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))

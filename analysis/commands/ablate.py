@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from guinote.analysis.experiments import Experiment, Games, run, wins
+from guinote.analysis.experiments.experiment import Experiment, Games, run, wins
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate
@@ -16,6 +16,7 @@ from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy, overlaid
 from guinote.engine.queries.rule_usage import rule_usage
@@ -149,7 +150,7 @@ def _with_rules(whole: Side) -> Policy:
         raise InputError(f"{whole.name} is a partnership. Ablate one policy at a time.")
     if not policy._strategy.plays:
         raise InputError(f"{whole.name} has no [[play]] rules to drop. Name a TOML policy that has some.")
-    if policy._strategy.worlds:
+    if not player_of(policy).follows_rules:
         raise InputError(f"{whole.name} searches, so its rules choose no card. Ablate the policy that it extends.")
     return policy
 

@@ -6,14 +6,14 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast, get_args
 
-from guinote.analysis.experiments import Experiment, wins
+from guinote.analysis.experiments import match_odds
+from guinote.analysis.experiments.experiment import Experiment, wins
+from guinote.analysis.experiments.match_odds import Unit
+from guinote.analysis.experiments.stopping import NEGLIGIBLE, Verdict, parse_precision, play_until, verdict
 from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner, games_to_play
-from guinote.analysis.stats import match_odds
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.match_odds import Unit
 from guinote.analysis.stats.samples import Sample
-from guinote.analysis.stopping import NEGLIGIBLE, Verdict, parse_precision, play_until, verdict
 from guinote.engine import limits
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_name, parse_seed

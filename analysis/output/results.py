@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import guinote
+from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.escaping import printable
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
-from guinote.engine.inputs.files import PathLike, replacing
+from guinote.engine.inputs.files import PathLike
 from guinote.engine.policy.naming import Side
 
 if TYPE_CHECKING:

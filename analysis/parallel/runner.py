@@ -22,7 +22,7 @@ _MAX_DEATHS = 3  # in a row; by then it is the chunk that kills the workers
 
 def default_games(tables: Iterable[Table]) -> int:
     """How many games to play at each table when nobody says."""
-    return 2_000 if any(table.slow for table in tables) else 1_000_000
+    return min(table.usual_games for table in tables)
 
 
 def games_to_play(games: int | str | None, tables: Iterable[Table]) -> int:

@@ -146,5 +146,6 @@ class Assembler:
             entries=self._entries,
             reads_lacks=int(remembering or not reads.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
             reads_leads=int(remembering or not reads.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
+            reads_history=int(remembering or not reads.isdisjoint(range(layout.PLAYED_BY, layout.TABLE))),
             height=max(routine.height for routine in self._routines),
         )

@@ -31,11 +31,11 @@ class Source:
     text: str
     where: str
 
-    def error(self, problem: str, remedy: str) -> InputError:
+    def error(self, problem: str, remedy: object) -> InputError:
         """An error in this expression."""
         return InputError(self.message(problem, remedy))
 
-    def message(self, problem: str, remedy: str) -> str:
+    def message(self, problem: str, remedy: object) -> str:
         """Where, what, and how to mend it."""
         return f"{self.where}: {problem} in `{shortened(' '.join(self.text.split()))}`. {remedy}"
 

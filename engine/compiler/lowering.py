@@ -98,7 +98,7 @@ class Offer(NamedTuple):
     cards: Value
 
 
-class Player:
+class Lowering:
     """One strategy under one set of rules."""
 
     def __init__(self, strategy: Strategy, rules: Rules) -> None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from guinote.engine.compiler.assembly import Assembler
 from guinote.engine.compiler.graph import Value, add, column, select
-from guinote.engine.compiler.lowering import Player
+from guinote.engine.compiler.lowering import Lowering
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import Clock
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS
@@ -19,9 +19,9 @@ Seating = tuple[tuple[Strategy, ...], tuple[Strategy, ...]]  # for each side, on
 
 
 @lru_cache(maxsize=16)
-def player(strategy: Strategy, rules: Rules) -> Player:
+def lowering_of(strategy: Strategy, rules: Rules) -> Lowering:
     """Kept, because the same rival sits at table after table."""
-    return Player(strategy, rules)
+    return Lowering(strategy, rules)
 
 
 def _clocks(rules: Rules) -> Iterator[Clock]:
@@ -32,9 +32,9 @@ def _clocks(rules: Rules) -> Iterator[Clock]:
 
 def table_program(rules: Rules, seating: Seating, remembering: bool = False) -> Program:
     """Every strategy runs on every lane, and each lane takes the decision of the one whose turn it is there."""
-    sides = [[player(strategy, rules) for strategy in side] for side in seating]
+    sides = [[lowering_of(strategy, rules) for strategy in side] for side in seating]
 
-    def seated(decision: Callable[[Player, Clock, int], Value], now: Clock, position: int) -> Value:
+    def seated(decision: Callable[[Lowering, Clock, int], Value], now: Clock, position: int) -> Value:
         second = add(column(layout.LEADER), column(layout.SEATING), position) & 2
         by_side = [
             select(second, decision(side[-1], now, position), decision(side[0], now, position)) for side in sides
@@ -45,11 +45,11 @@ def table_program(rules: Rules, seating: Seating, remembering: bool = False) -> 
     partner = rules.players - 2  # with two players, the winner again
     for now in _clocks(rules):
         for position in range(rules.players):
-            assembler.add(now.vueltas, now.trick, position, ((layout.CHOICE, seated(Player.choice, now, position)),))
+            assembler.add(now.vueltas, now.trick, position, ((layout.CHOICE, seated(Lowering.choice, now, position)),))
         hand = column(layout.HAND)
-        swaps = select(hand & SEVEN_OF_TRUMPS, seated(Player.swaps, now, 0), seated(Player.swaps, now, partner))
+        swaps = select(hand & SEVEN_OF_TRUMPS, seated(Lowering.swaps, now, 0), seated(Lowering.swaps, now, partner))
         assembler.add(now.vueltas, now.trick, SWAPPING, ((layout.WILL_SWAP, swaps),))
-        winner, other = seated(Player.sings, now, 0), seated(Player.sings, now, partner)
+        winner, other = seated(Lowering.sings, now, 0), seated(Lowering.sings, now, partner)
         sings = winner if winner == other else winner & hand | other & ~hand
         assembler.add(now.vueltas, now.trick, SINGING, ((layout.WILL_SING, sings),))
     return assembler.program(remembering)

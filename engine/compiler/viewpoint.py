@@ -20,13 +20,13 @@ from guinote.engine.compiler.graph import (
 )
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.game import card_sets
-from guinote.engine.game.card_sets import BRESCAS, DECK, TRUMPS
+from guinote.engine.game.card_sets import ALL_CARDS, BRESCAS, TRUMPS
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import Settings, settings_of
 from guinote.engine.kernel import layout
 from guinote.engine.kernel import opcodes as op
 
-_REMEMBERED = {"none": 0, "trumps": TRUMPS, "brescas": TRUMPS | BRESCAS, "cards": DECK, "full": DECK}
+_REMEMBERED = {"none": 0, "trumps": TRUMPS, "brescas": TRUMPS | BRESCAS, "cards": ALL_CARDS, "full": ALL_CARDS}
 NEXT, PARTNER, PREVIOUS = 1, 2, 3
 
 
@@ -98,7 +98,7 @@ class Viewpoint:
         if self.mind.forget:
             from_mano = subtract(self.seat, column(layout.MANO)) & self.rules.players - 1
             remembered &= ~apply(op.FORGOTTEN, from_mano, tag=round(self.mind.forget * (1 << 16)))
-        return ~self.hand & ~self.pinta & ~remembered & ~self.table & DECK
+        return ~self.hand & ~self.pinta & ~remembered & ~self.table & ALL_CARDS
 
     @property
     def counted(self) -> int:

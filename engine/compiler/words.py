@@ -8,7 +8,7 @@ from guinote.engine.compiler.graph import EMPTY, Value, apply, column, constant,
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.viewpoint import NEXT, PARTNER, PREVIOUS, Viewpoint
 from guinote.engine.game import card_sets
-from guinote.engine.game.card_sets import DECK, PLAIN, TRUMPS
+from guinote.engine.game.card_sets import ALL_CARDS, PLAIN, TRUMPS
 from guinote.engine.game.rules import Rules
 from guinote.engine.kernel import layout
 from guinote.engine.kernel import opcodes as op
@@ -60,7 +60,9 @@ def _holds(who: str, other: int) -> Word:
 
 
 def _lacks(who: str, other: int) -> Word:
-    return Word(SET, f"every card that {who} cannot hold, seen cards included", lambda me: ~me.may_hold(other) & DECK)
+    return Word(
+        SET, f"every card that {who} cannot hold, seen cards included", lambda me: ~me.may_hold(other) & ALL_CARDS
+    )
 
 
 def _option(name: str, kind: Kind) -> Word:
@@ -85,7 +87,7 @@ def _partner_led(me: Viewpoint) -> Value:
 
 def _sure(me: Viewpoint) -> Value:
     beaten = apply(op.LOWER_IN_SUIT, me.threats)
-    return me.winners & ~beaten & select(me.threats & TRUMPS, constant(TRUMPS), constant(DECK))
+    return me.winners & ~beaten & select(me.threats & TRUMPS, constant(TRUMPS), constant(ALL_CARDS))
 
 
 def _ruffed(me: Viewpoint) -> Value:

@@ -5,13 +5,13 @@ A card is bit `4 * strength + suit`, and trumps are suit 3. These functions, and
 So they branch only on what all games share, and use a comparison only as the test of `select`.
 """
 
-Cards = int
+CardSet = int
 
 ALL = -1
-DECK = (1 << 40) - 1
+ALL_CARDS = (1 << 40) - 1
 FIRST_SUIT = 0x1111111111
 TRUMPS = FIRST_SUIT << 3
-PLAIN = DECK & ~TRUMPS
+PLAIN = ALL_CARDS & ~TRUMPS
 SEVENS, CABALLOS, SOTAS, REYES, THREES, ACES = (0b1111 << 4 * strength for strength in range(4, 10))
 BRESCAS = ACES | THREES
 BLANKS = (1 << 20) - 1
@@ -23,20 +23,20 @@ def select(test: int, yes: int, no: int) -> int:
     return yes if test else no
 
 
-def count(cards: Cards) -> int:
+def count(cards: CardSet) -> int:
     return cards.bit_count()
 
 
-def highest(cards: Cards) -> Cards:
+def highest(cards: CardSet) -> CardSet:
     return 1 << cards.bit_length() >> 1
 
 
-def index_of(card: Cards) -> int:
+def index_of(card: CardSet) -> int:
     """The number, from 0 to 39, of the one card in a set."""
     return card.bit_length() - 1
 
 
-def lowest(cards: Cards) -> Cards:
+def lowest(cards: CardSet) -> CardSet:
     return cards & -cards
 
 
@@ -45,23 +45,23 @@ def mask(test: int) -> int:
     return select(test, ALL, 0)
 
 
-def unless(test: int, cards: Cards) -> Cards:
+def unless(test: int, cards: CardSet) -> CardSet:
     return select(test, 0, cards)
 
 
-def first_of(cards: Cards, otherwise: Cards) -> Cards:
+def first_of(cards: CardSet, otherwise: CardSet) -> CardSet:
     return select(cards, cards, otherwise)
 
 
-def suit_of(card: Cards) -> Cards:
+def suit_of(card: CardSet) -> CardSet:
     return FIRST_SUIT << (index_of(card) & 3)
 
 
-def higher_in_suit(card: Cards) -> Cards:
-    return (FIRST_SUIT << 4 << index_of(card)) & DECK
+def higher_in_suit(card: CardSet) -> CardSet:
+    return (FIRST_SUIT << 4 << index_of(card)) & ALL_CARDS
 
 
-def lower_in_suit(cards: Cards) -> Cards:
+def lower_in_suit(cards: CardSet) -> CardSet:
     """The cards that one of `cards` beats in its own suit."""
     below = cards >> 4
     below |= below >> 4
@@ -70,25 +70,25 @@ def lower_in_suit(cards: Cards) -> Cards:
     return below | below >> 32
 
 
-def suits_of(cards: Cards) -> Cards:
+def suits_of(cards: CardSet) -> CardSet:
     return ((cards | lower_in_suit(cards)) & 0b1111) * FIRST_SUIT
 
 
-def mates(cards: Cards) -> Cards:
+def mates(cards: CardSet) -> CardSet:
     """The Sota for each Rey, and the Rey for each Sota."""
     return (cards & REYES) >> 4 | (cards & SOTAS) << 4
 
 
-def paired_sotas(cards: Cards) -> Cards:
+def paired_sotas(cards: CardSet) -> CardSet:
     """The Sotas that have their Rey. In the kernel a Sota stands for its cante."""
     return cards & cards >> 4 & SOTAS
 
 
-def with_reyes(sotas: Cards) -> Cards:
+def with_reyes(sotas: CardSet) -> CardSet:
     return sotas | sotas << 4
 
 
-def distinct(cards: Cards, live: Cards, alike: Cards) -> Cards:
+def distinct(cards: CardSet, live: CardSet, alike: CardSet) -> CardSet:
     """`cards` less each that would do just what a lower one does.
 
     Two cards do the same when no `live` card lies between them, and each step up is to a card in `alike`: one that is
@@ -100,18 +100,18 @@ def distinct(cards: Cards, live: Cards, alike: Cards) -> Cards:
     return cards & ~above
 
 
-def from_nth(cards: Cards, n: int, most: int) -> Cards:
+def from_nth(cards: CardSet, n: int, most: int) -> CardSet:
     """`cards` without their `n` lowest, where `n` is at most `most` in any game."""
     for dropped in range(most):
         cards = select(n > dropped, cards & cards - 1, cards)
     return cards
 
 
-def nth(cards: Cards, n: int) -> Cards:
+def nth(cards: CardSet, n: int) -> CardSet:
     return lowest(from_nth(cards, n, n))
 
 
-def shortest(cards: Cards) -> Cards:
+def shortest(cards: CardSet) -> CardSet:
     best = cards & FIRST_SUIT
     for suit in range(1, 4):
         other = cards & FIRST_SUIT << suit
@@ -120,7 +120,7 @@ def shortest(cards: Cards) -> Cards:
     return best
 
 
-def longest(cards: Cards) -> Cards:
+def longest(cards: CardSet) -> CardSet:
     best = cards & FIRST_SUIT
     for suit in range(1, 4):
         other = cards & FIRST_SUIT << suit
@@ -133,12 +133,12 @@ def points_table(card_points: tuple[int, ...]) -> int:
     return sum(worth << 6 * (9 - place) for place, worth in enumerate(card_points))
 
 
-def points_of(card: Cards, table: int) -> int:
+def points_of(card: CardSet, table: int) -> int:
     four_strengths = index_of(card) & 60
     return table >> four_strengths + (four_strengths >> 1) & 63
 
 
-def points(cards: Cards, table: int) -> int:
+def points(cards: CardSet, table: int) -> int:
     total = cards & 0
     for strength in range(5, 10):
         total += (count(cards & 0b1111 << 4 * strength) & 7) * (table >> 6 * strength & 63)

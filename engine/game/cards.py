@@ -6,6 +6,8 @@ copas, espadas and bastos. *Kernel* cards have the three plain suits in that ord
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
 
 from guinote.engine.errors import InputError, quoted
 from guinote.engine.inputs.spelling import refuse_curly_quotes, unaccented
@@ -62,6 +64,32 @@ def to_real(card: int, trump: int) -> int:
     """The real card for a kernel one, when the real suit `trump` is trumps."""
     strength, suit = divmod(card, 4)
     return 4 * strength + (trump if suit == TRUMP_SUIT else suit + (suit >= trump))
+
+
+@dataclass(frozen=True)
+class CardMap:
+    """How the real cards of one deal become kernel cards, and back. Get one from `card_map`."""
+
+    trump: int
+    real: tuple[int, ...]  # of each kernel card
+    kernel: tuple[int, ...]  # of each real card
+    names: tuple[str, ...]  # of each kernel card
+    hand_order: tuple[int, ...]  # the kernel cards by real suit, weakest first
+
+    def names_of(self, cards: int) -> list[str]:
+        """The real names of a set of kernel cards, in `hand_order`."""
+        return [self.names[card] for card in self.hand_order if cards >> card & 1]
+
+
+@cache
+def card_map(trump: int, figures: str) -> CardMap:
+    """For the real suit `trump`, and the rule option `figures`: with "caballo", that card is the kernel's Sota."""
+    exchanged = {11: 10, 10: 11} if figures == "caballo" else {}
+    strengths = [NUMBERS.index(exchanged.get(number, number)) for number in NUMBERS]
+    suits = [*(suit for suit in range(len(SUITS)) if suit != trump), trump]
+    real = tuple(4 * strength + suit for strength in strengths for suit in suits)
+    hand_order = tuple(sorted(DECK, key=lambda card: real[card] % 4))
+    return CardMap(trump, real, tuple(map(real.index, DECK)), tuple(map(card_name, real)), hand_order)
 
 
 def parse_suit(text: object) -> int:

@@ -64,6 +64,9 @@ class Rules:
         aragon="last_trick",
         fournier="last_trick",
     )
+    figures: str = option(
+        "sota", OneOf("sota", "caballo"), "Which of the two ranks under the Rey, scores as the Sota does, and sings."
+    )
     games_per_coto: int = option(3, Between(1, 20), "Games that win a coto.")
     cotos_to_win: int = option(2, Between(1, 20), "Cotos that win a match.")
 

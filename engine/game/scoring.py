@@ -5,7 +5,7 @@ from guinote.engine.game.card_sets import (
     REYES,
     SOTAS,
     TRUMPS,
-    Cards,
+    CardSet,
     count,
     first_of,
     lowest,
@@ -23,7 +23,7 @@ def may_sing(trick: int, rules: Settings) -> bool:
     return trick < rules.draws or rules.sing_in_arrastre != 0
 
 
-def cantes(hand: Cards, open_to_sing: Cards, rules: Settings) -> Cards:
+def cantes(hand: CardSet, open_to_sing: CardSet, rules: Settings) -> CardSet:
     """The Sotas of the cantes that a player sings now, among the suits in `open_to_sing`."""
     sotas = paired_sotas(hand) & open_to_sing
     if rules.one_cante:
@@ -31,11 +31,11 @@ def cantes(hand: Cards, open_to_sing: Cards, rules: Settings) -> Cards:
     return sotas
 
 
-def cante_points(sotas: Cards, rules: Settings) -> int:
+def cante_points(sotas: CardSet, rules: Settings) -> int:
     return (count(sotas & PLAIN) & 3) * (rules.veinte & 255) + select(sotas & TRUMPS, rules.cuarenta, 0)
 
 
-def holds_tute(hand: Cards) -> int:
+def holds_tute(hand: CardSet) -> int:
     return mask(hand & REYES == REYES) | mask(hand & SOTAS == SOTAS)
 
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from guinote.engine.game.card_sets import ACES, BLANKS, CABALLOS, DECK, Cards, points_table
+from guinote.engine.game.card_sets import ACES, ALL_CARDS, BLANKS, CABALLOS, CardSet, points_table
 
 if TYPE_CHECKING:
     from guinote.engine.game.rules import Rules
@@ -18,7 +18,7 @@ class Settings(NamedTuple):
     must_beat: int
     partner_exempt: int
     undertrump: int
-    swappable: Cards  # the pintas that the 7 of trumps may take
+    swappable: CardSet  # the pintas that the 7 of trumps may take
     singers: int  # 1, or 2 with the winner's partner
     one_cante: int
     sing_in_arrastre: int
@@ -27,14 +27,14 @@ class Settings(NamedTuple):
     cuarenta: int
     ultimas: int
     points_table: int
-    alike: Cards  # worth the same as the card below, and neither of the two part of a cante
+    alike: CardSet  # worth the same as the card below, and neither of the two part of a cante
     target: int
     higher_wins: int
     minimum: int
     dealer_rotates: int
 
 
-def _alike(card_points: tuple[int, ...]) -> Cards:
+def _alike(card_points: tuple[int, ...]) -> CardSet:
     ace, three, _, _, caballo = card_points
     return BLANKS & BLANKS << 4 | (CABALLOS if caballo == 0 else 0) | (ACES if ace == three else 0)
 
@@ -52,7 +52,7 @@ def settings_of(rules: "Rules") -> Settings:
         must_beat=int(rules.must_beat),
         partner_exempt=int(rules.partner_exempt),
         undertrump=int(rules.undertrump),
-        swappable={"never": 0, "scoring": DECK & ~BLANKS, "any": DECK}[rules.swap_seven],
+        swappable={"never": 0, "scoring": ALL_CARDS & ~BLANKS, "any": ALL_CARDS}[rules.swap_seven],
         singers=2 if rules.partner_sings and rules.players == 4 else 1,
         one_cante=int(rules.cantes_per_trick == "one"),
         sing_in_arrastre=int(rules.sing_in_arrastre),

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from guinote.engine.game.card_sets import TRUMPS, Cards, first_of, higher_in_suit, mask, select, unless
+from guinote.engine.game.card_sets import TRUMPS, CardSet, first_of, higher_in_suit, mask, select, unless
 
 
 class Duties(Protocol):
@@ -16,12 +16,12 @@ class Duties(Protocol):
     def undertrump(self) -> int: ...
 
 
-def beaters(best: Cards) -> Cards:
+def beaters(best: CardSet) -> CardSet:
     """The cards that would take a trick now held by `best`."""
     return higher_in_suit(best) | unless(best & TRUMPS, TRUMPS)
 
 
-def legal_cards(hand: Cards, led: Cards, beating: Cards, partner_winning: int, rules: Duties) -> Cards:
+def legal_cards(hand: CardSet, led: CardSet, beating: CardSet, partner_winning: int, rules: Duties) -> CardSet:
     """What may follow in the arrastre, given the ten cards of the suit `led` and those `beating` the trick so far."""
     exempt = mask(partner_winning) & mask(rules.partner_exempt)
     trumps = hand & TRUMPS & ~exempt
@@ -29,7 +29,7 @@ def legal_cards(hand: Cards, led: Cards, beating: Cards, partner_winning: int, r
     return first_of(due & beating & ~exempt & mask(rules.must_beat), due)
 
 
-def ruled_out(card: Cards, led: Cards, beating: Cards, partner_winning: int, rules: Duties) -> Cards:
+def ruled_out(card: CardSet, led: CardSet, beating: CardSet, partner_winning: int, rules: Duties) -> CardSet:
     """The cards that whoever follows with `card` in the arrastre cannot hold: any of them would have forbidden it."""
     exempt = mask(partner_winning) & mask(rules.partner_exempt)
     to_beat = unless(card & beating, beating & ~exempt & mask(rules.must_beat))

@@ -1,13 +1,10 @@
-"""Reading files as people save them, and writing files whole or not at all."""
+"""Reading text and TOML files as people save them."""
 
 import codecs
 import os
 import re
-import shutil
 import tomllib
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +55,7 @@ def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
         except IsADirectoryError:
             raise InputError("this is a folder. Name a file in it.") from None
         except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(f"cannot be read: {_reason(error)}.") from None
+            raise InputError(f"cannot be read: {reason_of(error)}.") from None
         if len(data) > limit:
             raise InputError(f"the file is too large: the limit is {limit:_} bytes.")
         return _decoded(data)
@@ -95,48 +92,9 @@ def standard_toml(text: str) -> str:
     return _LOOSE_TOML.sub(_strict, text)
 
 
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, and move it to `path` if all goes well. Makes missing folders."""
-    try:
-        target = Path(path).expanduser()
-        is_stream = target.exists() and not target.is_file() and not target.is_dir()
-        if not is_stream:
-            target = target.resolve()
-            temporary = _stand_in(target, Path(path).suffix)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"{path}: cannot be written: {_reason(error)}. Choose another place.") from None
-    if is_stream:  # a pipe or a device is written to, never replaced
-        yield target
-        return
-    try:
-        yield temporary
-        temporary.replace(target)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(temporary)):
-            error.filename = str(path)
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def _reason(error: Exception) -> str:
+def reason_of(error: Exception) -> str:
+    """Why the system refused, in its own words."""
     return str(getattr(error, "strerror", None) or error).rstrip(".")
-
-
-def _stand_in(target: Path, suffix: str) -> Path:
-    """A new empty file beside `target`, with its permissions."""
-    if target.is_dir():
-        raise OSError("it is a folder")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise OSError("it is read-only")
-    if not target.parent.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".guinote-{os.urandom(6).hex()}{suffix}")
-    temporary.touch(exist_ok=False)
-    if target.exists():
-        shutil.copymode(target, temporary)
-    return temporary
 
 
 def _decoded(data: bytes) -> str:

@@ -5,10 +5,11 @@ from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.deal_loop import advance, open_deal
-from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.rng import deal_key, shuffle
+from guinote.engine.kernel.rng import deal_key
+from guinote.engine.kernel.shuffle import shuffle
 from guinote.engine.kernel.structs import Batch, Blocks, Columns, Logs, Numbers, Program
 
 # Most vueltas end within three tricks, but the last of a block takes eight. So after every so many cards the games
@@ -16,6 +17,7 @@ from guinote.engine.kernel.structs import Batch, Blocks, Columns, Logs, Numbers,
 _STAGE = 8
 
 
+@entry_point
 @compiled
 def seat_games(block: Columns, batch: Batch, games: Numbers) -> None:
     """Puts a game in each lane, shuffled and ready to deal. Spare lanes get a game that is already over."""
@@ -35,6 +37,7 @@ def seat_games(block: Columns, batch: Batch, games: Numbers) -> None:
     shuffle(block)
 
 
+@entry_point
 @compiled
 def store_games(block: Columns, batch: Batch, games: int) -> None:
     """Writes the first so many lanes to the summary."""
@@ -53,7 +56,9 @@ def store_games(block: Columns, batch: Batch, games: int) -> None:
 @inline
 def _lasts(column: int, program: Program) -> bool:
     """Whether a column matters from one trick of the vueltas to the next."""
-    if at.LACKS <= column < at.TABLE:
+    if at.PLAYED_BY <= column < at.TABLE:
+        return bool(program.reads_history)
+    if at.LACKS <= column < at.PLAYED_BY:
         return bool(program.reads_lacks if column < at.LAST_LED else program.reads_leads)
     return not (at.CARRIED_END <= column <= at.ZERO or at.TABLE <= column < at.STATE_END)
 
@@ -79,6 +84,7 @@ def _pack(block: Columns, program: Program, games: int, waiting: Blocks, places:
     return places + going_on
 
 
+@entry_point
 @compiled
 def play_deals(
     blocks: Blocks, lanes: Numbers, program: Program, rules: Settings, batch: Batch, games: Numbers, logs: Logs

@@ -1,49 +1,34 @@
-"""The order of the steps in a deal.
+"""The game loop: the order of the steps in a deal.
 
-A *step* is one card: step `trick * players + position`. Between calls a block rests with the program's CHOICE made
-but not yet played, so that search or Python can put another in its place.
+A *step* is one card: step `trick * players + position`. A *moment* is a point at which someone decides: a position in
+the trick, or SWAPPING or SINGING after it. Between calls a block rests at a moment with the program's decision made
+but not yet carried out, so that search, Python or a person can put another in its place.
 """
 
 from guinote.engine.game.scoring import may_sing
 from guinote.engine.game.settings import Settings
+from guinote.engine.kernel import history, steps
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel import steps
 from guinote.engine.kernel.interpreter import decide
-from guinote.engine.kernel.jit.linking import compiled, inline
-from guinote.engine.kernel.layout import LANES, SINGING, SWAPPING
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
+from guinote.engine.kernel.layout import ENDED, LANES, SINGING, SWAPPING
 from guinote.engine.kernel.structs import Columns, Log, Program
 from guinote.engine.kernel.trace_log import log_card, log_pack, log_trick
 
+WHOLE_DEAL = 80  # moments, at most
 
+
+@entry_point
 @compiled
 def open_deal(block: Columns, program: Program, rules: Settings, vueltas: int, log: Log) -> None:
     steps.deal(block, rules)
     if program.reads_lacks or program.reads_leads:
         steps.clear_memory(block)
+    if program.reads_history:
+        history.clear_history(block)
     if len(log):
         log_pack(block, log)
     decide(block, program, rules, vueltas, 0, 0)
-
-
-@inline
-def _close_trick(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, log: Log) -> None:
-    steps.take_trick(block, program, rules, vueltas, trick)
-    swapping = trick < rules.draws and rules.swappable != 0
-    singing = may_sing(trick, rules)
-    if trick < rules.draws - 1:
-        steps.draw_cards(block, rules, trick)
-    if swapping:
-        decide(block, program, rules, vueltas, trick, SWAPPING)
-        steps.swap_seven(block, rules)
-    if trick == rules.draws - 1:  # this draw takes the pinta, so the swap comes first
-        steps.draw_cards(block, rules, trick)
-    if singing:
-        if rules.tute:
-            steps.declare_tute(block, rules)
-        decide(block, program, rules, vueltas, trick, SINGING)
-        steps.sing(block, rules, vueltas)
-    if len(log):
-        log_trick(block, log, trick, swapping, singing)
 
 
 @inline
@@ -54,26 +39,88 @@ def _all_over(block: Columns) -> bool:
     return lane == LANES
 
 
+@inline
+def _play_card(block: Columns, program: Program, rules: Settings, trick: int, position: int, log: Log) -> None:
+    if len(log):
+        log_card(block, log, trick * rules.players + position)
+    if program.reads_history:
+        history.note_card(block, rules, trick, position)
+    if position == 0:
+        steps.lead(block, rules, trick)
+        return
+    if program.reads_lacks and trick >= rules.duties_from:
+        steps.note_lacks(block, rules, position)
+    steps.follow(block, rules, trick, position)
+
+
+@inline
+def carry_out(
+    block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log
+) -> int:
+    """Carries out the decision of a moment, and all that follows. Returns the next moment: 0 is the next trick's."""
+    swapping, singing = trick < rules.draws and rules.swappable != 0, may_sing(trick, rules)
+    if moment < SWAPPING:
+        _play_card(block, program, rules, trick, moment, log)
+        if moment + 1 < rules.players:
+            return moment + 1
+        if program.reads_history:
+            history.note_trick(block, rules)
+        steps.take_trick(block, program, rules, vueltas, trick)
+        if trick < rules.draws - 1:
+            steps.draw_cards(block, rules, trick)
+        if swapping:
+            return SWAPPING
+    if moment == SWAPPING:
+        steps.swap_seven(block, rules)
+        if program.reads_history:
+            history.note_swap(block, trick)
+    if moment < SINGING:
+        if trick == rules.draws - 1:  # this draw takes the pinta, so the swap comes first
+            steps.draw_cards(block, rules, trick)
+        if singing:
+            return SINGING
+    else:
+        if rules.tute:
+            steps.declare_tute(block, rules)
+        steps.sing(block, rules, vueltas)
+        if program.reads_history:
+            history.note_cantes(block, rules, trick)
+    if len(log):
+        log_trick(block, log, trick, swapping, singing)
+    if trick + 1 < rules.tricks and not _all_over(block):
+        return 0
+    if not vueltas:
+        steps.count_first_deal(block, rules)
+    return ENDED
+
+
+@entry_point
 @compiled
+def proceed(
+    block: Columns,
+    program: Program,
+    rules: Settings,
+    vueltas: int,
+    trick: int,
+    moment: int,
+    moments: int,
+    stop: int,
+    log: Log,
+) -> int:
+    """Goes on for so many `moments`, or until step `stop` is due. Returns the moment reached, or ENDED."""
+    for _ in range(moments):
+        moment = carry_out(block, program, rules, vueltas, trick, moment, log)
+        if moment == ENDED:
+            break
+        trick += moment == 0
+        decide(block, program, rules, vueltas, trick, moment)
+        if moment < SWAPPING and trick * rules.players + moment >= stop:
+            break
+    return moment
+
+
+@inline
 def advance(block: Columns, program: Program, rules: Settings, vueltas: int, step: int, stop: int, log: Log) -> bool:
     """Plays from `step` up to `stop`. True once the deal has ended in every lane, and been counted."""
     trick, position = divmod(step, rules.players)
-    for played in range(step, stop):
-        if len(log):
-            log_card(block, log, played)
-        if position == 0:
-            steps.lead(block, rules, trick)
-        else:
-            if program.reads_lacks and trick >= rules.duties_from:
-                steps.note_lacks(block, rules, position)
-            steps.follow(block, rules, trick, position)
-        position += 1
-        if position == rules.players:
-            _close_trick(block, program, rules, vueltas, trick, log)
-            trick, position = trick + 1, 0
-            if trick == rules.tricks or _all_over(block):
-                if not vueltas:
-                    steps.count_first_deal(block, rules)
-                return True
-        decide(block, program, rules, vueltas, trick, position)
-    return False
+    return proceed(block, program, rules, vueltas, trick, position, WHOLE_DEAL, stop, log) == ENDED

@@ -3,7 +3,7 @@
 from guinote.engine.game import card_sets
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import opcodes as op
-from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import Strip, strips
 from guinote.engine.kernel.layout import KEY, MOMENTS
 from guinote.engine.kernel.rng import FOR_POLICY, any_one, draw, forgotten, top_bits
@@ -24,6 +24,7 @@ def _cards(s: Strip, operands: tuple[Operand, Operand, int]) -> int:
     return _read(s, x) & _read(s, y) & keep
 
 
+@entry_point
 @inline
 def decide(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int) -> None:
     """Runs the part of the program for one moment of the deal."""

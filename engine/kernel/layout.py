@@ -46,12 +46,17 @@ HAND = _columns(4)
 PINTA = _columns()  # empty once drawn
 SUNG = _columns()  # Reyes and Sotas
 
-# What an attentive player could remember. The last three are kept only for programs that read them.
+# What an attentive player could remember. From LACKS on, they are kept only for programs that read them.
 PLAYED = _columns()  # in earlier tricks
 SHOWN = _columns()  # seen by all to go into a hand
 LACKS = _columns(4)
 LAST_LED = _columns(4)
 SIDE_LED = _columns(2)
+PLAYED_BY = _columns(4)  # the cards of each player, this trick's included
+THREW = _columns(4)  # the last card that each played neither in the suit led nor as a trump
+LAST_TRICK = _columns()
+ORDER = _columns(5)  # the cards played, packed like PACK, each with its seat in the byte's top two bits
+DECLARED = _columns()  # a byte for each suit's cante, then one for the swap: the trick from 1, and the seat likewise
 
 # The trick.
 TABLE = _columns()
@@ -81,6 +86,7 @@ REGISTERS = _width  # a program's own columns start here
 
 # A program has an entry for each trick and moment: positions 0 to 3, and these.
 SWAPPING, SINGING, MOMENTS = 4, 5, 6
+ENDED = -1  # in place of a moment: the deal is over in every lane
 
 # The rows of a log, which has a column for each deal.
 LOG_PACK = 0

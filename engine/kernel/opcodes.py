@@ -5,7 +5,7 @@ with some bits flipped, which makes complements and constants free. Operations o
 those ending in 3 on `x & y & w & keep`, so that most of a policy's set algebra costs no instruction of its own.
 """
 
-from guinote.engine.game.card_sets import DECK, Cards, highest, lowest, select
+from guinote.engine.game.card_sets import ALL_CARDS, CardSet, highest, lowest, select
 
 (
     AND,
@@ -52,10 +52,10 @@ def rule_of(choice: int) -> int:
     return (choice >> RULE_SHIFT ^ sign) - sign - 1
 
 
-def card_of(choice: int) -> Cards:
-    return select(choice & PLAY_HIGHEST, highest(choice & DECK), lowest(choice))
+def card_of(choice: int) -> CardSet:
+    return select(choice & PLAY_HIGHEST, highest(choice & ALL_CARDS), lowest(choice))
 
 
-def offer(cards: Cards, tag: int, otherwise: int) -> int:
+def offer(cards: CardSet, tag: int, otherwise: int) -> int:
     """A rule's choice if it has cards to pick from, else that of the rules after it."""
     return select(cards, cards | tag, otherwise)

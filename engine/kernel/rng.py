@@ -1,19 +1,13 @@
-"""All chance in the engine: pure functions of a key, so that no game depends on any other."""
+"""Counter-based random numbers (SplitMix64): pure functions of a key, so that no game depends on any other."""
 
-from guinote.engine.game.card_sets import DECK, Cards, count, from_nth, lowest
-from guinote.engine.kernel.jit.linking import compiled, inline
-from guinote.engine.kernel.jit.simd import Strip, raise_bytes, strips
-from guinote.engine.kernel.layout import DICE, KEY, PACK, TRUMP
-from guinote.engine.kernel.structs import Columns
+from guinote.engine.game.card_sets import ALL_CARDS, CardSet, count, from_nth, lowest
+from guinote.engine.kernel.jit.linking import inline
 
 # SplitMix64's constants, as signed numbers: numba would mix unsigned ones into floats.
 _GOLDEN, _FIRST, _SECOND = (n - 2**64 for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 # What a deal's key is drawn on for, above the 48 bits that tell draws of one kind apart.
 FOR_SHUFFLE, FOR_POLICY, FOR_FORGETTING, FOR_SEARCH = (purpose << 48 for purpose in range(1, 5))
-
-_FRACTION_BITS = 57
-_ROLLS_A_DRAW = 5  # five rolls use 27 bits of the fraction, which leaves any bias below 2**-30
 
 
 @inline
@@ -48,53 +42,16 @@ def deal_key(seed: int, game: int, deal: int) -> int:
 
 
 @inline
-def any_one(cards: Cards, most: int, word: int) -> Cards:
+def any_one(cards: CardSet, most: int, word: int) -> CardSet:
     """One of at `most` so many cards, by a random word."""
     return lowest(from_nth(cards, below(word, count(cards)), most - 1))
 
 
 @inline
-def forgotten(key: int, seat: int, rate: int) -> Cards:
+def forgotten(key: int, seat: int, rate: int) -> CardSet:
     """Each card with a probability of `rate` in 2**16: its binary digits say how to combine even chances."""
     cards = key & 0
     for digit in range(16):
         coins = draw(key, FOR_FORGETTING + 16 * seat + digit)
         cards = cards | coins if rate >> digit & 1 else cards & coins
-    return (cards | -(rate >> 16)) & DECK
-
-
-@compiled
-def shuffle(block: Columns) -> None:
-    """Fills PACK and TRUMP from KEY.
-
-    Each card in turn takes a random place in the order of those so far, and those from there up move up by one. That
-    is uniform, and needs no lane to touch memory of its own. The last card is the pinta, so its place is a trump's.
-    """
-    for place in range(40):
-        word = PACK + place // 8
-        if place % _ROLLS_A_DRAW == 0:
-            for s in strips(block):
-                s[DICE] = draw(s[KEY], FOR_SHUFFLE + place)
-        for s in strips(block):
-            card = _roll(s, place + 1) if place < 39 else 4 * _roll(s, 10) + 3
-            s[word] = raise_bytes(s[word], card) << 8 | card
-            for earlier in range(PACK, word):
-                s[earlier] = raise_bytes(s[earlier], card)
-    for s in strips(block):
-        s[TRUMP] = _roll(s, 4)
-
-
-@inline
-def _roll(s: Strip, sides: int) -> int:
-    s[DICE] = dice = (s[DICE] & (1 << _FRACTION_BITS) - 1) * (sides & 63)
-    return dice >> _FRACTION_BITS
-
-
-@inline
-def pack_shift(place: int) -> int:
-    return 56 - 8 * (place & 7)
-
-
-@inline
-def card_at(s: Strip, place: int) -> int:
-    return s[PACK + (place >> 3)] >> pack_shift(place) & 63
+    return (cards | -(rate >> 16)) & ALL_CARDS

@@ -6,7 +6,7 @@ A lane whose game is over goes on playing legal cards, but nothing more is score
 from guinote.engine.game.card_sets import (
     SEVEN_OF_TRUMPS,
     TRUMPS,
-    Cards,
+    CardSet,
     count,
     mask,
     points_of,
@@ -21,7 +21,8 @@ from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.jit.simd import Strip, strips
 from guinote.engine.kernel.opcodes import card_of
-from guinote.engine.kernel.rng import card_at, digest
+from guinote.engine.kernel.rng import digest
+from guinote.engine.kernel.shuffle import card_at
 from guinote.engine.kernel.structs import Columns, Program
 
 
@@ -31,7 +32,7 @@ def _playing(s: Strip) -> int:
 
 
 @inline
-def _seat(s: Strip, position: int, rules: Settings) -> int:
+def seat_at(s: Strip, position: int, rules: Settings) -> int:
     return s[at.LEADER] + position & rules.players - 1
 
 
@@ -53,7 +54,7 @@ def _score(s: Strip, points: int, rules: Settings, vueltas: int) -> None:
 
 
 @inline
-def _rotate(s: Strip, first: int, by: int, rules: Settings) -> None:
+def rotate(s: Strip, first: int, by: int, rules: Settings) -> None:
     """Turns the columns of the players so that position `by` comes first."""
     odd, far = by & 1, by & 2
     a, b = s[first], s[first + 1]
@@ -72,7 +73,7 @@ def deal(block: Columns, rules: Settings) -> None:
     stock = rules.draws > 0
     for s in strips(block):
         s[at.MANO] = s[at.LEADER] = s[at.NEXT_MANO]
-        s[at.NEXT_MANO] = _seat(s, 1, rules)
+        s[at.NEXT_MANO] = seat_at(s, 1, rules)
         s[at.DEALS] += 1
         pinta = 1 << card_at(s, 39)
         s[at.PINTA], s[at.SHOWN] = select(stock, pinta, 0), select(stock, 0, pinta)
@@ -101,7 +102,7 @@ def note_lacks(block: Columns, rules: Settings, position: int) -> None:
 
 
 @inline
-def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: Cards, holder: int) -> None:
+def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: CardSet, holder: int) -> None:
     """Leaves the trick as the player at `position` finds it."""
     s[at.BEATING], s[at.HOLDER] = beating, holder
     if position < rules.players:
@@ -140,20 +141,20 @@ def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, 
             s[at.SIDE_LED] = select(side, s[at.SIDE_LED], led)
             s[at.SIDE_LED + 1] = select(side, led, s[at.SIDE_LED + 1])
             s[at.LAST_LED] = led
-            _rotate(s, at.LAST_LED, s[at.HOLDER], rules)
+            rotate(s, at.LAST_LED, s[at.HOLDER], rules)
     if program.reads_lacks and trick >= rules.duties_from:
         for s in strips(block):
-            _rotate(s, at.LACKS, s[at.HOLDER], rules)
+            rotate(s, at.LACKS, s[at.HOLDER], rules)
     bonus = rules.ultimas if trick == rules.tricks - 1 else 0
     for s in strips(block):
         playing, holder, table = _playing(s), s[at.HOLDER], s[at.TABLE]
-        _rotate(s, at.HAND, holder, rules)
-        s[at.LEADER] = _seat(s, holder, rules)
+        rotate(s, at.HAND, holder, rules)
+        s[at.LEADER] = seat_at(s, holder, rules)
         s[at.PLAYED] |= table
         s[at.TRICKS] -= playing
         s[at.FINGERPRINT] = select(playing, digest(s[at.FINGERPRINT] << 40 | table), s[at.FINGERPRINT])
         if not rules.dealer_rotates:
-            s[at.NEXT_MANO] = select(playing, _seat(s, 1, rules), s[at.NEXT_MANO])
+            s[at.NEXT_MANO] = select(playing, seat_at(s, 1, rules), s[at.NEXT_MANO])
         _score(s, s[at.TABLE_POINTS] + bonus & playing, rules, vueltas)
 
 
@@ -183,14 +184,14 @@ def swap_seven(block: Columns, rules: Settings) -> None:
             s[at.HAND + position] ^= select(swaps, pinta | SEVEN_OF_TRUMPS, 0)
             s[at.SHOWN] |= select(swaps, pinta, 0)
             s[at.PINTA] = select(swaps, SEVEN_OF_TRUMPS, s[at.PINTA])
-            s[at.SWAPPER] = select(swaps, _seat(s, position, rules), s[at.SWAPPER])
+            s[at.SWAPPER] = select(swaps, seat_at(s, position, rules), s[at.SWAPPER])
 
 
 @compiled
 def declare_tute(block: Columns, rules: Settings) -> None:
     for position in range(0, 2 * rules.singers, 2):
         for s in strips(block):
-            seat = _seat(s, position, rules)
+            seat = seat_at(s, position, rules)
             declares = holds_tute(s[at.HAND + position]) & _playing(s) & s[at.WILL_TUTE] >> seat & 1
             s[at.TUTE] = select(declares, seat, s[at.TUTE])
             s[at.WINNER] = select(declares, seat & 1, s[at.WINNER])

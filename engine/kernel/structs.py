@@ -22,6 +22,7 @@ class Program(NamedTuple):
     entries: Annotated[NDArray[np.int64], "int64", 4]  # [vueltas, trick, moment] -> the rows to start and stop at
     reads_lacks: int
     reads_leads: int
+    reads_history: int
     height: int  # the columns that a block needs to run it
 
 

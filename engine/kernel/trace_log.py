@@ -6,7 +6,7 @@ from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled
 from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.opcodes import card_of, rule_of
-from guinote.engine.kernel.rng import card_at
+from guinote.engine.kernel.shuffle import card_at
 from guinote.engine.kernel.structs import Columns, Log
 
 

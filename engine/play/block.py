@@ -1,4 +1,4 @@
-"""The kernel a step at a time, for whoever decides outside it: search, Python policies, and records."""
+"""A block of games driven from Python a decision at a time, for whoever decides outside the kernel."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -7,32 +7,44 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.compiler.assembly import Assembler
-from guinote.engine.compiler.programs import player, probe_program
+from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import WORDS
-from guinote.engine.game.card_sets import Cards
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import batches, deal_loop, interpreter
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.history import SEAT_SHIFT
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.rng import pack_shift
+from guinote.engine.kernel.opcodes import tag_of
+from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Batch, Columns, Grid, Log, Numbers, Program, new_block
 
 NO_LOG: Log = np.empty((0, LANES), np.int16)
 
 
 class Block:
-    """A deal in progress in each lane. It rests where a card is due, with the program's CHOICE made but not played."""
+    """A deal in progress in each lane. It rests at a `moment`, with the program's decision made but not carried out.
+
+    `step` counts the cards played. At SWAPPING and SINGING, `trick` is still the one that has just been won.
+    """
 
     def __init__(self, rules: Rules, program: Program) -> None:
         self.rules, self.settings, self.program = rules, settings_of(rules), program
         self.columns: Columns = new_block(program.height)
-        self.deal = self.step = 0
-        self.ended = False
+        self.deal = self.step = self.moment = 0
         self._log = NO_LOG
+
+    @property
+    def ended(self) -> bool:
+        return self.moment == at.ENDED
+
+    @property
+    def declaring(self) -> bool:
+        return self.moment >= at.SWAPPING
 
     @property
     def vueltas(self) -> int:
@@ -40,7 +52,7 @@ class Block:
 
     @property
     def trick(self) -> int:
-        return self.step // self.rules.players
+        return self.step // self.rules.players - self.declaring
 
     @property
     def position(self) -> int:
@@ -64,21 +76,87 @@ class Block:
         self._open(batch.deal, log)
 
     def _open(self, deal: int, log: Log) -> None:
-        self.deal, self.step, self.ended, self._log = deal, 0, False, log
+        self.deal, self.step, self.moment, self._log = deal, 0, 0, log
         entry(deal_loop.open_deal)(self.columns, self.program, self.settings, self.vueltas, log)
 
+    def proceed(self) -> None:
+        """Carries out this moment's decision in every lane, and all that follows up to the next moment."""
+        self._go(1, self.step + (not self.declaring))
+
     def advance(self) -> None:
-        """Plays CHOICE in every lane, and all that follows from it up to the next card."""
-        step, self.step = self.step, self.step + 1
-        advance = entry(deal_loop.advance)
-        self.ended = advance(self.columns, self.program, self.settings, self.vueltas, step, self.step, self._log)
+        """Goes on to the next card, leaving any declarations before it to the program."""
+        self._go(deal_loop.WHOLE_DEAL, self.step + (not self.declaring))
+
+    def finish(self) -> None:
+        """Carries out this moment's decision, and leaves the rest of the deal to the program."""
+        self._go(deal_loop.WHOLE_DEAL, 40)
+
+    def _go(self, moments: int, stop: int) -> None:
+        state = self.columns, self.program, self.settings, self.vueltas
+        self.moment = entry(deal_loop.proceed)(*state, self.trick, self.moment, moments, stop, self._log)
+        self.step = stop
+
+    @property
+    def playing(self) -> NDArray[np.bool_]:
+        """Whether each lane's game goes on."""
+        return np.asarray(self.columns[at.WINNER] == NOBODY)
+
+    @property
+    def games(self) -> Numbers:
+        """The number of each lane's game."""
+        return np.asarray(self.columns[at.GAME])
+
+    @property
+    def keys(self) -> Numbers:
+        """What all chance in each lane's deal is drawn from."""
+        return np.asarray(self.columns[at.KEY])
+
+    @property
+    def trumps(self) -> Numbers:
+        """The real suit that is trumps in each lane."""
+        return np.asarray(self.columns[at.TRUMP])
+
+    def lanes_of(self, side: int, partner: int | None = None, position: int | None = None) -> Numbers:
+        """The unfinished lanes in which a side, or one of its mixed partnership, is to move or is at `position`."""
+        seats = self.seats if position is None else (self.columns[at.LEADER] + position) % self.rules.players
+        theirs = self.playing & (seats % 2 == side)
+        if partner is not None:
+            theirs &= partner_at(seats, self.columns[at.SEATING]) == partner
+        return np.flatnonzero(theirs)
+
+    def choose(self, lanes: Numbers | int, cards: Numbers | int, reason: int) -> None:
+        """Puts these cards, each a set of one, in place of the program's. `reason` is a BY_ code of `opcodes`."""
+        self.columns[at.CHOICE, lanes] = cards | tag_of(reason)
+
+    def open_declarations(self, position: int) -> Numbers:
+        """What the trick's winner (0) or their partner (2) could declare: the 7 of trumps, or the Sotas of cantes."""
+        hand = self.columns[at.HAND + position] * self.playing
+        if self.moment == at.SWAPPING:
+            return np.asarray(hand & SEVEN_OF_TRUMPS * (self.columns[at.PINTA] & self.settings.swappable != 0))
+        may = position < 2 * self.settings.singers
+        return np.asarray(hand & hand >> 4 & SOTAS * may & ~self.columns[at.SUNG])
+
+    def declare(self, lanes: Numbers | int, position: int, wanted: Numbers | int) -> None:
+        """Puts `wanted`, some of `open_declarations`, in place of what the program decided for that position."""
+        offered = self.open_declarations(position)[lanes]
+        will = self.columns[at.WILL_SWAP if self.moment == at.SWAPPING else at.WILL_SING]
+        if self.moment == at.SWAPPING:
+            will[lanes] = np.where(offered, np.where(wanted, -1, 0), will[lanes])
+        else:
+            will[lanes] = will[lanes] & ~offered | wanted
+
+    def plays(self) -> tuple[Numbers, Numbers]:
+        """[lane, step]: each card played in this deal so far, and its seat. The program must be `remembering`."""
+        steps = np.arange(self.step)
+        played = self.columns.T[:, at.ORDER + (steps >> 3)] >> pack_shift(steps) & 255  # type: ignore[arg-type]
+        return played & 63, played >> SEAT_SHIFT
 
     def probe(self, program: Program) -> Grid:
-        """Runs a `probe_program` for the player to move. Its values are the first rows, until the next step."""
+        """Runs a `probe_program` at this moment. Its values are the first rows, until the next step."""
         if program.height > len(self.columns):
             shorter, self.columns = self.columns, new_block(program.height)
             self.columns[: len(shorter)] = shorter
-        entry(interpreter.decide)(self.columns, program, self.settings, self.vueltas, self.trick, self.position)
+        entry(interpreter.decide)(self.columns, program, self.settings, self.vueltas, self.trick, self.moment)
         return self.columns[at.REGISTERS :]
 
     def words(self, strategy: Strategy) -> dict[str, NDArray[np.int64]]:
@@ -86,9 +164,14 @@ class Block:
         return dict(zip(WORDS, self.probe(_words_program(strategy, self.rules))[: len(WORDS)].copy(), strict=True))
 
 
+def partner_at(seat: Numbers, seating: Numbers) -> Numbers:
+    """Which of a mixed partnership, 0 or 1, has a seat. `seating` is twice the game's number, less its first mano."""
+    return (seat + seating) // 2 % 2
+
+
 @lru_cache(maxsize=32)
 def _words_program(strategy: Strategy, rules: Rules) -> Program:
-    mover = player(strategy, rules)
+    mover = lowering_of(strategy, rules)
     return probe_program(rules, lambda now, turn: [word.value(mover.at(now, turn).me, now) for word in WORDS.values()])
 
 
@@ -116,10 +199,10 @@ class GivenDeal(Block):
         """A column of `layout`, such as WINNER, SCORE + side, PINTA, SUNG or NEXT_MANO."""
         return int(self.columns[column, 0])
 
-    def hand(self, seat: int) -> Cards:
+    def hand(self, seat: int) -> CardSet:
         return self[at.HAND + (seat - self[at.LEADER]) % self.rules.players]
 
-    def play(self, card: int, swap: bool = False, sing: Cards = 0, tute: int = NOBODY) -> None:
+    def play(self, card: int, swap: bool = False, sing: CardSet = 0, tute: int = NOBODY) -> None:
         """Plays a card, which must be legal.
 
         If it ends a trick, then as far as the rules allow the 7 is swapped, the cantes whose Sotas are in `sing` are

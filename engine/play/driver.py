@@ -49,7 +49,7 @@ _room = _Room()
 
 
 class Dealer(NamedTuple):
-    """A program and its rules. `overrule`, if any, may change the CHOICE in a block before each card is played."""
+    """A program and its rules. `overrule`, if any, may change the decision at each moment."""
 
     rules: Rules
     program: Program
@@ -79,7 +79,7 @@ class Dealer(NamedTuple):
             stepped.seat(batch, lanes, log)
             while not stepped.ended:
                 self.overrule(stepped)
-                stepped.advance()
+                stepped.proceed()
             entry(batches.store_games)(stepped.columns, batch, len(lanes))
 
 

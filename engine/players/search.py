@@ -8,21 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.compiler.graph import EMPTY, Value, constant, truth
-from guinote.engine.compiler.programs import player, probe_program, table_program
+from guinote.engine.compiler.programs import lowering_of, probe_program, table_program
 from guinote.engine.compiler.syntax import Expr, Kind, Mind, Strategy
 from guinote.engine.compiler.words import Clock
 from guinote.engine.game.cards import cards_in
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.opcodes import BY_SEARCH, tag_of
+from guinote.engine.kernel.opcodes import BY_SEARCH
 from guinote.engine.kernel.search import choosing, rollouts, solver
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.structs import Goal, Grid, Numbers, Program, Search, Solver, new_block
 from guinote.engine.play.block import NO_LOG, Block
 from guinote.engine.play.driver import Dealer
 from guinote.engine.play.vueltas_odds import vueltas_chances
+from guinote.engine.players.interface import Player
 from guinote.engine.policy.naming import side
+from guinote.engine.policy.policy import Policy
 
 _ALWAYS = Expr("constant", Kind.TRUTH, value=1)
 _PER_POINT = CERTAIN // 2048  # a little for the margin, to choose between cards when the game is as good as decided
@@ -78,7 +81,7 @@ def _knowledge(strategy: Strategy, rules: Rules, waiting: int | None) -> Program
 
     def known(now: Clock, position: int) -> list[Value]:
         viewer = position if waiting is None else waiting
-        me = player(strategy, rules).at(now, viewer, playing=waiting is None).me
+        me = lowering_of(strategy, rules).at(now, viewer, playing=waiting is None).me
         holds, may_hold = [EMPTY] * 4, [EMPTY] * 4
         holds[viewer] = me.hand
         for other in range(1, rules.players):
@@ -109,6 +112,30 @@ def _search(program: Program, goal: Goal, worlds: int) -> Search:
     )
 
 
+class Searcher(Player):
+    steps_in, follows_rules = True, False
+
+    @classmethod
+    def plays(cls, policy: Policy) -> bool:
+        return policy._strategy.worlds > 0
+
+    @property
+    def reasons(self) -> dict[int, str]:
+        return super().reasons | {BY_SEARCH: "(search)"}
+
+    def blind_to(self, word: str) -> bool:
+        return False
+
+    def cards_weighed(self, rules: Rules) -> float:
+        """It plays each card in its hand out to the deal's end, in every world."""
+        left = range(1, settings_of(rules).tricks + 1)
+        imagined = sum(min(tricks, rules.hand_size) * tricks * rules.players for tricks in left[1:])
+        return (len(left) + self.strategy.worlds * imagined) * rules.players / 2
+
+    def choose(self, block: Block, lanes: Numbers) -> None:
+        search_seat(self.strategy, block, lanes)
+
+
 def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
     """Chooses by search in those lanes, which are all one side's. A forced card keeps the rule that names it."""
     legal = block.legal
@@ -121,7 +148,7 @@ def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
     best_card = entry(choosing.best_card)
     for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
         card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
-        block.columns[at.CHOICE, lane] = card | tag_of(BY_SEARCH)
+        block.choose(lane, card, BY_SEARCH)
 
 
 class Outlook(NamedTuple):

@@ -18,7 +18,7 @@ from guinote.engine.game.rules import Rules
 _NAMES = [[card_name(to_real(card, trump)) for card in DECK] for trump in range(len(SUITS))]
 
 
-class Cards(frozenset[str]):
+class CardNames(frozenset[str]):
     """A set of cards' names that also has an order, lowest first, so that no choice depends on string hashing."""
 
     __slots__ = ("_bits", "_names", "_trump")
@@ -32,20 +32,20 @@ class Cards(frozenset[str]):
     def __getitem__(self, index: Any) -> Any:
         return self._names[index]
 
-    def __and__(self, other: Iterable[Any]) -> "Cards":
+    def __and__(self, other: Iterable[Any]) -> "CardNames":
         return _cards(self._shared_with(other), self._trump)
 
-    def __or__(self, other: Iterable[Any]) -> "Cards":
+    def __or__(self, other: Iterable[Any]) -> "CardNames":
         return _cards(self._bits | _bits(other, self._trump), self._trump)
 
-    def __sub__(self, other: Iterable[Any]) -> "Cards":
+    def __sub__(self, other: Iterable[Any]) -> "CardNames":
         return _cards(self._bits & ~self._shared_with(other), self._trump)
 
     def __repr__(self) -> str:
         return f"{{{', '.join(map(repr, self._names))}}}"
 
     def _shared_with(self, other: Iterable[Any]) -> int:
-        return self._bits & _bits(other if isinstance(other, Cards) else self.intersection(other), self._trump)
+        return self._bits & _bits(other if isinstance(other, CardNames) else self.intersection(other), self._trump)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +71,7 @@ class View:
         """True with that probability."""
         return self.rng.random() < probability
 
-    def random(self, cards: Iterable[str]) -> Cards:
+    def random(self, cards: Iterable[str]) -> CardNames:
         """Any one of the cards, as a set of at most one."""
         choices = cards_in(_bits(cards, self._trump))
         return _cards(1 << self.rng.choice(choices) if choices else 0, self._trump)
@@ -95,21 +95,21 @@ class View:
         assert value is not None  # a function of known cards folds to a constant
         return self._typed(FUNCTIONS[name].kind, value)
 
-    def _typed(self, kind: Kind, value: int) -> Cards | int | bool:
+    def _typed(self, kind: Kind, value: int) -> CardNames | int | bool:
         if kind is Kind.SET:
             return _cards(value, self._trump)
         return bool(value) if kind is Kind.TRUTH else value
 
 
 @lru_cache(maxsize=4096)
-def _cards(bits: int, trump: int) -> Cards:
+def _cards(bits: int, trump: int) -> CardNames:
     names = tuple(_NAMES[trump][card] for card in cards_in(bits))
-    cards = Cards(names)
+    cards = CardNames(names)
     cards._bits, cards._names, cards._trump = bits, names, trump
     return cards
 
 
 def _bits(cards: Iterable[str], trump: int) -> int:
-    if isinstance(cards, Cards):
+    if isinstance(cards, CardNames):
         return cards._bits
     return card_set(to_kernel(card, trump) for card in parse_cards(cards if isinstance(cards, str) else set(cards)))

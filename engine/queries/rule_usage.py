@@ -5,17 +5,16 @@ from functools import lru_cache
 import numpy as np
 
 from guinote.engine.compiler.graph import FALSE, TRUE, Value, apply, equal, select
-from guinote.engine.compiler.programs import player, probe_program
+from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import Clock
-from guinote.engine.game.card_sets import DECK
+from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.game.rules import Rules
-from guinote.engine.kernel import layout as at
 from guinote.engine.kernel import opcodes as op
 from guinote.engine.kernel.structs import Grid, Program
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer
-from guinote.engine.table import Table, dealer_of, lanes_of
+from guinote.engine.table import Table, dealer_of
 
 
 def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str, Grid]:
@@ -30,9 +29,10 @@ def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str
     dealer = dealer_of(table)
 
     def watch(block: Block) -> None:
-        lanes = lanes_of(block, side=0)
-        truths = block.probe(probe)[: 1 + 2 * rules]
-        counts[block.columns[at.GAME, lanes] - games.start] -= truths.T[lanes]
+        if not block.declaring:
+            lanes = block.lanes_of(side=0)
+            truths = block.probe(probe)[: 1 + 2 * rules]
+            counts[block.games[lanes] - games.start] -= truths.T[lanes]
         if dealer.overrule:
             dealer.overrule(block)
 
@@ -41,12 +41,12 @@ def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str
 
 
 def _card(choice: Value) -> Value:
-    return select(choice & op.PLAY_HIGHEST, apply(op.HIGHEST, choice & DECK), apply(op.LOWEST, choice))
+    return select(choice & op.PLAY_HIGHEST, apply(op.HIGHEST, choice & ALL_CARDS), apply(op.LOWEST, choice))
 
 
 @lru_cache(maxsize=8)
 def _probe(strategy: Strategy, rules: Rules) -> Program:
-    mover = player(strategy, rules)
+    mover = lowering_of(strategy, rules)
 
     def truths(now: Clock, position: int) -> list[Value]:
         applied, changed = [FALSE] * len(strategy.plays), [FALSE] * len(strategy.plays)

@@ -47,7 +47,7 @@ def whole(low: int, high: int) -> BeforeValidator:
 
 
 Card = Annotated[int, BeforeValidator(parse_card)]
-Cards = Annotated[list[int], BeforeValidator(parse_cards)]
+CardList = Annotated[list[int], BeforeValidator(parse_cards)]
 Played = Annotated[list[int], BeforeValidator(_parse_played)]
 Suit = Annotated[int, BeforeValidator(parse_suit)]
 Seat = Annotated[int, whole(0, 3)]
@@ -80,8 +80,8 @@ class Trick(Schema):
 class Deal(Schema):
     dealer: Seat
     pinta: Card
-    hands: list[Cards]
-    stock: Cards = Field(default_factory=list)
+    hands: list[CardList]
+    stock: CardList = Field(default_factory=list)
     tricks: list[Trick] = Field(default_factory=list)
 
 

@@ -18,7 +18,7 @@ from guinote.engine.game.tricks import beaters, ruled_out
 from guinote.engine.inputs.files import looks_like_file, path_from
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import folded
-from guinote.engine.records.format import NAMES, Cante, Card, Cards, Deal, Played, Points, Seat, Suit, Trick, whole
+from guinote.engine.records.format import NAMES, Cante, Card, CardList, Deal, Played, Points, Seat, Suit, Trick, whole
 
 SEVEN = index_of(SEVEN_OF_TRUMPS)
 
@@ -34,7 +34,7 @@ class Sung(Swap):
 
 class Position(Schema):
     seat: Seat
-    hand: Cards
+    hand: CardList
     pinta: Card
     tricks: list[Played] = Field(default_factory=list)
     cantes: list[Sung] = Field(default_factory=list)

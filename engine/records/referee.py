@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from guinote.engine.errors import InputError, located
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, Cards, points, suit_of
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, points, suit_of
 from guinote.engine.game.cards import SUITS, card_name, to_kernel
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY, may_sing
@@ -111,10 +111,10 @@ class Referee:
                 raise InputError(f"{where}, seat {cante.seat}: cannot sing a cante in {SUITS[cante.suit]}: {fault}.")
             sung |= self._sota(cante)
 
-    def _sota(self, cante: Cante) -> Cards:
+    def _sota(self, cante: Cante) -> CardSet:
         return SOTAS & suit_of(1 << to_kernel(cante.suit, self.trump))
 
-    def _card_fault(self, now: GivenDeal, card: Cards) -> str | None:
+    def _card_fault(self, now: GivenDeal, card: CardSet) -> str | None:
         if now.ended:
             return f"is played after the {'deal' if self.winner is None else 'game'} is over"
         if not card & now.hand(int(now.seats[0])):
@@ -128,7 +128,7 @@ class Referee:
             duty = "follow suit" if legal & now[at.LED] else "trump"
         return f"is a revoke: in the arrastre the seat must {duty}, with {' or '.join(self.legal)}"
 
-    def _swap_fault(self, now: GivenDeal, trick: Trick, pinta: Cards) -> str:
+    def _swap_fault(self, now: GivenDeal, trick: Trick, pinta: CardSet) -> str:
         if self.rules.swap_seven == "never":
             return "`swap_seven` is never in these rules"
         if not pinta:
@@ -140,7 +140,7 @@ class Referee:
         assert trick.swap is not None
         return self._side_fault(now, trick.swap) or self._too_late(now) or "it does not hold the 7 of trumps"
 
-    def _cante_fault(self, now: GivenDeal, cante: Cante, sung: Cards) -> str | None:
+    def _cante_fault(self, now: GivenDeal, cante: Cante, sung: CardSet) -> str | None:
         sota = self._sota(cante)
         if sota & sung:
             return "that suit has been sung already"

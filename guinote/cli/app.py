@@ -1,6 +1,7 @@
 """The list of commands."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -8,20 +9,11 @@ import typer
 import guinote
 
 # Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
-COMMANDS = (
-    "report",
-    "compare",
-    "tournament",
-    "what_if",
-    "ablate",
-    "tune",
-    "simulate",
-    "show",
-    "replay",
-    "advise",
-    "policies",
-    "rules",
+_ORDER = (
+    "serve report compare spot measure tournament what_if "
+    "ablate tune train simulate show replay advise review policies rules"
 )
+COMMANDS = tuple(name for name in _ORDER.split() if find_spec(f"guinote.cli.commands.{name}"))
 
 
 def build_app() -> typer.Typer:

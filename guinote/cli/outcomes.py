@@ -18,8 +18,8 @@ PlotFlag = Annotated[
 
 def print_outcome(run: Callable[[], "Result"], as_json: bool, plot: str | None = None) -> None:
     """A file that cannot take the chart is refused before any game is played, and a partial result is not drawn."""
+    from guinote.analysis.output.destinations import replacing
     from guinote.analysis.output.results import Interrupted, chart_path
-    from guinote.engine.inputs.files import replacing
 
     try:
         with nullcontext() if plot is None else replacing(chart_path(plot)) as temporary:

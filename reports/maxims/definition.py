@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
-from guinote.engine.compiler.lowering import Player
+from guinote.engine.compiler.lowering import Lowering
 from guinote.engine.compiler.recipe import Recipe, Rule
 from guinote.engine.compiler.words import Clock
 from guinote.engine.errors import InputError, located
@@ -67,7 +67,7 @@ class Maxim:
             text = _OPTION_TEST.sub(partial(_settled, rules), self.requires.text)
         rule = Rule("requires", Source(text, self.requires.where), Source("trumps", ""), picks=False)
         policy, now = Policy(rule.name, "", Recipe((rule,))), Clock(0, False)
-        holds = Player(policy._strategy, rules).at(now, 0).value(policy._strategy.plays[0].when, now).known
+        holds = Lowering(policy._strategy, rules).at(now, 0).value(policy._strategy.plays[0].when, now).known
         if holds is None or words_read(policy) - {"trumps", *OPTIONS}:
             raise self.requires.error("only rule options can be tested", "Put anything else in a rule's `when`.")
         return bool(holds)

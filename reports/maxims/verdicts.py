@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from guinote.analysis.experiments import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures
 from guinote.engine.table import Table

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from guinote.analysis.experiments import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.game.cards import parse_cards

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from guinote.analysis.experiments import Experiment
+from guinote.analysis.experiments.experiment import Experiment
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures
 from guinote.engine.compiler.recipe import MEMORIES

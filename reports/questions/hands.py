@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from guinote.analysis.experiments import Experiment
+from guinote.analysis.experiments.experiment import Experiment
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.game.cards import NUMBERS

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from guinote.analysis.experiments import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games
+from guinote.analysis.experiments.ratings import cross_table, ratings, round_robin
+from guinote.analysis.experiments.skill import carried, rating_gap
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.ratings import cross_table, ratings, round_robin
 from guinote.analysis.stats.samples import Measures
-from guinote.analysis.stats.skill import carried, rating_gap
 from guinote.engine.game.cards import DECK
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.settings import settings_of
+from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side
-from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.sources import BUNDLED
 from guinote.reports.render import figures
 from guinote.reports.render.page import Cell, Code, Grouped, Page, Section, Sheet, Term
@@ -130,8 +129,9 @@ def _cost(study: Study, sides: list[Side]) -> Section:
     deals = tricks * lead.rules.players / len(DECK)
     rows: list[list[Cell]] = []
     for each in sides:
-        if not (policy := each.policies[0])._function:
-            cards, rules = deals * _cards_chosen(policy, lead.rules), len(policy._strategy.plays)
+        player = player_of(each.policies[0])
+        if (weighed := player.cards_weighed(lead.rules)) is not None:
+            cards, rules = deals * weighed, len(player.strategy.plays)
             rows.append([say.name(each), rules, float(f"{cards:.2g}"), float(f"{cards * rules:.2g}")])
     columns = {"policy": None, "rules": "count", "cards": "count", "checks": "count"}
     return figures.section(
@@ -141,10 +141,3 @@ def _cost(study: Study, sides: list[Side]) -> Section:
 
 def _length(games: Games) -> Measures:
     return {"tricks": games["tricks"]}
-
-
-def _cards_chosen(policy: Policy, rules: Rules) -> float:
-    """At most, for one side in one deal. Search plays each card in its hand out to the deal's end, in every world."""
-    left = range(1, settings_of(rules).tricks + 1)
-    imagined = sum(min(tricks, rules.hand_size) * tricks * rules.players for tricks in left[1:])
-    return (len(left) + policy._strategy.worlds * imagined) * rules.players / 2

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from guinote.analysis.experiments import Experiment, wins
+from guinote.analysis.experiments.experiment import Experiment, wins
+from guinote.analysis.experiments.match_odds import Unit, win_rate
+from guinote.analysis.experiments.skill import games_to_show, same_cards_win
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.match_odds import Unit, win_rate
 from guinote.analysis.stats.samples import Sample
-from guinote.analysis.stats.skill import games_to_show, same_cards_win
 from guinote.engine.game.rules import Rules
 from guinote.engine.policy.naming import Side
 from guinote.engine.table import Table

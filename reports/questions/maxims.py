@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import neg
 
+from guinote.analysis.experiments.skill import carried
 from guinote.analysis.output.charts import Forest
-from guinote.analysis.stats.skill import carried
 from guinote.engine.game.cards import SUITS
 from guinote.reports.maxims.definition import ARMS, Maxim, bundled_paths, read_maxims
 from guinote.reports.maxims.verdicts import SETTLED, Trial, trials

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from guinote.analysis.commands.what_if.command import Arm, arm_experiments, measured_arm
+from guinote.analysis.experiments.match_odds import win_rate
 from guinote.analysis.output.charts import Forest
 from guinote.analysis.stats.estimates import holm
-from guinote.analysis.stats.match_odds import win_rate
 from guinote.engine.game.rules import OPTIONS, Rules
 from guinote.engine.inputs.options import Value, written
 from guinote.reports.render import figures

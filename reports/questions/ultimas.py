@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from guinote.analysis.experiments import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.stats.samples import Measures
 from guinote.engine.inputs.spelling import folded
 from guinote.engine.play.deal_arrays import Array

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from guinote.analysis.output.destinations import replacing
 from guinote.engine.errors import InputError
-from guinote.engine.inputs.files import replacing
 
 SIGNATURE = "Written by guinote report"  # near the top of each page
 _TOP = 1024

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guinote.analysis.experiments import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.stats.estimates import Estimate, proportion
 from guinote.analysis.stats.samples import Counts, Measures, Sample
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS

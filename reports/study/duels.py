@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from guinote.analysis.experiments import Experiment, wins
+from guinote.analysis.experiments.experiment import Experiment, wins
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.game.rules import Rules
 from guinote.engine.policy.naming import Side

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from guinote.analysis.experiments import Experiment, run
+from guinote.analysis.experiments.experiment import Experiment, run
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.samples import Sample
 from guinote.engine import limits

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from guinote.analysis.experiments import Experiment
-from guinote.analysis.stats.match_odds import outcomes
+from guinote.analysis.experiments.experiment import Experiment
+from guinote.analysis.experiments.match_odds import outcomes
 from guinote.engine.game.rules import Rules
 from guinote.engine.policy.naming import Side, side
 from guinote.engine.policy.sources import BUNDLED

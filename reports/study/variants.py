@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import Policy, overlaid, overridden
 
@@ -30,4 +31,4 @@ def without_rules(side: Side, names: Callable[[Policy], list[str]]) -> Side:
 
 def plays_by_rules(side: Side) -> bool:
     """Whether rules choose its cards, so that one more changes them. Python and search choose for themselves."""
-    return not any(policy._function or policy._strategy.worlds for policy in side.policies)
+    return all(player_of(policy).follows_rules for policy in side.policies)

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 import guinote
-from guinote.analysis.experiments import Experiment, accumulate, run, wins
+from guinote.analysis.experiments.experiment import Experiment, accumulate, run, wins
 from guinote.analysis.parallel import cluster as clusters
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side

@@ -6,7 +6,7 @@ import pytest
 
 import guinote
 from guinote import Policy, Rules
-from guinote.analysis.stopping import checkpoints
+from guinote.analysis.experiments.stopping import checkpoints
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table, play
 

@@ -14,8 +14,8 @@ import pytest
 
 import guinote
 from guinote import Rules
-from guinote.analysis import experiments
-from guinote.analysis.experiments import Experiment, run, wins
+from guinote.analysis.experiments import experiment as experiments
+from guinote.analysis.experiments.experiment import Experiment, run, wins
 from guinote.analysis.parallel.pools import WorkersLostError
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side

@@ -6,7 +6,7 @@ import pytest
 
 import guinote
 from guinote.analysis.commands.tournament.entrants import parse_entrants
-from guinote.analysis.stats.ratings import cycles, ratings
+from guinote.analysis.experiments.ratings import cycles, ratings
 from guinote.analysis.stats.samples import Sample
 
 MINE = '[params]\nlate = 3\n[[play]]\nwhen = "tricks_left > late"\navoid = "trumps"'

@@ -12,6 +12,8 @@ import pytest
 
 from guinote.engine.kernel.jit import cache
 
+KERNEL = "guinote.engine.kernel"
+
 
 @pytest.fixture
 def compiles(tmp_path, monkeypatch):
@@ -32,34 +34,56 @@ def compiles(tmp_path, monkeypatch):
 
 
 def test_it_compiles_once_and_says_so_once(compiles, capsys):
-    assert [cache.filled_folder(), cache.filled_folder()] == compiles * 2
+    assert [cache.filled_folder(KERNEL), cache.filled_folder(KERNEL)] == compiles * 2
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
 def test_two_first_runs_at_once_compile_once(compiles):
     with ThreadPoolExecutor(2) as threads:
-        assert list(threads.map(lambda _: cache.filled_folder(), range(2))) == compiles * 2
+        assert list(threads.map(lambda _: cache.filled_folder(KERNEL), range(2))) == compiles * 2
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(b"c0de")])
 def test_a_damaged_cache_is_compiled_again(compiles, damage):
-    damage(cache.filled_folder() / "play.nbc")
-    assert (cache.filled_folder() / "play.nbc").read_bytes() == b"code"
+    damage(cache.filled_folder(KERNEL) / "play.nbc")
+    assert (cache.filled_folder(KERNEL) / "play.nbc").read_bytes() == b"code"
     assert len(compiles) == 2
 
 
 def test_an_edit_to_any_source_names_another_folder(compiles, tmp_path, monkeypatch):
     source = tmp_path / "tricks.py"
-    monkeypatch.setattr(cache, "_SOURCES", [source])
+    monkeypatch.setattr(cache, "sources", lambda _: [source])
     for text in ("before", "after"):
         source.write_text(text)
-        cache.filled_folder()
+        cache.filled_folder(KERNEL)
     assert len(set(compiles)) == 2
+
+
+def test_a_part_depends_on_all_that_it_imports_and_on_no_other_part():
+    core, search = ({path.stem for path in cache.sources(part)} for part in (KERNEL, f"{KERNEL}.search"))
+    assert {"steps", "simd", "card_sets", "tricks", "scoring", "settings"} <= core & search
+    assert "solver" in search - core
+
+
+def test_another_processor_with_the_same_features_has_its_own_folder(compiles, monkeypatch):
+    cache.filled_folder(KERNEL)
+    monkeypatch.setattr(cache.binding, "get_host_cpu_name", lambda: "another")
+    cache.filled_folder(KERNEL)
+    assert len(set(compiles)) == 2
+
+
+def test_a_failed_compilation_says_so(compiles, monkeypatch):
+    def broken(command, **_):
+        raise subprocess.CalledProcessError(1, command, stderr=b"LLVM ERROR: out of memory")
+
+    monkeypatch.setattr(cache.subprocess, "run", broken)
+    with pytest.raises(cache.CompilationError, match=r"could not be compiled.*LLVM ERROR"):
+        cache.filled_folder(KERNEL)
 
 
 def test_without_a_home_it_uses_a_private_temporary_folder(compiles, tmp_path):
     (tmp_path / "home").write_text("not a folder")
-    private = cache.filled_folder().parent
+    private = cache.filled_folder(KERNEL).parent
     assert (private.parent, private.stat().st_mode & 0o777) == (tmp_path / "tmp", 0o700)
 
 
@@ -68,7 +92,7 @@ def test_a_temporary_folder_that_others_can_write_is_not_trusted(compiles, tmp_p
     shared = tmp_path / "tmp" / f"guinote-{os.getuid()}"
     shared.mkdir()
     shared.chmod(0o777)
-    assert (cache.filled_folder(), compiles) == (None, [])
+    assert (cache.filled_folder(KERNEL), compiles) == (None, [])
 
 
 PLAY = """
@@ -78,7 +102,7 @@ from guinote.engine.table import Table, play
 from guinote.engine.kernel import entries
 from guinote.engine.policy.naming import side
 if sys.argv[1:]:
-    entries._folder = lambda: None  # as with nowhere to write: only what is called gets compiled
+    entries._folder = lambda _: None  # as with nowhere to write: only what is called gets compiled
 for preset in ("aragon", "fournier"):
     games = play(Table(Rules.preset(preset), (side("expert:forget=0.2"), side("random+counter"))), 7, range(3000))
     print(hashlib.sha256(b"".join(values.tobytes() for values in games.values())).hexdigest())

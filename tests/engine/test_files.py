@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guinote import InputError, Policy, Rules
+from guinote.analysis.output.destinations import replacing
 from guinote.engine import limits
 from guinote.engine.game.rules import as_rules
-from guinote.engine.inputs.files import parse_toml, replacing
+from guinote.engine.inputs.files import parse_toml
 from guinote.engine.policy.naming import side
 
 STORED = Path(__file__).parents[1] / "compatibility"

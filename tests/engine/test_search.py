@@ -17,15 +17,15 @@ import guinote
 from guinote.engine.game.cards import card_name, to_real
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.opcodes import card_of
-from guinote.engine.kernel.rng import pack_shift
 from guinote.engine.kernel.search.deal_value import CERTAIN
+from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.play.driver import Dealer
 from guinote.engine.play.vueltas_odds import vueltas_chances
 from guinote.engine.players import search
 from guinote.engine.policy.naming import side
 from guinote.engine.records.format import names_of, parse_record
 from guinote.engine.records.referee import refereed
-from guinote.engine.table import Table, dealer_of, lanes_of, play
+from guinote.engine.table import Table, dealer_of, play
 
 ANYHOW = '[[play]]\nname = "anyhow"\ncard = "random(hand)"'
 
@@ -175,7 +175,7 @@ def test_a_searcher_who_knows_the_hands_never_gives_up_anything():
         if block.step < 28:
             return
         dealer.overrule(block)
-        for lane in lanes_of(block, side=0):
+        for lane in () if block.declaring else block.lanes_of(side=0):
             chances = search.outlook(block, seer, 1, range(1), lane=lane).chances
             chosen = card_of(int(block.columns[at.CHOICE, lane])).bit_length() - 1
             assert chances[chosen][0] == max(chances.values())[0]

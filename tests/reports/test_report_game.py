@@ -11,8 +11,8 @@ import pytest
 
 import guinote
 from guinote import Estimate
+from guinote.analysis.experiments.skill import games_to_show, rating_gap, same_cards_win
 from guinote.analysis.stats.samples import Sample
-from guinote.analysis.stats.skill import games_to_show, rating_gap, same_cards_win
 from guinote.engine.game.rules import OPTIONS
 
 OURS = ("luck", "hands", "maxims", "rules", "ladder")

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from guinote.analysis.commands.simulate import rows
 from guinote.analysis.output import exports
+from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.escaping import printable
 from guinote.analysis.output.results import envelope
 from guinote.analysis.parallel.memory import free_bytes
@@ -23,7 +24,7 @@ from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.engine.errors import InputError
 from guinote.engine.game.cards import DECK, SUITS
 from guinote.engine.game.rules import Rules, RulesLike, as_rules
-from guinote.engine.inputs.files import PathLike, replacing
+from guinote.engine.inputs.files import PathLike
 from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import SideLike, side

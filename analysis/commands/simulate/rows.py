@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS
 from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, card_name, card_set, to_real
 from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_PYTHON, BY_SEARCH
+from guinote.engine.play.block import partner_at
 from guinote.engine.play.deal_arrays import Array, Deals
+from guinote.engine.players.kinds import player_of
 from guinote.engine.records.format import HAND_ORDER, names_of
-from guinote.engine.table import Table, partner_at
+from guinote.engine.table import Table
 
 # Points are wide enough that an analyst's sums and products of them do not overflow.
 LABEL, POINTS = np.int16, np.int32
@@ -24,6 +26,7 @@ GAME_COLUMNS = {
 }
 MAY_BE_NOBODY = ("cuarenta", "ultimas")
 
+# Whoever plays, these are the first categories of the column `rule`.
 _UNNAMED_RULES = {BY_DEFAULT: "(lowest card)", BY_SEARCH: "(search)", BY_PYTHON: "(Python function)"}
 _CARD_NAMES = pa.array(map(card_name, DECK))
 _SUIT_LETTERS = pa.array(suit[0] for suit in SUITS)
@@ -111,7 +114,7 @@ def play_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
 def reasons(deals: Deals, table: Table) -> pa.DictionaryArray:
     """The name of the rule behind each card, in order of play, for games that seat 0 began."""
     seated = [side.policies[partner % len(side.policies)] for partner in (0, 1) for side in table.sides]
-    named = [_UNNAMED_RULES | dict(enumerate(play.name for play in policy._strategy.plays)) for policy in seated]
+    named = [_UNNAMED_RULES | player_of(policy).reasons for policy in seated]
     codes = {name: code for code, name in enumerate(dict.fromkeys(name for own in named for name in own.values()))}
     lookup = np.zeros((len(named), max(map(len, named))), LABEL)
     for policy, own in enumerate(named):

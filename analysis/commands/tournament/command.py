@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.commands.tournament.entrants import parse_entrants
+from guinote.analysis.experiments.ratings import cross_table, cycles, ratings, round_robin
+from guinote.analysis.experiments.stopping import play_until
 from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.ratings import cross_table, cycles, ratings, round_robin
 from guinote.analysis.stats.samples import Sample
-from guinote.analysis.stopping import play_until
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_seed
 from guinote.engine.policy.naming import SideLike

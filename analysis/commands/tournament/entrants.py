@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from guinote.analysis.sweeps import grid, swept
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, shortened
 from guinote.engine.inputs.spelling import folded
+from guinote.engine.inputs.sweeps import grid, swept
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.sources import BUNDLED
 

@@ -18,14 +18,16 @@ from guinote.analysis.commands.tune.param_search import tunable, with_best_param
 from guinote.analysis.commands.tune.racing import Trials, gain
 from guinote.analysis.commands.tune.rule_search import with_better_rules, without_idle_edits
 from guinote.analysis.commands.tune.toml_writer import ancestors, rewritten
+from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike, as_rules
-from guinote.engine.inputs.files import PathLike, replacing
+from guinote.engine.inputs.files import PathLike
 from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.sources import PolicyText, find, from_file
@@ -164,7 +166,7 @@ def _subject(whole: Side, discover: bool) -> Policy:
     policy, *partners = whole.policies
     if partners:
         raise InputError(f"{whole.name} is a partnership. Tune one policy at a time.")
-    if policy._function:
+    if not player_of(policy).takes_rules:
         raise InputError(
             f"{whole.name} is written in Python, so it has no params or rules to tune. Name a TOML policy."
         )

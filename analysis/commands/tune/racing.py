@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from guinote.analysis.commands.tune.edits import Draft
-from guinote.analysis.experiments import Experiment, Games, run
+from guinote.analysis.experiments.experiment import Experiment, Games, run
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.samples import Measures, Sample, Statistic
 from guinote.engine import limits

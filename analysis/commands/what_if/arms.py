@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from numbers import Number
 
-from guinote.analysis.sweeps import grid, swept
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.game.rules import OPTIONS
 from guinote.engine.inputs.options import CardPoints, Option, Value
 from guinote.engine.inputs.spelling import parse_assignment, parse_name
+from guinote.engine.inputs.sweeps import grid, swept
 
 Changes = str | Mapping[str, object] | Iterable[str]
 

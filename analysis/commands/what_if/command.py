@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from guinote.analysis.commands.what_if.arms import Changes, parse_arms
-from guinote.analysis.experiments import Experiment, Games, run
+from guinote.analysis.experiments.experiment import Experiment, Games, run
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate, holm
@@ -18,8 +18,8 @@ from guinote.engine.errors import InputWarning
 from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.inputs.options import Value, written
 from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
-from guinote.engine.policy.policy import words_read
 from guinote.engine.table import Table
 
 if TYPE_CHECKING:
@@ -42,7 +42,12 @@ _MEASURES = {
     "cantes": _Measure("cantes a deal", 1, ""),
     "winner_changes": _Measure("games that change winner"),
 }
-_READ_THROUGH = {"swap_seven": "can_swap", "card_points": "points", "arrastre": None}  # options that are not words
+_READ_THROUGH = {
+    "swap_seven": "can_swap",
+    "card_points": "points",
+    "arrastre": "",
+    "figures": "",
+}  # options that are not words
 _BEYOND_A_GAME = ("games_per_coto", "cotos_to_win")
 
 
@@ -216,10 +221,10 @@ def _statistics(duel: Sample, self_play: Sample, when: str) -> dict[str, Statist
 
 def _cautions(rules: Rules, settings: Sequence[Mapping[str, Value]], sides: Sequence[Side]) -> Iterator[str]:
     changed = {name: None for setting in settings for name, value in setting.items() if value != getattr(rules, name)}
-    # Search adapts to any rule by playing it out, and what a Python policy reads cannot be known.
-    listed = {p.name: p for each in sides for p in each.policies if not p._function and not p._strategy.worlds}
+    players = {policy.name: player_of(policy) for each in sides for policy in each.policies}
     for option in changed:
-        blind = [name for name, policy in listed.items() if _READ_THROUGH.get(option, option) not in words_read(policy)]
+        word = _READ_THROUGH.get(option, option)
+        blind = [name for name, player in players.items() if player.blind_to(word)]
         if option in _BEYOND_A_GAME:
             yield f"{option} changes no single game. To see what it does, use compare with the unit coto or match."
         elif blind:

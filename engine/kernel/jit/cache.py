@@ -1,4 +1,4 @@
-"""Where compiled code is kept, so that it is compiled once for each version of the kernel and each processor.
+"""The compile cache: each part of the kernel is compiled once for each version of its sources and each processor.
 
 numba's own cache misses edits in other files, trusts damaged ones, and can crash when two processes fill it. So a
 folder is named for all that the code depends on, filled under a lock, and trusted only if it matches its checksum.
@@ -6,6 +6,7 @@ folder is named for all that the code depends on, filled under a lock, and trust
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,21 +18,28 @@ from pathlib import Path
 
 import numba
 from filelock import FileLock
+from llvmlite import binding
 from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
 
+from guinote.engine.messages import say
+
 _ENGINE = Path(__file__).parents[2]
-_SOURCES = sorted([*_ENGINE.glob("game/*.py"), *_ENGINE.glob("kernel/**/*.py")])
+_IMPORT = re.compile(r"^from guinote\.engine\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
 _CHECKSUM = "checksum"
 _UNUSED_FOR = 30 * 24 * 3600
 
 
-def filled_folder() -> Path | None:
-    """A folder that holds the whole compiled kernel, or None if none can be written."""
-    name, announced = _name(), False
+class CompilationError(RuntimeError):
+    """The compiler failed, which another folder would not mend."""
+
+
+def filled_folder(part: str) -> Path | None:
+    """A folder that holds the compiled entry points of a package of the kernel, or None if none can be written."""
+    name, announced = _name(part), False
     for root in _roots():
         folder = root / name
-        with suppress(OSError, subprocess.CalledProcessError):
+        with suppress(OSError):
             root.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=root).close()  # numba reads no cache that it could not write
             if _intact(folder):
@@ -39,10 +47,10 @@ def filled_folder() -> Path | None:
                 return folder
             if not announced:
                 announced = True
-                print("Compiling the engine for this machine: under a minute, and only once.", file=sys.stderr)
+                print(say("kernel.compiling"), file=sys.stderr)
             with FileLock(folder.with_suffix(".lock")):
                 if not _intact(folder):
-                    _fill(folder)
+                    _fill(folder, part)
             return folder
     return None
 
@@ -61,11 +69,24 @@ def _roots() -> Iterator[Path]:
                 yield spare
 
 
-def _name() -> str:
-    processor = [get_host_cpu_features(), *(os.environ.get(f"NUMBA_{key}") for key in ("CPU_NAME", "CPU_FEATURES"))]
-    # numba itself files code by the path and time of its source.
-    sources = [(path, path.stat().st_mtime_ns, path.read_bytes()) for path in _SOURCES]
-    digest = hashlib.sha256(ascii((sys.version, numba.__version__, processor, sources)).encode())
+def sources(part: str) -> list[Path]:
+    """The modules of a package, and all that they import from the engine's rules and kernel."""
+    waiting, found = list(_ENGINE.joinpath(*part.split(".")[2:]).glob("*.py")), set()
+    while waiting:
+        if (path := waiting.pop()) in found or not path.is_file():
+            continue
+        found.add(path)
+        for module, names in _IMPORT.findall(path.read_text("utf-8")):
+            place = _ENGINE.joinpath(*module.split("."))
+            waiting += [place.with_suffix(".py"), *(place / f"{name}.py" for name in names.replace(",", " ").split())]
+    return sorted(found)
+
+
+def _name(part: str) -> str:
+    host = binding.get_process_triple(), binding.get_host_cpu_name(), get_host_cpu_features()
+    chosen = [os.environ.get(f"NUMBA_{key}") for key in ("CPU_NAME", "CPU_FEATURES")]
+    code = [path.read_bytes() for path in sources(part)]
+    digest = hashlib.sha256(ascii((part, sys.version, numba.__version__, host, chosen, code)).encode())
     return f"kernel-{digest.hexdigest()[:16]}"
 
 
@@ -80,13 +101,17 @@ def _intact(folder: Path) -> bool:
         return False
 
 
-def _fill(folder: Path) -> None:
+def _fill(folder: Path, part: str) -> None:
     """Compiles in a process of its own, which Ctrl-C ends at once and which takes the compiler's memory with it."""
     for old in folder.parent.glob("kernel-*"):
         if old == folder or time.time() - old.stat().st_mtime > _UNUSED_FOR:
             shutil.rmtree(old, ignore_errors=True)
     folder.mkdir()
-    command = [sys.executable, "-P", "-m", "guinote.engine.kernel.entries", str(folder)]
+    command = [sys.executable, "-P", "-m", "guinote.engine.kernel.entries", part, str(folder)]
     search_path = os.pathsep.join(place for place in sys.path[1:] if place)
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path}, check=True, capture_output=True)
+    try:
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path}, check=True, capture_output=True)
+    except subprocess.CalledProcessError as error:
+        said = error.stderr.decode(errors="replace").strip()[-2000:] or error.returncode
+        raise CompilationError(say("kernel.failed", numba=numba.__version__, said=said)) from None
     (folder / _CHECKSUM).write_bytes(_digest(folder))

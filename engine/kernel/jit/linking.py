@@ -18,6 +18,8 @@ from numba.extending import lower_builtin
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+ENTRY_POINTS: list[Callable[..., Any]] = []
+
 
 def typed(function: Callable[..., Any], result: Callable[..., Any]) -> None:
     """Declares the type that `function` returns, for the argument types for which `result` gives one."""
@@ -41,6 +43,12 @@ def inline(function: _Function) -> _Function:
 def compiled(function: _Function) -> _Function:
     """Compiles a function that does much work in a call, for other compiled functions to call."""
     return _link(function, forceinline=False)
+
+
+def entry_point(function: _Function) -> _Function:
+    """Marks a function for Python to call, through `entries.entry`. It is compiled for its annotations."""
+    ENTRY_POINTS.append(function)
+    return function
 
 
 def inline_module(module: ModuleType, but: tuple[Callable[..., Any], ...] = ()) -> None:

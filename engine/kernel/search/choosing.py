@@ -1,9 +1,9 @@
 """Which card a searcher plays: the one that its rules name, unless the worlds show another to be better."""
 
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, Cards, count, distinct, highest, lower_in_suit, lowest, nth
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, CardSet, count, distinct, highest, lower_in_suit, lowest, nth
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.opcodes import card_of
 from guinote.engine.kernel.search.deal_value import CERTAIN
@@ -18,14 +18,16 @@ _DROPPED_AT = 2  # standard errors behind the best card
 
 
 @inline
-def _candidates(game: Numbers, known: Numbers, rules: Settings, legal: Cards) -> Cards:
+def _candidates(game: Numbers, known: Numbers, rules: Settings, legal: CardSet) -> CardSet:
     live = known[UNSEEN] | known[HOLDS + known[VIEWER]] | game[at.PINTA] | (game[at.TABLE] if known[VIEWER] else 0)
     seven = SEVEN_OF_TRUMPS if game[at.PINTA] & rules.swappable else 0
     return distinct(legal, live, rules.alike & ~(seven | seven << 4))
 
 
 @inline
-def _never_worse(search: Search, rules: Settings, vueltas: int, step: int, cards: Cards, ways: int, sign: int) -> Cards:
+def _never_worse(
+    search: Search, rules: Settings, vueltas: int, step: int, cards: CardSet, ways: int, sign: int
+) -> CardSet:
     """`cards`, less each that another equals in every world with best play, and beats in some."""
     values = search.values
     for world in range(ways):
@@ -45,7 +47,7 @@ def _never_worse(search: Search, rules: Settings, vueltas: int, step: int, cards
 
 
 @inline
-def _gain(values: Grid, rows: Cards, card: Cards, over: Cards, n: int, sign: int) -> tuple[float, float]:
+def _gain(values: Grid, rows: CardSet, card: CardSet, over: CardSet, n: int, sign: int) -> tuple[float, float]:
     """The mean by which one card beats another in `n` worlds, and its standard error. Each of `rows` has a row."""
     ours, theirs = values[count(rows & card - 1)], values[count(rows & over - 1)]
     total = squares = 0
@@ -58,7 +60,7 @@ def _gain(values: Grid, rows: Cards, card: Cards, over: Cards, n: int, sign: int
 
 
 @inline
-def _leader(values: Grid, rows: Cards, cards: Cards, habit: Cards, n: int, sign: int, sampled: bool) -> Cards:
+def _leader(values: Grid, rows: CardSet, cards: CardSet, habit: CardSet, n: int, sign: int, sampled: bool) -> CardSet:
     best = rival = habit if habit & cards else lowest(cards)
     lead = 0.0
     for index in range(count(cards)):
@@ -72,7 +74,9 @@ def _leader(values: Grid, rows: Cards, cards: Cards, habit: Cards, n: int, sign:
 
 
 @inline
-def _contenders(values: Grid, rows: Cards, cards: Cards, best: Cards, habit: Cards, n: int, sign: int) -> Cards:
+def _contenders(
+    values: Grid, rows: CardSet, cards: CardSet, best: CardSet, habit: CardSet, n: int, sign: int
+) -> CardSet:
     kept = best
     for index in range(count(cards)):
         card = nth(cards, index)
@@ -82,8 +86,9 @@ def _contenders(values: Grid, rows: Cards, cards: Cards, best: Cards, habit: Car
     return kept
 
 
+@entry_point
 @compiled
-def best_card(search: Search, rules: Settings, game: Numbers, vueltas: int, step: int, legal: Cards) -> Cards:
+def best_card(search: Search, rules: Settings, game: Numbers, vueltas: int, step: int, legal: CardSet) -> CardSet:
     """The card for the player to move. Candidates that fall clearly behind are dropped each time the worlds double."""
     known = game[at.REGISTERS :]
     cards = rows = _candidates(game, known, rules, legal)

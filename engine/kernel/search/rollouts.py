@@ -1,11 +1,11 @@
 """What each candidate card is worth: the same sampled worlds for all, played out in the lanes or solved."""
 
-from guinote.engine.game.card_sets import ALL, Cards, count, nth
+from guinote.engine.game.card_sets import ALL, CardSet, count, nth
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.deal_loop import advance
 from guinote.engine.kernel.interpreter import decide
-from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.rng import FOR_SEARCH, draw
@@ -25,7 +25,7 @@ def solvable(rules: Settings, step: int, ways: int) -> bool:
 
 
 @compiled
-def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: Cards, values: Numbers) -> None:
+def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: CardSet, values: Numbers) -> None:
     """Plays a card, or with none the program's own, and then the rest of the deal, in every world."""
     trial = search.trial
     for s, world in zip(strips(trial), strips(search.worlds)):  # noqa: B905 (numba has no `strict`)
@@ -41,7 +41,7 @@ def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: Car
 
 
 @inline
-def solve_world(search: Search, rules: Settings, vueltas: int, step: int, cards: Cards, lane: int) -> None:
+def solve_world(search: Search, rules: Settings, vueltas: int, step: int, cards: CardSet, lane: int) -> None:
     """Puts in `search.solved` the chance of the game with each card, in one world."""
     goal = Goal(search.goal.chances, 0)
     solve(search.solver, goal, rules, search.worlds, lane, vueltas, step, cards, search.solved)
@@ -52,9 +52,10 @@ def worlds_key(game: Numbers, step: int) -> int:
     return draw(game[at.KEY], FOR_SEARCH + step)
 
 
+@entry_point
 @compiled
 def appraise(
-    search: Search, rules: Settings, game: Numbers, vueltas: int, step: int, cards: Cards, first: int, n: int
+    search: Search, rules: Settings, game: Numbers, vueltas: int, step: int, cards: CardSet, first: int, n: int
 ) -> None:
     """Fills `search.values` for each of `cards`, or for no card in particular, in `n` worlds from `first`."""
     known = game[at.REGISTERS :]

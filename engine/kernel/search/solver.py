@@ -5,12 +5,12 @@ stack of frames, one for each card, because numba cannot cache a function that c
 """
 
 from guinote.engine.game.card_sets import (
+    ALL_CARDS,
     BLANKS,
-    DECK,
     PLAIN,
     SOTAS,
     TRUMPS,
-    Cards,
+    CardSet,
     count,
     distinct,
     first_of,
@@ -27,7 +27,7 @@ from guinote.engine.game.scoring import NOBODY, cante_points, cantes, first_deal
 from guinote.engine.game.settings import Settings
 from guinote.engine.game.tricks import beaters, legal_cards
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.jit.linking import compiled, inline
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.rng import draw
 from guinote.engine.kernel.search.deal_value import plays_for_game, worth
 from guinote.engine.kernel.structs import Columns, Goal, Numbers, Solver
@@ -53,20 +53,20 @@ def _our_turn(frame: Numbers) -> bool:
 
 
 @inline
-def _legal(frame: Numbers, seat: int, rules: Settings) -> Cards:
+def _legal(frame: Numbers, seat: int, rules: Settings) -> CardSet:
     if frame[TRICK] < rules.duties_from:
         return frame[HANDS + seat]
     return legal_cards(frame[HANDS + seat], frame[LED], frame[BEATING], (frame[HOLDER] ^ seat) & 1 == 0, rules)
 
 
 @inline
-def _open(frame: Numbers, cards: Cards) -> None:
+def _open(frame: Numbers, cards: CardSet) -> None:
     frame[UNTRIED] = cards
     frame[BEST] = -UNKNOWN if _our_turn(frame) else UNKNOWN
 
 
 @inline
-def _promising(frame: Numbers, rules: Settings) -> Cards:
+def _promising(frame: Numbers, rules: Settings) -> CardSet:
     """The untried card most likely to settle the question. Only speed depends on it."""
     cards, seat = frame[UNTRIED], frame[SEAT]
     if cards == lowest(cards):
@@ -87,7 +87,7 @@ def _promising(frame: Numbers, rules: Settings) -> Cards:
 
 
 @inline
-def _play(frame: Numbers, card: Cards, rules: Settings) -> None:
+def _play(frame: Numbers, card: CardSet, rules: Settings) -> None:
     seat, takes = frame[SEAT], card & frame[BEATING]
     frame[HANDS + seat] ^= card
     frame[TABLE_POINTS] += points_of(card, rules.points_table)
@@ -105,7 +105,7 @@ def _take_trick(frame: Numbers, goal: Goal, rules: Settings, vueltas: int) -> in
     won = frame[TABLE_POINTS] + (rules.ultimas if trick == rules.tricks - 1 else 0)
     frame[SCORE + side] += won
     frame[POINTS_LEFT] -= won
-    frame[TRICK], frame[POSITION], frame[SEAT], frame[TABLE_POINTS], frame[BEATING] = trick + 1, 0, seat, 0, DECK
+    frame[TRICK], frame[POSITION], frame[SEAT], frame[TABLE_POINTS], frame[BEATING] = trick + 1, 0, seat, 0, ALL_CARDS
     frame[LIVE] = frame[HANDS] | frame[HANDS + 1] | frame[HANDS + 2] | frame[HANDS + 3]
     if may_sing(trick, rules) and not (vueltas and frame[SCORE + side] >= rules.target):
         hand, partners = frame[HANDS + seat], frame[HANDS + (seat ^ 2)] if rules.singers == 2 else 0
@@ -162,7 +162,7 @@ def _slot(solver: Solver, frame: Numbers, goal: Goal, rules: Settings) -> int:
 
 
 @compiled
-def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, card: Cards, bar: int) -> int:
+def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, card: CardSet, bar: int) -> int:
     """Plays `card` from the first frame: a lower bound on the value if that is at least `bar`, else an upper one."""
     frames, depth = solver.frames, 0
     _open(frames[0], card)
@@ -230,11 +230,12 @@ def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int)
     frame[TABLE_POINTS] = points(table, rules.points_table)
     frame[POINTS_LEFT] = points(held | table, rules.points_table) + rules.ultimas
     frame[SEAT] = leader + frame[POSITION] & rules.players - 1
-    frame[BEATING] = block[at.BEATING, lane] if table else DECK
+    frame[BEATING] = block[at.BEATING, lane] if table else ALL_CARDS
     frame[HOLDER] = leader + block[at.HOLDER, lane] & rules.players - 1
     frame[BEST_CARD] = 0
 
 
+@entry_point
 @compiled
 def solve(
     solver: Solver,
@@ -244,7 +245,7 @@ def solve(
     lane: int,
     vueltas: int,
     step: int,
-    cards: Cards,
+    cards: CardSet,
     values: Numbers,
 ) -> None:
     """Puts in `values` what each of `cards`, lowest first, is worth to side 0 if all play their best from there."""

@@ -4,12 +4,13 @@ Of the real game only public columns are read. Hands and stock come from `known`
 player who does not remember every card has more unseen than there are places for: the surplus counts as played.
 """
 
-from guinote.engine.game.card_sets import DECK, Cards, count, index_of, lowest
+from guinote.engine.game.card_sets import ALL_CARDS, CardSet, count, index_of, lowest
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.jit.simd import strips
-from guinote.engine.kernel.rng import below, draw, pack_shift, top_bits
+from guinote.engine.kernel.rng import below, draw, top_bits
+from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Numbers, Search
 
 UNSEEN = 0
@@ -41,12 +42,12 @@ def _gap(known: Numbers, rules: Settings, step: int, which: int) -> int:
 
 
 @inline
-def _hidden(known: Numbers) -> Cards:
+def _hidden(known: Numbers) -> CardSet:
     return known[UNSEEN] & ~(known[HOLDS] | known[HOLDS + 1] | known[HOLDS + 2] | known[HOLDS + 3])
 
 
 @inline
-def _list(cards: Cards, into: Numbers) -> int:
+def _list(cards: CardSet, into: Numbers) -> int:
     how_many = count(cards)
     for index in range(how_many):
         into[index] = lowest(cards)
@@ -55,7 +56,7 @@ def _list(cards: Cards, into: Numbers) -> int:
 
 
 @inline
-def _take(cards: Numbers, taken: int, among: int, word: int) -> Cards:
+def _take(cards: Numbers, taken: int, among: int, word: int) -> CardSet:
     """One of `cards[taken:among]` by chance, which moves to `cards[taken]`."""
     chosen = taken + below(word, among - taken)
     cards[taken], cards[chosen] = cards[chosen], cards[taken]
@@ -166,7 +167,8 @@ def sample(
         for position in range(4):
             s[at.HAND + position] = known[HOLDS + position]
             s[at.LACKS + position] = game[at.LACKS + position] & known[REMEMBERS_ALL]
-        s[at.SHOWN], s[at.PLAYED] = game[at.SHOWN] & known[REMEMBERS_ALL], DECK & ~in_view
+            s[at.PLAYED_BY + position] = game[at.PLAYED_BY + position] & (known[COUNTED] | in_view)
+        s[at.SHOWN], s[at.PLAYED] = game[at.SHOWN] & known[REMEMBERS_ALL], ALL_CARDS & ~in_view
     for lane in range(at.LANES):
         worlds[at.KEY, lane] = world_key = draw(key, first + lane)
         worlds[at.SEATING, lane] = 2 * (first + lane)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from statistics import NormalDist
 
+from guinote.analysis.experiments.ratings import ELO
 from guinote.analysis.stats.estimates import ALPHA, Estimate, proportion
-from guinote.analysis.stats.ratings import ELO
 from guinote.analysis.stats.samples import Sample
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from guinote.analysis.experiments import Games, wins
+from guinote.analysis.experiments.experiment import Games, wins
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Floats, Measures, Sample, Statistic, smooth
 from guinote.engine.game.rules import Rules

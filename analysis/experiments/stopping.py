@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-from guinote.analysis.experiments import Experiment, accumulate
+from guinote.analysis.experiments.experiment import Experiment, accumulate
 from guinote.analysis.output.results import Interrupted, Result
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate

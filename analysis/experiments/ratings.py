@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from guinote.analysis.experiments import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.stats.estimates import holm
 from guinote.analysis.stats.samples import Measures, Sample, Statistic, linearised
 from guinote.engine.game.rules import Rules

@@ -1,0 +1,1 @@
+"""Experiments: tables played on the same shuffles, and what is worked out from them."""

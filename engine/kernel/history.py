@@ -1,0 +1,57 @@
+"""The history of a deal: who played and declared what, and in which order. Kept only for programs that read it."""
+
+from guinote.engine.game.card_sets import FIRST_SUIT, TRUMPS, index_of, select
+from guinote.engine.game.settings import Settings
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.jit.linking import compiled
+from guinote.engine.kernel.jit.simd import strips
+from guinote.engine.kernel.opcodes import card_of
+from guinote.engine.kernel.shuffle import pack_shift
+from guinote.engine.kernel.steps import rotate, seat_at
+from guinote.engine.kernel.structs import Columns
+
+SEAT_SHIFT = 6  # in a byte of ORDER or DECLARED
+SWAP_BYTE = 4  # of DECLARED
+
+
+@compiled
+def clear_history(block: Columns) -> None:
+    for s in strips(block):
+        for column in range(at.PLAYED_BY, at.TABLE):
+            s[column] = 0
+
+
+@compiled
+def note_card(block: Columns, rules: Settings, trick: int, position: int) -> None:
+    """Notes the card about to be played."""
+    step = trick * rules.players + position
+    for s in strips(block):
+        card = card_of(s[at.CHOICE])
+        s[at.PLAYED_BY + position] |= card
+        s[at.ORDER + (step >> 3)] |= (index_of(card) | seat_at(s, position, rules) << SEAT_SHIFT) << pack_shift(step)
+        if position:
+            s[at.THREW + position] = select(card & (s[at.LED] | TRUMPS), s[at.THREW + position], card)
+
+
+@compiled
+def note_trick(block: Columns, rules: Settings) -> None:
+    """Notes a full trick, as its winner becomes the leader."""
+    for s in strips(block):
+        s[at.LAST_TRICK] = s[at.TABLE]
+        rotate(s, at.PLAYED_BY, s[at.HOLDER], rules)
+        rotate(s, at.THREW, s[at.HOLDER], rules)
+
+
+@compiled
+def note_swap(block: Columns, trick: int) -> None:
+    for s in strips(block):
+        s[at.DECLARED] |= select(s[at.SWAPPER] < 0, 0, trick + 1 | s[at.SWAPPER] << SEAT_SHIFT) << 8 * SWAP_BYTE
+
+
+@compiled
+def note_cantes(block: Columns, rules: Settings, trick: int) -> None:
+    for s in strips(block):
+        for singer in range(rules.singers):
+            byte = trick + 1 | seat_at(s, 2 * singer, rules) << SEAT_SHIFT
+            for suit in range(4):
+                s[at.DECLARED] |= select(s[at.SANG + singer] & FIRST_SUIT << suit, byte, 0) << 8 * suit

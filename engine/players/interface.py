@@ -1,0 +1,61 @@
+"""The player interface: all that the rest of the program may ask of a policy at a table."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from guinote.engine.compiler.syntax import Strategy
+from guinote.engine.game.rules import Rules
+from guinote.engine.game.settings import settings_of
+from guinote.engine.kernel.opcodes import BY_DEFAULT
+from guinote.engine.kernel.structs import Numbers
+from guinote.engine.play.block import Block
+from guinote.engine.policy.policy import Policy, words_read
+
+
+@dataclass(frozen=True)
+class Player:
+    """The plain kind, a list of rules that the kernel runs. Another kind overrides what it does otherwise."""
+
+    policy: Policy
+
+    steps_in: ClassVar[bool] = False  # `choose` and `declare` are called between the kernel's steps, which is slow
+    holds_gil: ClassVar[bool] = False  # so its games need processes, not threads
+    follows_rules: ClassVar[bool] = True  # a [[play]] rule that applies decides its card
+    takes_rules: ClassVar[bool] = True  # it may have [[play]] rules and params at all
+
+    @classmethod
+    def plays(cls, policy: Policy) -> bool:
+        """Whether a policy is of this kind."""
+        return True
+
+    @property
+    def strategy(self) -> Strategy:
+        """What the kernel runs for it."""
+        return self.policy._strategy
+
+    @property
+    def usual_games(self) -> int:
+        """How many games it plays in a few seconds."""
+        return 2_000 if self.steps_in else 1_000_000
+
+    @property
+    def reasons(self) -> dict[int, str]:
+        """The name of each reason that a trace can give for its cards: a rule's index, or a BY_ code."""
+        return {BY_DEFAULT: "(lowest card)"} | {rule: play.name for rule, play in enumerate(self.strategy.plays)}
+
+    def blind_to(self, word: str) -> bool:
+        """Whether it is known to play on as before when that word or rule option changes."""
+        return word not in words_read(self.policy)
+
+    def cards_weighed(self, rules: Rules) -> float | None:
+        """Its cost: at most how many cards one side chooses in a deal, imagined ones too. None if that is unknown."""
+        return settings_of(rules).tricks * rules.players / 2
+
+    def check(self, rules: Rules) -> None:
+        """Warns if it is out of its depth under these rules."""
+
+    def choose(self, block: Block, lanes: Numbers) -> None:
+        """If it `steps_in`: puts its own card in these lanes, where it is to move, with `block.choose`."""
+
+    def declare(self, block: Block, lanes: Numbers, position: int) -> None:
+        """Likewise for a swap or cantes that are open to it at `position`, with `block.declare`."""
