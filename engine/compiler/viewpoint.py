@@ -1,4 +1,4 @@
-"""What one player can see and remember at one moment, in terms of the kernel's columns.
+"""A player's information set: what one seat can see and remember at one moment, in terms of the kernel's columns.
 
 Only this file reads other players' hands, so only here could a policy learn what it should not.
 """
@@ -27,7 +27,7 @@ from guinote.engine.kernel import layout
 from guinote.engine.kernel import opcodes as op
 
 _REMEMBERED = {"none": 0, "trumps": TRUMPS, "brescas": TRUMPS | BRESCAS, "cards": ALL_CARDS, "full": ALL_CARDS}
-NEXT, PARTNER, PREVIOUS = 1, 2, 3
+ME, NEXT, PARTNER, PREVIOUS = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +93,22 @@ class Viewpoint:
         return EMPTY if self.arrastre else column(layout.PINTA)
 
     @cached_property
-    def unseen(self) -> Value:
+    def _remembered(self) -> Value:
+        """Of the cards of earlier tricks."""
         remembered = column(layout.PLAYED) & _REMEMBERED[self.mind.memory]
         if self.mind.forget:
             from_mano = subtract(self.seat, column(layout.MANO)) & self.rules.players - 1
             remembered &= ~apply(op.FORGOTTEN, from_mano, tag=round(self.mind.forget * (1 << 16)))
-        return ~self.hand & ~self.pinta & ~remembered & ~self.table & ALL_CARDS
+        return remembered
+
+    @cached_property
+    def unseen(self) -> Value:
+        return ~self.hand & ~self.pinta & ~self._remembered & ~self.table & ALL_CARDS
+
+    def played(self, who: int) -> Value:
+        """The cards of ME or another that are on the table or remembered."""
+        cards = self.of(who, layout.PLAYED_BY)
+        return cards if self.counted == ALL_CARDS else cards & (self._remembered | self.table)
 
     @property
     def counted(self) -> int:
@@ -106,9 +116,13 @@ class Viewpoint:
         return 0 if self.mind.forget else _REMEMBERED[self.mind.memory]
 
     def position_of(self, other: int) -> int | None:
-        """Where NEXT, PARTNER or PREVIOUS is; with two players there is no partner."""
-        position = (self.position + other) % self.rules.players
-        return None if position == self.position else position
+        """Where ME, NEXT, PARTNER or PREVIOUS is; with two players there is no partner."""
+        return None if other == PARTNER and self.rules.players == 2 else (self.position + other) % self.rules.players
+
+    def of(self, who: int, first: int) -> Value:
+        """Of the players' columns from `first`, that of ME or another."""
+        position = self.position_of(who)
+        return EMPTY if position is None else column(first + position)
 
     def _peeks_at(self, other: int) -> bool:
         return self.mind.peek == "all" or (self.mind.peek == "partner" and other == PARTNER)

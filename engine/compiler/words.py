@@ -1,12 +1,12 @@
-"""Every word of the policy language. The checker, its suggestions, the compiler and the manual all draw on these."""
+"""The vocabulary of the policy language: each word and function, its type, and how its value is built."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from guinote.engine.compiler.graph import EMPTY, Value, apply, column, constant, offer, select, truth
 from guinote.engine.compiler.syntax import Kind
-from guinote.engine.compiler.viewpoint import NEXT, PARTNER, PREVIOUS, Viewpoint
+from guinote.engine.compiler.viewpoint import ME, NEXT, PARTNER, PREVIOUS, Viewpoint
 from guinote.engine.game import card_sets
 from guinote.engine.game.card_sets import ALL_CARDS, PLAIN, TRUMPS
 from guinote.engine.game.rules import Rules
@@ -32,7 +32,7 @@ class Word:
     seen: Callable[[Viewpoint], Value] | None = None
     timed: Callable[[Viewpoint, Clock], Value] | None = None
     in_trick: bool = False  # it describes a trick in progress, so `sing` and `swap` cannot use it
-    reserved: bool = True  # false for words added since the first release, whose names a user's file may have taken
+    reserved: bool = False  # no param or `let` may have its name: see `_RESERVED`
 
     def value(self, me: Viewpoint, now: Clock) -> Value:
         if self.seen:
@@ -80,9 +80,8 @@ def _halves(me: Viewpoint) -> Value:
     return me.hand & apply(op.MATES, me.unseen | me.pinta) & ~column(layout.SUNG)
 
 
-def _partner_led(me: Viewpoint) -> Value:
-    position = me.position_of(PARTNER)
-    return EMPTY if position is None else column(layout.LAST_LED + position)
+def _played(who: str, other: int) -> Word:
+    return Word(SET, f"the cards that {who} played in this deal, as far as I remember", lambda me: me.played(other))
 
 
 def _sure(me: Viewpoint) -> Value:
@@ -133,9 +132,21 @@ WORDS: dict[str, Word] = {
     "pairs": Word(SET, "each Rey and Sota of mine that I could still sing together", _pairs),
     "halves": Word(SET, "each Rey or Sota of mine, unsung, whose mate is unseen or the pinta", _halves),
     "cante": Word(SET, "in `sing` only: the pair that could be sung now", lambda me: constant(me.cante)),
-    "partner_led": Word(SET, "the suit that my partner last led in an earlier trick", _partner_led),
+    "partner_led": Word(
+        SET, "the suit that my partner last led in an earlier trick", lambda me: me.of(PARTNER, layout.LAST_LED)
+    ),
     "their_led": Word(
         SET, "the suit that a rival last led in an earlier trick", lambda me: me.by_side(layout.SIDE_LED, ours=False)
+    ),
+    "last_trick": Word(SET, "the cards of the previous trick of this deal", lambda _: column(layout.LAST_TRICK)),
+    "my_played": _played("I have", ME),
+    "next_played": _played("the next player has", NEXT),
+    "partner_played": _played("my partner has", PARTNER),
+    "previous_played": _played("the previous player has", PREVIOUS),
+    "partner_threw": Word(
+        SET,
+        "the last card that my partner played, in this deal, neither in the suit led nor as a trump",
+        lambda me: me.of(PARTNER, layout.THREW),
     ),
     "unseen": Word(SET, "the cards not in `hand`, `table` or `pinta`, nor remembered as played", lambda me: me.unseen),
     "masters": Word(
@@ -158,7 +169,6 @@ WORDS: dict[str, Word] = {
         "in the arrastre, each plain suit that a rival still to play to this trick lacks and may trump",
         _ruffed,
         in_trick=True,
-        reserved=False,
     ),
     "trick": Word(NUMBER, "which trick this is, from 1", timed=lambda _, now: constant(now.trick + 1)),
     "position": Word(NUMBER, "my turn in this trick, from 1", lambda me: constant(me.position + 1), in_trick=True),
@@ -189,6 +199,16 @@ WORDS |= {
     for annotations, kind in (((int, "int"), NUMBER), ((bool, "bool"), TRUTH))
     if option.type in annotations and option.name not in WORDS
 }
+
+# This list never grows: a saved policy may have taken the name of any later word or rule option, and keeps it.
+_RESERVED = """
+    trumps plain aces threes reyes sotas caballos sevens brescas blanks pihicas hand legal table best led winners pinta
+    sung pairs halves cante partner_led their_led unseen masters next_holds partner_holds previous_holds next_lacks
+    partner_lacks previous_lacks threats sure trick position tricks_left draws_left our_points their_points arrastre
+    vueltas leading last partner_winning can_swap players hand_size must_beat partner_exempt undertrump partner_sings
+    sing_in_arrastre tute veinte cuarenta ultimas target minimum games_per_coto cotos_to_win
+"""
+WORDS |= {name: replace(WORDS[name], reserved=True) for name in _RESERVED.split()}
 
 
 def _operation(operation: int) -> Callable[[Viewpoint, Value, int], Value]:

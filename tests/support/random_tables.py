@@ -26,7 +26,7 @@ OPTIONS = {
 SETS = (
     "trumps plain aces threes reyes sotas caballos sevens brescas blanks pihicas hand hand pinta sung pairs halves "
     "partner_led their_led unseen masters next_holds partner_holds previous_holds next_lacks partner_lacks "
-    "previous_lacks"
+    "previous_lacks last_trick my_played next_played partner_played previous_played partner_threw"
 )
 NUMBERS = "trick tricks_left draws_left our_points their_points players target ultimas veinte hand_size"
 TRUTHS = "arrastre vueltas can_swap must_beat partner_sings tute true false"

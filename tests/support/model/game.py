@@ -36,6 +36,7 @@ class Game:
         self.leader = (self.dealer + 1) % self.rules.players
         self.table = []
         self.played = []
+        self.plays = []  # (seat, card, the suit led) of each card, this trick's included
         self.leads = []  # (seat, suit) of each trick taken
         self.sung = {}  # suit: seat
         self.shown = [set() for _ in hands]
@@ -116,6 +117,7 @@ class Game:
         self.hands[seat].remove(card)
         self.shown[seat].discard(card)
         self.table.append(card)
+        self.plays.append((seat, card, suit(self.table[0])))
         if len(self.table) < self.rules.players:
             return
         if self._after_trick(voice):

@@ -77,10 +77,27 @@ class View:
         return self._last_led({self.next, self.previous})
 
     @cached_property
-    def unseen(self):
+    def remembered(self):
         kept = {"none": set(), "trumps": self.trumps, "brescas": self.trumps | self.brescas}.get(self.memory, DECK)
-        remembered = (set(self.game.played) & kept) - self.forgotten
-        return DECK - self.hand - self.table - self.pinta - remembered
+        return (set(self.game.played) & kept) - self.forgotten
+
+    @cached_property
+    def unseen(self):
+        return DECK - self.hand - self.table - self.pinta - self.remembered
+
+    def _played(self, seat):
+        return {card for player, card, _ in self.game.plays if player == seat} & (self.remembered | self.table)
+
+    my_played = property(lambda self: self._played(self.seat))
+    next_played = property(lambda self: self._played(self.next))
+    partner_played = property(lambda self: self._played(self.partner))
+    previous_played = property(lambda self: self._played(self.previous))
+    last_trick = property(lambda self: set(self.game.played[-self.rules.players :]))
+
+    @cached_property
+    def partner_threw(self):
+        plays = [(card, led) for seat, card, led in self.game.plays if seat == self.partner]
+        return set([card for card, led in plays if suit(card) not in (led, self.game.trump)][-1:])
 
     @cached_property
     def masters(self):
