@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from guinote.analysis.parallel.pools import stop_if_abandoned
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.samples import Measures, Sample
+from guinote.engine.messages import Text
 from guinote.engine.table import Table, play
 
 Games = Mapping[str, NDArray[Any]]
@@ -60,13 +61,18 @@ def wins(*tables: Games) -> Measures:
     return measures
 
 
-def run(experiments: Sequence[Experiment], games: int, seed: int, runner: Runner, label: str = "") -> list[Sample]:
+def run(experiments: Sequence[Experiment], games: int, seed: int, runner: Runner, label: Text = "") -> list[Sample]:
     """A sample for each experiment, of so many games at each table. A table that several share is played once."""
     return deque(accumulate(experiments, games, seed, runner, label), maxlen=1)[0] if experiments else []
 
 
 def accumulate(
-    experiments: Sequence[Experiment], games: int, seed: int, runner: Runner, label: str = "", stops: Sequence[int] = ()
+    experiments: Sequence[Experiment],
+    games: int,
+    seed: int,
+    runner: Runner,
+    label: Text = "",
+    stops: Sequence[int] = (),
 ) -> Generator[list[Sample], None, None]:
     """The samples of the first shuffles, then of more and more of them, and at each number of shuffles in `stops`."""
     tables = [table for experiment in experiments for table in experiment.tables]

@@ -22,6 +22,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from guinote.analysis.output.escaping import printable
+from guinote.engine.messages import with_marks
 
 if TYPE_CHECKING:
     from guinote.analysis.stats.estimates import Estimate
@@ -61,6 +62,14 @@ def _wrap(text: str, inches: float = WIDTH - 2 * MARGIN, lines: int = 4) -> list
     return textwrap.wrap(printable(text), width, max_lines=lines, placeholder="…", break_on_hyphens=False)
 
 
+def _percent(rate: float) -> str:
+    return with_marks(f"{rate:.1%}")
+
+
+def _plain(number: float) -> str:
+    return with_marks(f"{number:g}")
+
+
 def _styles(names: list[str]) -> dict[str, tuple[str, str]]:
     """A colour and a marker for each series, so that colour is never the only clue."""
     return dict(zip(names, cycle(zip(SERIES, MARKERS, strict=True))))
@@ -91,7 +100,7 @@ class Chart(ABC):
     title: str
     axis: str
     _: KW_ONLY
-    number: Callable[[float], str] = "{:.1%}".format
+    number: Callable[[float], str] = field(default=_percent)
     tick: Callable[[float], str] | None = None  # writes the axis's round values, if not as `number` does
     reference: float | None = None  # the value that means "no effect"
 
@@ -254,7 +263,7 @@ class Lines(Chart):
 
     x_axis: str
     series: Mapping[str, Mapping[float, "Estimate"]]
-    x_number: Callable[[float], str] = field(default="{:g}".format, kw_only=True)
+    x_number: Callable[[float], str] = field(default=_plain, kw_only=True)
 
     def points(self) -> Iterator[tuple[str, str, "Estimate"]]:
         return ((self.x_number(x), name, y) for name, line in self.series.items() for x, y in line.items())

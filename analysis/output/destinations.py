@@ -1,50 +1,182 @@
-"""Output files, written whole or not at all."""
+"""Atomic output: a file is checked before the work starts, and then written whole or not at all.
+
+Enter `replacing` or `writing` after the command's inputs are read and before any game is played.
+"""
 
 import os
+import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
-from guinote.engine.errors import InputError
+from guinote.analysis.output.signals import tidy_on_signals, unfinished
+from guinote.engine.errors import InputError, InputWarning
 from guinote.engine.inputs.files import PathLike, reason_of
+from guinote.engine.inputs.files_read import files_read
+from guinote.engine.messages import Text, message
+
+_claimed: ContextVar[tuple[Path, ...]] = ContextVar("claimed", default=())
+
+
+class KeptElsewhere(InputWarning):
+    """A result could not go where it was asked for, and is beside that place under another name."""
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, and move it to `path` if all goes well. Makes missing folders."""
+def replacing(path: PathLike, *, updates: Iterable[PathLike] = ()) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which becomes `path` if all goes well. Makes missing folders.
+
+    A file that the command has read is refused, unless it is among those that the command `updates` in place.
+    """
+    with tidy_on_signals():
+        if not is_stream(path):
+            with _staged(path, updates) as temporary:
+                yield temporary
+            return
+        with tempfile.TemporaryDirectory() as folder, _appending(path) as stream:
+            temporary = Path(folder, f"output{Path(path).suffix}")
+            temporary.touch()
+            yield temporary
+            with temporary.open("rb") as file:
+                shutil.copyfileobj(file, stream)
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """As `replacing`, but yield an open file. A stream gets what is written as it comes."""
+    if is_stream(path):
+        with _appending(path) as stream:
+            yield stream
+    else:
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            yield file
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether this is a pipe, a device or a file that the shell has opened for us: added to, and never replaced."""
+    place = os.path.expanduser(path)
+    return _descriptor(path) is not None or (
+        os.path.exists(place) and not os.path.isfile(place) and not os.path.isdir(place)
+    )
+
+
+def is_stdout(path: PathLike) -> bool:
+    """Whether this is another name of the standard output, so that nothing else should be printed there."""
+    return _descriptor(path) == 1
+
+
+def check(path: PathLike, *, updates: Iterable[PathLike] = ()) -> Path:
+    """The real path of a plain file that may be written now."""
+    with _refusing(path):
+        target = Path(path).expanduser().resolve()
+        if target.is_dir():
+            raise _unwritable(path, message("output.is_folder"))
+        if any(_same(target, other) for other in _claimed.get()):
+            raise InputError(message("output.named_twice", path=path))
+        if not target.exists():
+            return target
+        if any(_same(target, read) for read in files_read()) and not any(_same(target, own) for own in updates):
+            raise InputError(message("output.is_input", path=path))
+        if not os.access(target, os.W_OK):
+            raise _unwritable(path, message("output.read_only"))
+        try:
+            target.open("ab").close()
+        except PermissionError:  # how Windows says that a spreadsheet has it open
+            raise InputError(message("output.locked", path=path)) from None
+    return target
+
+
+def spare_name(taken: Path) -> Path:
+    """A path beside this one that nothing has."""
+    names = (taken.with_name(f"{taken.stem} ({number}){taken.suffix}") for number in count(2))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def warn_kept(path: PathLike, reason: Text, kept: Path) -> None:
+    warnings.warn(KeptElsewhere(message("output.kept", path=path, reason=reason, kept=kept)), stacklevel=2)
+
+
+@contextmanager
+def _staged(path: PathLike, updates: Iterable[PathLike]) -> Iterator[Path]:
+    target = check(path, updates=updates)
+    missing = [folder for folder in target.parents if not os.path.lexists(folder)]
+    temporary = target.with_name(f".guinote-{os.urandom(6).hex()}{Path(path).suffix}")
+    _claimed.set((*_claimed.get(), target))
+    unfinished.add(temporary)
     try:
-        target = Path(path).expanduser()
-        is_stream = target.exists() and not target.is_file() and not target.is_dir()
-        if not is_stream:
-            target = target.resolve()
-            temporary = _stand_in(target, Path(path).suffix)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"{path}: cannot be written: {reason_of(error)}. Choose another place.") from None
-    if is_stream:  # a pipe or a device is written to, never replaced
-        yield target
-        return
-    try:
+        with _refusing(path):
+            if missing:
+                target.parent.mkdir(parents=True, exist_ok=True)
+            temporary.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, temporary)
         yield temporary
-        temporary.replace(target)
+        try:
+            temporary.replace(target)
+        except OSError as error:  # it has been opened elsewhere since the check
+            warn_kept(path, reason_of(error), temporary.rename(spare_name(target)))
     except OSError as error:
         if error.errno and error.filename in (None, str(temporary)):
             error.filename = str(path)
         raise
     finally:
-        temporary.unlink(missing_ok=True)
+        _claimed.set(tuple(other for other in _claimed.get() if other != target))
+        with suppress(OSError):
+            temporary.unlink()
+        unfinished.discard(temporary)
+        with suppress(OSError):  # a folder that holds the result stays
+            for folder in missing:
+                folder.rmdir()
 
 
-def _stand_in(target: Path, suffix: str) -> Path:
-    """A new empty file beside `target`, with its permissions."""
-    if target.is_dir():
-        raise OSError("it is a folder")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise OSError("it is read-only")
-    if not target.parent.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".guinote-{os.urandom(6).hex()}{suffix}")
-    temporary.touch(exist_ok=False)
-    if target.exists():
-        shutil.copymode(target, temporary)
-    return temporary
+def _appending(path: PathLike) -> BinaryIO:
+    """Through the shell's own descriptor where there is one: opening its name afresh would lose its position."""
+    with _refusing(path):
+        if (descriptor := _descriptor(path)) is None:
+            return Path(path).expanduser().open("ab")
+        for printed in filter(None, (sys.__stdout__, sys.__stderr__)):
+            printed.flush()
+        return os.fdopen(os.dup(descriptor), "wb")
+
+
+def _descriptor(path: PathLike) -> int | None:
+    place = os.path.expanduser(path)
+    if found := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", place):
+        return int(found[1])
+    if place == "/dev/stderr":
+        return 2
+    for descriptor in (1, 2):
+        with suppress(OSError, ValueError):
+            status = os.stat(place)
+            if status.st_ino and place != os.devnull and os.path.samestat(status, os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _same(target: Path, other: PathLike) -> bool:
+    """By the file where there is one, since a disk may ignore the case of names."""
+    try:
+        return target.samefile(os.path.expanduser(other))
+    except OSError:
+        return target == other
+
+
+@contextmanager
+def _refusing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _unwritable(path, reason_of(error)) from None
+
+
+def _unwritable(path: PathLike, reason: Text) -> InputError:
+    return InputError(message("output.unwritable", path=path, reason=reason))

@@ -7,17 +7,17 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import guinote
 from guinote.analysis.output.destinations import replacing
-from guinote.analysis.output.escaping import printable
+from guinote.analysis.output.escaping import as_html, printable
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.messages import message, say, with_marks
 from guinote.engine.policy.naming import Side
 
 if TYPE_CHECKING:
@@ -73,11 +73,11 @@ class Result(ABC):
 
     def _provenance(self) -> str:
         """What is needed to repeat the run."""
-        return f"Games: {self.games:,}. Rules: {self.rules}. Seed: {self.seed}."
+        return say("results.provenance", games=self.games, rules=self.rules, seed=self.seed)
 
     def _shown(self) -> Summary:
         summary = self._summary()
-        headline = ("Partial result (interrupted). " if self.partial else "") + summary.headline
+        headline = say("results.partial", headline=summary.headline) if self.partial else summary.headline
         rows = [[printable(cell) for cell in row] for row in summary.rows]
         return Summary(printable(headline), rows, [printable(note) for note in (*summary.notes, self._provenance())])
 
@@ -88,10 +88,10 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         shown = self._shown()
         rows = "".join(_html_row(row, "td" if number else "th") for number, row in enumerate(shown.rows))
-        notes = "<br>".join(map(escape, shown.notes))
+        notes = "<br>".join(map(as_html, shown.notes))
         # Notebooks read text between dollar signs as mathematics, except in these classes.
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(shown.headline)}</strong></p>'
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{as_html(shown.headline)}</strong></p>'
             f"<table>{rows}</table><p><small>{notes}</small></p></div>"
         )
 
@@ -119,7 +119,7 @@ def envelope(seed: int, games: int, rules: Rules, sides: Iterable[Side], seconds
 def chart_path(path: PathLike) -> Path:
     """`path`, if a chart can be written in the format of its suffix."""
     if Path(path).suffix.lower() not in _CHART_FORMATS:
-        raise InputError(f"{path}: a chart's file name must end in one of {', '.join(_CHART_FORMATS)}.")
+        raise InputError(message("output.chart_suffix", path=path, suffixes=_CHART_FORMATS))
     return Path(path)
 
 
@@ -151,12 +151,13 @@ def frame_of(index: Sequence[str], estimates: Mapping[Any, Estimate]) -> pd.Data
 def with_interval(estimate: Estimate, scale: float = 1, unit: str = "", *, signed: bool = False) -> str:
     """Such as `57.31% (57.23 to 57.39)`."""
     style = _style(estimate, scale, signed)
-    return f"{estimate.value * scale:{style}}{unit} ({estimate.low * scale:{style}} to {estimate.high * scale:{style}})"
+    value, low, high = (with_marks(f"{end * scale:{style}}") for end in (estimate.value, estimate.low, estimate.high))
+    return say("results.interval", value=value + unit, low=low, high=high)
 
 
 def rounded(estimate: Estimate, scale: float = 1, unit: str = "", *, signed: bool = False) -> str:
     """The value alone, with as many decimals as its interval deserves."""
-    return f"{estimate.value * scale:{_style(estimate, scale, signed)}}{unit}"
+    return with_marks(f"{estimate.value * scale:{_style(estimate, scale, signed)}}") + unit
 
 
 def _style(estimate: Estimate, scale: float, signed: bool) -> str:
@@ -188,6 +189,6 @@ def _aligned(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _html_row(cells: Sequence[str], tag: str) -> str:
-    first, *others = map(escape, cells)
+    first, *others = map(as_html, cells)
     rest = "".join(f"<{tag}>{cell}</{tag}>" for cell in others)
     return f'<tr><{tag} style="text-align:left;white-space:pre">{first}</{tag}>{rest}</tr>'

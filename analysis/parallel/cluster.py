@@ -9,8 +9,11 @@ from typing import Any
 from uuid import uuid4
 
 import guinote
+from guinote.analysis.extras import needing
 from guinote.analysis.parallel.pools import Task, Timed, WorkersLostError, pack, play_packed
-from guinote.engine.errors import InputError
+from guinote.analysis.parallel.progress import stop_if_cancelled
+from guinote.engine.errors import InputError, quoted
+from guinote.engine.messages import message
 
 CONNECT_SECONDS = 6
 WORKERLESS_SECONDS = 30
@@ -25,7 +28,7 @@ class Cluster:
         self._owned = isinstance(cluster, str)
         self._client = _connect(cluster) if self._owned else cluster
         if not hasattr(self._client, "nthreads"):
-            raise InputError(f"cluster must be a scheduler's address or a dask Client, not {cluster!r}.")
+            raise InputError(message("parallel.cluster.wrong_type", given=quoted(cluster)))
         self._counted_at = 0.0
         self._threads = 0
 
@@ -41,7 +44,7 @@ class Cluster:
     def begin(self, task: Task) -> None:
         if not self._has_workers(CONNECT_SECONDS):
             address = self._client.scheduler.address
-            raise InputError(f"The scheduler at {address} has no workers. Start some with `dask worker {address}`.")
+            raise InputError(message("parallel.cluster.no_workers", address=address))
         # Asked through the standard library, since the worker may have no guinote at all.
         for worker, version in self._client.run(pkgutil.resolve_name, _VERSION, on_error="return").items():
             if not isinstance(version, OSError):
@@ -59,12 +62,13 @@ class Cluster:
             try:
                 played: Timed = future.result(timeout=1)
             except TimeoutError:
+                stop_if_cancelled()
                 if not self._has_workers(WORKERLESS_SECONDS):
-                    raise WorkersLostError("The cluster has lost all its workers") from None
+                    raise WorkersLostError(message("parallel.cluster.lost_workers")) from None
             except KilledWorker:
-                raise WorkersLostError("Several of the cluster's workers died on the same games") from None
+                raise WorkersLostError(message("parallel.cluster.workers_died")) from None
             except CancelledError:
-                raise WorkersLostError("The scheduler was lost or restarted") from None
+                raise WorkersLostError(message("parallel.cluster.lost_scheduler")) from None
             else:
                 return played
 
@@ -82,7 +86,7 @@ class Cluster:
             try:
                 self._threads = sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS).values())
             except (OSError, RuntimeError, AttributeError):
-                raise WorkersLostError("The scheduler no longer answers") from None
+                raise WorkersLostError(message("parallel.cluster.silent_scheduler")) from None
             self._counted_at = time.monotonic()
         return self._threads
 
@@ -94,24 +98,23 @@ class Cluster:
 
 
 def _connect(address: str) -> Any:
-    try:
+    with needing("cluster"):
         from distributed import Client
-    except ImportError:
-        raise InputError("A cluster needs dask. Install it with `pip install 'guinote[cluster]'`.") from None
 
     for logger in ("distributed", "distributed.client"):  # they log a traceback for each error that they raise
         logging.getLogger(logger).setLevel(logging.CRITICAL)
-    remedy = "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
+    remedy = message("parallel.cluster.remedy")
     if not address.strip():
-        raise InputError(f"The cluster's address is empty. {remedy}")
+        raise InputError(message("parallel.cluster.empty_address", remedy=remedy))
     try:
         apart = ThreadPoolExecutor(1)  # from the event loop that a notebook runs
         apart.submit(asyncio.run, _greet(address)).result()
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
-        raise InputError(f"No scheduler answered at {address} in {CONNECT_SECONDS} seconds. {remedy}") from None
+        problem = message("parallel.cluster.no_answer", address=address, seconds=CONNECT_SECONDS, remedy=remedy)
     except Exception as error:  # a malformed address, or something there that is no scheduler
-        raise InputError(f"Cannot use the cluster at {address!r}: {error}. {remedy}") from None
+        problem = message("parallel.cluster.unusable", address=quoted(address), reason=error, remedy=remedy)
+    raise InputError(problem)
 
 
 async def _greet(address: str) -> None:
@@ -121,7 +124,7 @@ async def _greet(address: str) -> None:
     async with asyncio.timeout(CONNECT_SECONDS):
         async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
             if (await scheduler.identity())["type"] != "Scheduler":
-                raise ValueError("what answers there is not a scheduler")
+                raise ValueError(message("parallel.cluster.not_a_scheduler"))
 
 
 def _check_version(worker: str, found: str | None, wanted: str) -> None:

@@ -4,12 +4,13 @@ import pickle
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import lru_cache
 from threading import Event
 from typing import Any, Protocol
 
 from guinote.analysis.parallel.memory import threads_that_fit
+from guinote.analysis.parallel.progress import stop_if_cancelled
 from guinote.engine.table import prepare
 
 Task = Callable[[range], Any]
@@ -83,6 +84,7 @@ def awaited(future: Future[Timed]) -> Timed:
     """The result of a chunk played on this machine."""
     # A wait without a timeout is deaf to Ctrl-C on Windows, and wherever the signal lands on another thread.
     while not future.done():
+        stop_if_cancelled()
         wait([future], timeout=0.2)
     return future.result()
 
@@ -101,7 +103,7 @@ class Threads:
         self._task, self._abandoned = task, Event()
 
     def submit(self, games: range) -> Future[Timed]:
-        return self._executor.submit(self._play, self._task, games, self._abandoned)
+        return self._executor.submit(copy_context().run, self._play, self._task, games, self._abandoned)
 
     @staticmethod
     def _play(task: Task, games: range, abandoned: Event) -> Timed:

@@ -1,16 +1,51 @@
-"""The progress bar."""
+"""Progress and cancellation: a bar in a terminal, or a callback and an event for a run in another thread."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from threading import Timer
+from contextvars import ContextVar, copy_context
+from threading import Event, Timer
+
+from guinote.engine.messages import Text, say
+
+OnProgress = Callable[[Text, int, int | None], None]  # the stage's label, how much is done, and of how much if known
 
 _QUIET_SECONDS = 0.5
 
+_watcher: ContextVar[tuple[OnProgress, Event] | None] = ContextVar("watcher", default=None)
+
+
+class Cancelled(BaseException):
+    """The run's `cancel` event was set. Like Ctrl-C, it is no `Exception`, so that nothing on its way catches it."""
+
 
 @contextmanager
-def progress_bar(label: str, total: int | None, *, wanted: bool = True) -> Iterator[Callable[[int], None]]:
+def watched(on_progress: OnProgress, cancel: Event) -> Iterator[None]:
+    """Runs in this thread report to `on_progress` and show no bar, and raise `Cancelled` soon after `cancel` is set."""
+    token = _watcher.set((on_progress, cancel))
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    if (watcher := _watcher.get()) and watcher[1].is_set():
+        raise Cancelled
+
+
+@contextmanager
+def progress_bar(label: Text, total: int | None, *, wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the amount done. Only a terminal shows the bar, and only once a run is slow."""
+    if watcher := _watcher.get():
+
+        def report(amount: int) -> None:
+            watcher[0](label, amount, total)
+            stop_if_cancelled()
+
+        report(0)
+        yield report
+        return
     done = 0
     show: Callable[[int], None] | None = None
 
@@ -26,7 +61,8 @@ def progress_bar(label: str, total: int | None, *, wanted: bool = True) -> Itera
             show(done)
 
     with ExitStack() as stack:
-        timer = Timer(_QUIET_SECONDS, appear if wanted and sys.stderr and sys.stderr.isatty() else lambda: None)
+        shown = wanted and sys.stderr and sys.stderr.isatty()
+        timer = Timer(_QUIET_SECONDS, copy_context().run, [appear if shown else lambda: None])
         timer.start()
         try:
             yield update
@@ -36,14 +72,14 @@ def progress_bar(label: str, total: int | None, *, wanted: bool = True) -> Itera
 
 
 @contextmanager
-def _bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def _bar(label: Text, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich import progress
     from rich.console import Console
 
     columns = (
         [progress.TaskProgressColumn(), progress.TimeRemainingColumn()]
         if total
-        else [progress.TextColumn("{task.completed:,.0f} shuffles"), progress.TimeElapsedColumn()]
+        else [progress.TextColumn("{task.fields[count]}"), progress.TimeElapsedColumn()]
     )
     with progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -54,5 +90,5 @@ def _bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
         refresh_per_second=4,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        task = bar.add_task(str(label), total=total, count="")
+        yield lambda done: bar.update(task, completed=done, count=say("parallel.shuffles", count=done))

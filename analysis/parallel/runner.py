@@ -12,6 +12,7 @@ from guinote.analysis.parallel.progress import progress_bar
 from guinote.engine import limits
 from guinote.engine.errors import located
 from guinote.engine.inputs.spelling import parse_games, parse_whole
+from guinote.engine.messages import Text, message
 from guinote.engine.table import Table
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ class Runner:
         task: Callable[[range], T],
         count: int,
         tables: Sequence[Table],
-        label: str = "",
+        label: Text = "",
         largest: int | None = None,
         stops: Sequence[int] = (),
     ) -> Generator[tuple[range, T], None, None]:
@@ -82,7 +83,7 @@ class Runner:
                     except BrokenExecutor as error:
                         deaths += 1
                         if deaths == _MAX_DEATHS:
-                            raise WorkersLostError(f"Workers died {deaths} times on the same games") from error
+                            raise WorkersLostError(message("parallel.workers_died", count=deaths)) from error
                         pool.abandon([future for _, future in queue])
                         queue = deque((games, pool.submit(games)) for games, _ in queue)
                         continue

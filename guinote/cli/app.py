@@ -1,12 +1,13 @@
-"""The list of commands."""
+"""The list of commands, and what is added to each."""
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import guinote
+from guinote.engine.messages import LANGUAGES, language
 
 # Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
 _ORDER = (
@@ -16,7 +17,7 @@ _ORDER = (
 COMMANDS = tuple(name for name in _ORDER.split() if find_spec(f"guinote.cli.commands.{name}"))
 
 
-def build_app() -> typer.Typer:
+def build_app() -> Any:
     """The `guinote` command. Its help is plain text, since rich would double the wait for it."""
     app = typer.Typer(
         rich_markup_mode=None,
@@ -27,7 +28,18 @@ def build_app() -> typer.Typer:
     app.callback()(_main)
     for name in COMMANDS:
         app.command(name.replace("_", "-"))(getattr(import_module(f"guinote.cli.commands.{name}"), name))
-    return app
+    root: Any = typer.main.get_command(app)
+    lang = next(param for param in root.params if param.name == "lang")
+    for command in root.commands.values():
+        if own := next((param for param in command.params if param.name == "lang"), None):
+            own.default = language()
+        else:
+            command.params.append(lang)
+    if language() != LANGUAGES[0]:
+        from guinote.cli.translation import translate
+
+        translate(root)
+    return root
 
 
 def _print_version(wanted: bool) -> None:
@@ -37,9 +49,14 @@ def _print_version(wanted: bool) -> None:
 
 
 def _main(
-    _: Annotated[
+    version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
     ] = False,
+    # Only declared here: the language is needed before the line is parsed, for its help and its errors.
+    lang: Annotated[
+        str | None,
+        typer.Option(metavar="en|es", expose_value=False, help="The language; by default GUINOTE_LANG's, or English."),
+    ] = None,
 ) -> None:
     """Find out what works in Guiñote by playing millions of games.
 

@@ -4,16 +4,17 @@ import codecs
 import io
 import json
 import os
-import re
 import sys
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, Protocol, TextIO
+
+from guinote.analysis.output.escaping import for_terminal
+from guinote.engine.messages import Text, say
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _IN_ASCII = {"±": "+/-", "\u2212": "-", "\u2013": "-", "—": "-", "─": "-", "×": "x", "·": "-", "→": "->"}
 
 
@@ -21,6 +22,11 @@ class Printable(Protocol):
     """A result, which `str` turns into text."""
 
     def to_dict(self) -> dict[str, Any]: ...
+
+
+def stdout() -> TextIO:
+    """Where results go."""
+    return sys.stdout
 
 
 def print_result(result: Printable, as_json: bool) -> None:
@@ -35,12 +41,12 @@ def print_result(result: Printable, as_json: bool) -> None:
 
 def print_json(value: object, *, one_line: bool = False) -> None:
     """Print JSON in ASCII, which any terminal and locale can carry."""
-    print(json.dumps(value, indent=None if one_line else 2, allow_nan=False))
+    print(json.dumps(value, indent=None if one_line else 2, allow_nan=False), file=stdout())
 
 
-def print_text(text: str) -> None:
+def print_text(text: Text) -> None:
     """Print text that may hold the user's own, with nothing in it that a terminal would obey."""
-    print(_harmless(text.rstrip("\n")))
+    print(for_terminal(str(text).rstrip("\n")), file=stdout())
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:
@@ -49,12 +55,12 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
     print_text("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
-def print_error(message: str) -> None:
-    _print_aside(f"Error: {message}")
+def print_error(text: Text) -> None:
+    print_aside(say("cli.error", text=text))
 
 
-def print_warning(message: str) -> None:
-    _print_aside(f"Warning: {message}")
+def print_warning(text: Text) -> None:
+    print_aside(say("cli.warning", text=text))
 
 
 def prepare_streams() -> None:
@@ -66,13 +72,10 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="guinote_nearest")
 
 
-def _print_aside(text: str) -> None:
+def print_aside(text: Text) -> None:
+    """Print to the standard error, where it does not mix with the result."""
     with suppress(OSError):
-        print(_harmless(text), file=sys.stderr)
-
-
-def _harmless(text: str) -> str:
-    return _CONTROL.sub(lambda control: ascii(control[0]).strip("'"), text)
+        print(for_terminal(str(text)), file=sys.stderr)
 
 
 def _nearest_ascii(error: UnicodeError) -> tuple[str | bytes, int]:

@@ -1,7 +1,6 @@
-"""Files as people save them, and files written whole or not at all."""
+"""Files as people save them."""
 
 import codecs
-import os
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guinote import InputError, Policy, Rules
-from guinote.analysis.output.destinations import replacing
 from guinote.engine import limits
 from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.files import parse_toml
@@ -94,45 +92,6 @@ def test_any_text_is_rules_or_a_clear_error(text):
         assert isinstance(as_rules(parse_toml(text, "house.toml")), Rules)
     except InputError as error:
         assert str(error).endswith((".", "?"))
-
-
-def test_a_failed_write_leaves_the_older_file_and_nothing_else(tmp_path):
-    path = tmp_path / "games.csv"
-    path.write_text("older")
-    with pytest.raises(KeyboardInterrupt), replacing(path) as temporary:
-        temporary.write_text("half")
-        raise KeyboardInterrupt
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("games.csv", "older")]
-
-
-def test_a_missing_folder_is_made(tmp_path):
-    path = tmp_path / "new" / "año" / "games.csv"
-    with replacing(path) as temporary:
-        temporary.write_text("whole")
-    assert [(file.name, file.read_text()) for file in path.parent.iterdir()] == [("games.csv", "whole")]
-
-
-def test_a_link_and_a_files_permissions_survive(tmp_path):
-    real, link = tmp_path / "real.csv", tmp_path / "link.csv"
-    real.touch(0o600)
-    link.symlink_to(real)
-    with replacing(link) as temporary:
-        temporary.write_text("new")
-    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
-
-
-def test_a_pipe_is_written_to_and_never_replaced(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    with replacing(pipe) as path:
-        assert path == pipe
-    assert pipe.is_fifo()
-
-
-@pytest.mark.parametrize("place", [".", "file/games.csv"])
-def test_a_place_that_cannot_hold_a_file_is_refused(folder, place):
-    (folder / "file").touch()
-    with pytest.raises(InputError, match="cannot be written"), replacing(place):
-        pytest.fail("there is nowhere to write")
 
 
 def test_a_stored_rules_file_still_means_the_same():

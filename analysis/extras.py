@@ -1,0 +1,36 @@
+"""Optional dependencies, and how to install one that is missing."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from guinote.engine.errors import InputError
+from guinote.engine.messages import message
+
+REQUIREMENTS = {"cluster": "distributed>=2024.8", "rl": "pettingzoo>=1.24", "train": "torch>=2.9"}  # of each extra
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the imports of an extra's libraries: if one fails, say how to install them."""
+    try:
+        yield
+    except ImportError as error:
+        purpose = message(f"extras.needs.{extra}")
+        raise InputError(message("extras.install", needs=purpose, command=_install(REQUIREMENTS[extra]))) from error
+
+
+def _install(requirement: str) -> str:
+    """It names the library, as guinote itself is on no index, and this Python, as `pip` may be another's or absent."""
+    python = shlex.quote(sys.executable) if os.name == "posix" else sys.executable
+    if " " in python and os.name != "posix":
+        python = f'"{python}"'
+    if find_spec("pip"):
+        return f'{python} -m pip install "{requirement}"'
+    if shutil.which("uv"):
+        return f'uv pip install --python {python} "{requirement}"'
+    return f'{python} -m ensurepip && {python} -m pip install "{requirement}"'
