@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from guinote.engine.records.referee import Referee
+    from guinote.engine.records.state import GameState
 
 _PLAY_COLUMNS = ("deal", "trick", "position", "seat", "card", "hand", "trick_winner", "score_0", "score_1")
 
@@ -31,10 +31,10 @@ class Game:
     and `legal` its legal cards.
     """
 
-    def __init__(self, referee: Referee, reasons: Sequence[str] = ()) -> None:
-        self.rules, self.winner, self.score = referee.rules, referee.winner, list(referee.score)
-        self.to_play, self.legal = referee.to_play, referee.legal
-        self._deals, self._reasons = referee.deals, reasons
+    def __init__(self, state: GameState, reasons: Sequence[str] = ()) -> None:
+        self.rules, self.winner, self.score = state.rules, state.winner, list(state.score)
+        self.to_play, self.legal = state.to_play, state.legal
+        self._deals, self._reasons = state.deals, reasons
 
     def to_dict(self) -> dict[str, Any]:
         """All that `--json` prints."""

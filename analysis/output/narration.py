@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from guinote.analysis.output.escaping import printable
 from guinote.engine.game.cards import SUITS, card_name
 from guinote.engine.game.rules import Rules
-from guinote.engine.records.referee import PlayedDeal, PlayedTrick
+from guinote.engine.records.history import PlayedDeal, PlayedTrick
 
 
 def story(deals: Sequence[PlayedDeal], rules: Rules, reasons: Sequence[str]) -> Iterator[str]:

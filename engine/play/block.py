@@ -1,25 +1,29 @@
 """A block of games driven from Python a decision at a time, for whoever decides outside the kernel."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cache, lru_cache
+from itertools import product
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.compiler.assembly import Assembler
+from guinote.engine.compiler.graph import Value
 from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Strategy
-from guinote.engine.compiler.words import WORDS
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet
+from guinote.engine.compiler.words import WORDS, Clock
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import NOBODY
+from guinote.engine.game.scoring import NOBODY, holds_tute
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import batches, deal_loop, interpreter
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.history import SEAT_SHIFT
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.opcodes import tag_of
+from guinote.engine.kernel.opcodes import card_of, tag_of
 from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Batch, Columns, Grid, Log, Numbers, Program, new_block
 
@@ -79,6 +83,22 @@ class Block:
         self.deal, self.step, self.moment, self._log = deal, 0, 0, log
         entry(deal_loop.open_deal)(self.columns, self.program, self.settings, self.vueltas, log)
 
+    def copy(self) -> Self:
+        """The same deals, to be played on apart."""
+        other = copy(self)
+        other.columns = new_block(len(self.columns))
+        other.columns[:] = self.columns
+        return other
+
+    def under(self, program: Program, lanes: int = LANES) -> "Block":
+        """A copy that another program plays on, from this moment's decision. Only the first so many lanes go on."""
+        other = Block(self.rules, program)
+        other.columns[: at.REGISTERS] = self.columns[: at.REGISTERS]
+        other.columns[at.WINNER, lanes:], other.columns[at.WILL_TUTE] = 0, -1
+        other.deal, other.step, other.moment = self.deal, self.step, self.moment
+        other.probe(program)
+        return other
+
     def proceed(self) -> None:
         """Carries out this moment's decision in every lane, and all that follows up to the next moment."""
         self._go(1, self.step + (not self.declaring))
@@ -124,6 +144,10 @@ class Block:
             theirs &= partner_at(seats, self.columns[at.SEATING]) == partner
         return np.flatnonzero(theirs)
 
+    def chosen(self, lane: int) -> int:
+        """The card that stands to be played in a lane."""
+        return index_of(card_of(int(self.columns[at.CHOICE, lane])))
+
     def choose(self, lanes: Numbers | int, cards: Numbers | int, reason: int) -> None:
         """Puts these cards, each a set of one, in place of the program's. `reason` is a BY_ code of `opcodes`."""
         self.columns[at.CHOICE, lanes] = cards | tag_of(reason)
@@ -135,6 +159,11 @@ class Block:
             return np.asarray(hand & SEVEN_OF_TRUMPS * (self.columns[at.PINTA] & self.settings.swappable != 0))
         may = position < 2 * self.settings.singers
         return np.asarray(hand & hand >> 4 & SOTAS * may & ~self.columns[at.SUNG])
+
+    def declared(self, position: int) -> Numbers:
+        """Those of `open_declarations` that stand to be made."""
+        will = self.columns[at.WILL_SWAP if self.moment == at.SWAPPING else at.WILL_SING]
+        return np.asarray(self.open_declarations(position) & will)
 
     def declare(self, lanes: Numbers | int, position: int, wanted: Numbers | int) -> None:
         """Puts `wanted`, some of `open_declarations`, in place of what the program decided for that position."""
@@ -159,9 +188,13 @@ class Block:
         entry(interpreter.decide)(self.columns, program, self.settings, self.vueltas, self.trick, self.moment)
         return self.columns[at.REGISTERS :]
 
-    def words(self, strategy: Strategy) -> dict[str, NDArray[np.int64]]:
-        """Every word in every lane, for a player to move with that strategy's mind. A truth is 0 or -1."""
-        return dict(zip(WORDS, self.probe(_words_program(strategy, self.rules))[: len(WORDS)].copy(), strict=True))
+    def words(self, strategy: Strategy, declarer: int = 0) -> dict[str, NDArray[np.int64]]:
+        """Every word in every lane, for a player with that strategy's mind. A truth is 0 or -1.
+
+        The player is the one to move or, while `declaring`, the one at the position `declarer`.
+        """
+        program = _words_program(strategy, self.rules, declarer if self.declaring else None)
+        return dict(zip(WORDS, self.probe(program)[: len(WORDS)].copy(), strict=True))
 
 
 def partner_at(seat: Numbers, seating: Numbers) -> Numbers:
@@ -170,9 +203,17 @@ def partner_at(seat: Numbers, seating: Numbers) -> Numbers:
 
 
 @lru_cache(maxsize=32)
-def _words_program(strategy: Strategy, rules: Rules) -> Program:
-    mover = lowering_of(strategy, rules)
-    return probe_program(rules, lambda now, turn: [word.value(mover.at(now, turn).me, now) for word in WORDS.values()])
+def _words_program(strategy: Strategy, rules: Rules, declarer: int | None) -> Program:
+    def words(now: Clock, position: int) -> list[Value]:
+        me = lowering_of(strategy, rules).at(now, position, playing=declarer is None).me
+        return [word.value(me, now) for word in WORDS.values()]
+
+    if declarer is None:
+        return probe_program(rules, words)
+    assembler = Assembler(outputs=len(WORDS))
+    for vueltas, trick, moment in product((False, True), range(settings_of(rules).tricks), (at.SWAPPING, at.SINGING)):
+        assembler.add(vueltas, trick, moment, tuple(enumerate(words(Clock(trick, vueltas), declarer), at.REGISTERS)))
+    return assembler.program()
 
 
 @cache
@@ -181,35 +222,109 @@ def _undecided() -> Program:
     return Assembler().program(remembering=True)
 
 
+class Shuffle(NamedTuple):
+    """`pack` is each hand from mano on, then the stock in order, and last of all the pinta."""
+
+    pack: Sequence[int]
+    trump: int = 0  # the real suit
+    key: int = 0  # what the players' chance is drawn from
+
+
+def shuffled(rules: Rules, seed: int, game: int, deal: int) -> Shuffle:
+    """The shuffle that every table has for that deal of that game of a seed."""
+    block = Block(rules, _undecided())
+    block.seat(Batch(seed, game, 0, deal, np.zeros((at.SUMMARY_END, 1), np.int16)), np.zeros(1, np.int64))
+    pack = [int(block.columns[at.PACK + place // 8, 0]) >> pack_shift(place) & 63 for place in range(40)]
+    return Shuffle(pack, int(block.trumps[0]), int(block.keys[0]))
+
+
 class GivenDeal(Block):
     """One deal, the same in every lane, whose pack and decisions are all given. Cards are the kernel's."""
 
     def __init__(
-        self, rules: Rules, pack: Sequence[int], mano: int, carried: Sequence[int] = (0, 0), deal: int = 0
+        self, rules: Rules, shuffle: Shuffle, mano: int, carried: Sequence[int] = (0, 0), deal: int = 0
     ) -> None:
-        """`pack` is each hand from mano on, then the stock in order, and last of all the pinta."""
         super().__init__(rules, _undecided())
-        for place, card in enumerate(pack):
+        for place, card in enumerate(shuffle.pack):
             self.columns[at.PACK + place // 8] |= card << pack_shift(place)
+        self.columns[at.TRUMP], self.columns[at.KEY] = shuffle.trump, shuffle.key
         self.columns[at.SCORE], self.columns[at.SCORE + 1] = carried
         self.columns[at.WINNER], self.columns[at.NEXT_MANO] = NOBODY, mano
         self._open(deal, NO_LOG)
 
-    def __getitem__(self, column: int) -> int:
-        """A column of `layout`, such as WINNER, SCORE + side, PINTA, SUNG or NEXT_MANO."""
+    def number(self, game: int, first_mano: int) -> None:
+        """Says which game of a run this is, which seats a mixed partnership."""
+        self.columns[at.GAME], self.columns[at.SEATING] = game, 2 * game - first_mano
+
+    def _read(self, column: int) -> int:
         return int(self.columns[column, 0])
 
+    @property
+    def winner(self) -> int | None:
+        return None if self._read(at.WINNER) == NOBODY else self._read(at.WINNER)
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self._read(at.SCORE), self._read(at.SCORE + 1)
+
+    @property
+    def leader(self) -> int:
+        """The seat that leads this trick, having won the last."""
+        return self._read(at.LEADER)
+
+    @property
+    def mover(self) -> int:
+        """The seat that plays the next card."""
+        return (self.leader + self.position) % self.rules.players
+
+    @property
+    def next_mano(self) -> int:
+        return self._read(at.NEXT_MANO)
+
+    @property
+    def pinta(self) -> CardSet:
+        return self._read(at.PINTA)
+
+    @property
+    def sung(self) -> CardSet:
+        return self._read(at.SUNG)
+
+    @property
+    def shown(self) -> CardSet:
+        """The cards that all have seen go into a hand."""
+        return self._read(at.SHOWN)
+
+    @property
+    def table(self) -> CardSet:
+        """The cards of this trick or, between tricks, of the last."""
+        return self._read(at.TABLE)
+
+    @property
+    def led(self) -> CardSet:
+        return self._read(at.LED)
+
+    def position_of(self, seat: int) -> int:
+        return (seat - self.leader) % self.rules.players
+
     def hand(self, seat: int) -> CardSet:
-        return self[at.HAND + (seat - self[at.LEADER]) % self.rules.players]
+        return self._read(at.HAND + self.position_of(seat))
 
-    def play(self, card: int, swap: bool = False, sing: CardSet = 0, tute: int = NOBODY) -> None:
-        """Plays a card, which must be legal.
+    def lacks(self, seat: int) -> CardSet:
+        """The cards that a seat's play in the arrastre has shown it not to hold."""
+        return self._read(at.LACKS + self.position_of(seat))
 
-        If it ends a trick, then as far as the rules allow the 7 is swapped, the cantes whose Sotas are in `sing` are
-        sung, and the seat `tute` declares one. SWAPPER, SANG and TUTE tell what was done.
-        """
+    def open_tute(self, position: int) -> bool:
+        """Whether the trick's winner (0) or their partner (2) could declare a tute."""
+        may = self.moment == at.SINGING and self.rules.tute and position < 2 * self.settings.singers
+        return bool(may and self.winner is None and holds_tute(self._read(at.HAND + position)))
+
+    def play(self, card: int) -> None:
+        """Plays a card, which must be legal."""
         self.columns[at.CHOICE] = 1 << card
-        self.columns[at.WILL_SWAP], self.columns[at.WILL_SING] = -int(swap), sing
-        self.columns[at.WILL_TUTE] = 0 if tute == NOBODY else 1 << tute
-        self.columns[at.SWAPPER], self.columns[at.SANG : at.SANG + 2] = NOBODY, 0
-        self.advance()
+        self.proceed()
+
+    def answer(self, wanted: CardSet = 0, tute: int | None = None) -> None:
+        """Ends a moment of declaring: `wanted` is some of `open_declarations`, and `tute` a seat that declares one."""
+        self.columns[at.WILL_SWAP], self.columns[at.WILL_SING] = -bool(wanted), wanted
+        self.columns[at.WILL_TUTE] = 0 if tute is None else 1 << tute
+        self.proceed()

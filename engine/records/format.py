@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,10 +10,11 @@ from pydantic import BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, quoted
-from guinote.engine.game.cards import DECK, SUITS, card_name, parse_card, parse_cards, parse_suit, to_kernel, to_real
+from guinote.engine.game.cards import DECK, SUITS, card_map, card_name, parse_card, parse_cards, parse_suit
 from guinote.engine.game.rules import Rules, as_rules, nearest_preset
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import parse_whole
+from guinote.engine.messages import message
 
 if TYPE_CHECKING:
     from guinote.engine.play.traces import Trace
@@ -21,14 +22,12 @@ if TYPE_CHECKING:
 FORMAT = 1
 PROVENANCE = ("seed", "game", "games", "policies", "reasons", "version", "timing")  # `show` adds these to a record
 
-# For each real suit as trumps: the real name of each kernel card, and the kernel cards by real suit, weakest first.
-NAMES = [[card_name(to_real(card, trump)) for card in DECK] for trump in range(len(SUITS))]
-HAND_ORDER = [[to_kernel(card, trump) for card in sorted(DECK, key=lambda c: c % 4)] for trump in range(len(SUITS))]
+HAND_ORDER = [card_map(trump, "sota").hand_order for trump in range(len(SUITS))]
 
 
 def _parse_format(value: object) -> int:
     if value not in (FORMAT, str(FORMAT)):
-        raise InputError(f"{quoted(value)} is not known: this version of guinote reads format {FORMAT}.")
+        raise InputError(message("records.format", given=quoted(value), format=FORMAT))
     return FORMAT
 
 
@@ -72,9 +71,9 @@ class Trick(Schema):
         """Only a deal's last trick may be unfinished, and then nothing follows it."""
         cards, declares = len(self.cards), self.cantes or self.swap is not None or self.tute is not None
         if cards > rules.players or (cards < rules.players and not is_last):
-            raise InputError(f"a trick has {rules.players} cards, one for each player, and this one has {cards}.")
+            raise InputError(message("records.trick_length", players=rules.players, cards=cards))
         if cards < rules.players and declares:
-            raise InputError("it is not finished, so no swap, cante or tute can follow it yet.")
+            raise InputError(message("records.early_declaration"))
 
 
 class Deal(Schema):
@@ -83,6 +82,19 @@ class Deal(Schema):
     hands: list[CardList]
     stock: CardList = Field(default_factory=list)
     tricks: list[Trick] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, pack: list[int], mano: int, rules: Rules, tricks: Sequence[Trick] = ()) -> Deal:
+        """The deal whose `pack_of` is `pack`."""
+        players, size = rules.players, rules.hand_size
+        hands = [pack[place * size : (place + 1) * size] for place in range(players)]
+        return cls.model_construct(
+            dealer=(mano - 1) % players,
+            pinta=pack[-1],
+            hands=hands[-mano:] + hands[:-mano],
+            stock=pack[players * size : -1],
+            tricks=list(tricks),
+        )
 
 
 class Record(Schema):
@@ -93,7 +105,7 @@ class Record(Schema):
     score: tuple[Points, Points] | None = None
 
 
-def parse_record(value: object, where: str, options: Mapping[str, Any]) -> Record:
+def parse_record(value: object, where: object, options: Mapping[str, Any]) -> Record:
     """A record as JSON holds it, with `options` in place of its own."""
     if isinstance(value, Mapping):
         value = {key: item for key, item in value.items() if key not in PROVENANCE}
@@ -104,44 +116,41 @@ def parse_record(value: object, where: str, options: Mapping[str, Any]) -> Recor
 def pack_of(deal: Deal, rules: Rules) -> list[int]:
     """The forty cards in the order dealt: a hand for each seat from mano on, the stock, and last the pinta."""
     if len(deal.hands) != rules.players:
-        raise InputError(
-            f"there are {len(deal.hands)} hands for {rules.players} players. Check `players` in the rules."
-        )
+        raise InputError(message("records.hands", hands=len(deal.hands), players=rules.players))
     if deal.dealer >= rules.players:
-        raise InputError(f"the dealer is seat {deal.dealer}, but the seats are 0 to {rules.players - 1}.")
+        raise InputError(message("records.no_such_dealer", seat=deal.dealer, last=rules.players - 1))
     for seat, hand in enumerate(deal.hands):
         if len(hand) != rules.hand_size:
-            raise InputError(f"seat {seat} is dealt {len(hand)} cards, but `hand_size` is {rules.hand_size}.")
+            raise InputError(message("records.hand_size", seat=seat, cards=len(hand), size=rules.hand_size))
     cards = [card for place in range(rules.players) for card in deal.hands[(deal.dealer + 1 + place) % rules.players]]
     if len(cards) == len(DECK):
         if deal.pinta not in deal.hands[deal.dealer]:
-            raise InputError(
-                f"with no stock the pinta is one of the dealer's cards, and {card_name(deal.pinta)} is not."
-            )
+            raise InputError(message("records.dealers_pinta", card=card_name(deal.pinta)))
         cards.remove(deal.pinta)
     cards += [*deal.stock, deal.pinta]
     for card in DECK:
         if cards.count(card) > 1:
-            raise InputError(f"{card_name(card)} appears twice in the hands, the stock and the pinta. Keep one.")
+            raise InputError(message("records.twice", card=card_name(card)))
     if missing := [card_name(card) for card in DECK if card not in cards]:
-        raise InputError(f"the stock lacks {' '.join(missing)}. List every face-down card, in the order drawn.")
+        raise InputError(message("records.missing", cards=" ".join(missing)))
     return cards
 
 
 def names_of(cards: int, trump: int) -> list[str]:
     """The real names of a set of kernel cards, in HAND_ORDER."""
-    return [NAMES[trump][card] for card in HAND_ORDER[trump] if cards >> card & 1]
+    return card_map(trump, "sota").names_of(cards)
 
 
-def _written_rules(rules: Rules) -> dict[str, Any]:
+def header_of(rules: Rules) -> dict[str, Any]:
+    """What every record of a game under these rules begins with."""
     preset, changes = nearest_preset(rules)
     options = rules.to_dict()
-    return {"preset": preset, **{name: options[name] for name in ("players", *changes)}}
+    return {"format": FORMAT, "rules": {"preset": preset, **{name: options[name] for name in ("players", *changes)}}}
 
 
 def records_of(summary: Mapping[str, Any], trace: Trace, rules: Rules) -> Iterator[dict[str, Any]]:
     """The record of each game, as JSON holds it."""
-    header = {"format": FORMAT, "rules": _written_rules(rules)}
+    header = header_of(rules)
     rows = iter(range(len(trace.game)))
     for winner, count, *score in zip(
         *(summary[column].tolist() for column in ("winner", "deals", "score_0", "score_1")), strict=True
@@ -151,7 +160,8 @@ def records_of(summary: Mapping[str, Any], trace: Trace, rules: Rules) -> Iterat
 
 
 def _written_deal(trace: Trace, row: int, rules: Rules) -> dict[str, Any]:
-    names, mano, players, size = NAMES[trace.trump[row]], int(trace.mano[row]), rules.players, rules.hand_size
+    names = card_map(int(trace.trump[row]), rules.figures).names
+    mano, players, size = int(trace.mano[row]), rules.players, rules.hand_size
     deck = [names[card] for card in trace.deck[row].tolist()]
     hands = [deck[place * size : (place + 1) * size] for place in range(players)]
     tricks: list[dict[str, Any]] = []

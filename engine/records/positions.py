@@ -11,14 +11,14 @@ from pydantic import Field
 
 from guinote.engine.errors import InputError, located
 from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, index_of, suit_of
-from guinote.engine.game.cards import DECK, SUITS, cards_in, to_kernel, to_real
+from guinote.engine.game.cards import DECK, SUITS, card_map, cards_in, to_kernel, to_real
 from guinote.engine.game.rules import Rules, as_rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.game.tricks import beaters, ruled_out
 from guinote.engine.inputs.files import looks_like_file, path_from
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import folded
-from guinote.engine.records.format import NAMES, Cante, Card, CardList, Deal, Played, Points, Seat, Suit, Trick, whole
+from guinote.engine.records.format import Cante, Card, CardList, Deal, Played, Points, Seat, Suit, Trick, whole
 
 SEVEN = index_of(SEVEN_OF_TRUMPS)
 
@@ -111,7 +111,7 @@ class _Detective:
 
     def __init__(self, position: Position, rules: Rules) -> None:
         self.position, self.rules, self.trump = position, rules, position.pinta % len(SUITS)
-        self.names, self.pinta = NAMES[self.trump], to_kernel(position.pinta, self.trump)
+        self.names, self.pinta = card_map(self.trump, "sota").names, to_kernel(position.pinta, self.trump)
         self.draws = settings_of(rules).draws
         self.places = [_Holding(seat, 0) for seat in range(rules.players) for _ in range(rules.hand_size)]  # so far
         self.needed: dict[int, _Holding] = {}  # who had each card, at the latest by when

@@ -1,188 +1,144 @@
-"""Plays a record through the kernel, notes what happens, and says which rule it breaks if the kernel disagrees."""
+"""The referee: plays a record through a game state, and says where it breaks which rule."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from typing import Any
 
-from guinote.engine.errors import InputError, located
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, points, suit_of
-from guinote.engine.game.cards import SUITS, card_name, to_kernel
-from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import NOBODY, may_sing
-from guinote.engine.kernel import layout as at
-from guinote.engine.play.block import GivenDeal
-from guinote.engine.records.format import Cante, Deal, Record, Trick, names_of, pack_of
+from guinote.engine.errors import InputError, error_at, located
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, CardSet
+from guinote.engine.game.cards import SUITS, card_name
+from guinote.engine.game.scoring import may_sing
+from guinote.engine.messages import Message, message, within
+from guinote.engine.records.format import Cante, Deal, Record, Trick, parse_record
+from guinote.engine.records.history import SWAP, TUTE, Move, PlayedDeal, PlayedTrick, cante_in
+from guinote.engine.records.state import GameState
 
-
-@dataclass
-class PlayedTrick:
-    """A recorded trick, with who played each card and from what hand. It has no `winner` until it is whole."""
-
-    recorded: Trick
-    arrastre: bool
-    seats: list[int] = field(default_factory=list)
-    hands: list[list[str]] = field(default_factory=list)
-    winner: int | None = None
-    points: int = 0
-    score: tuple[int, int] = (0, 0)
+__all__ = ["PlayedDeal", "PlayedTrick", "decline_all", "play_deal", "refereed", "resumed"]  # pickles name the classes
 
 
-@dataclass
-class PlayedDeal:
-    recorded: Deal
-    hands: list[list[str]]
-    tricks: list[PlayedTrick] = field(default_factory=list)
+def resumed(record: Mapping[str, Any], moves: int | None = None, seed: int | None = None) -> GameState:
+    """A record as JSON holds it, or its first so many `moves`, as a game to play on. `seed` shuffles later deals."""
+    where = message("records.record")
+    state = refereed(parse_record(record, where, {}), where, open_ended=True)
+    return state.rewound(len(state.moves) if moves is None else moves, seed)
 
 
-class Referee:
-    """A game as far as it has been played. `now` is the kernel's state in its last deal, and `trump` that deal's."""
+def refereed(record: Record, where: object, *, open_ended: bool = False) -> GameState:
+    """The game where the record stops. Its `winner` and `score` are checked, if it gives them.
 
-    def __init__(self, rules: Rules, carried: tuple[int, int] | None = None) -> None:
-        """With a score `carried`, the game is joined in the vueltas."""
-        self.rules, self.score, self.trump = rules, carried or (0, 0), 0
-        self.deals: list[PlayedDeal] = []
-        self.now: GivenDeal | None = None
-        self._deals_missed = 0 if carried is None else 1
-
-    @property
-    def winner(self) -> int | None:
-        return None if self.now is None or self.now[at.WINNER] == NOBODY else self.now[at.WINNER]
-
-    @property
-    def to_play(self) -> int | None:
-        return None if self.now is None or self.now.ended else int(self.now.seats[0])
-
-    @property
-    def legal(self) -> list[str]:
-        return [] if self.now is None or self.now.ended else names_of(int(self.now.legal[0]), self.trump)
-
-    def play_deal(self, deal: Deal, where: str) -> None:
-        with located(where):
-            pack = pack_of(deal, self.rules)
-            self._check_turn_to_deal(deal.dealer)
-        self.trump = deal.pinta % len(SUITS)
-        mano, number = (deal.dealer + 1) % self.rules.players, self._deals_missed + len(self.deals)
-        self.now = GivenDeal(self.rules, [to_kernel(card, self.trump) for card in pack], mano, self.score, number)
-        self.deals.append(
-            PlayedDeal(deal, [names_of(self.now.hand(seat), self.trump) for seat in range(len(deal.hands))])
-        )
-        for number, trick in enumerate(deal.tricks, 1):
-            with located(f"{where}, trick {number}"):
-                trick.check_length(self.rules, is_last=number == len(deal.tricks))
-            if trick.cards:
-                self._play_trick(self.now, trick, f"{where}, trick {number}")
-
-    def _check_turn_to_deal(self, dealer: int) -> None:
-        if self.now is None:
-            return
-        if self.winner is not None:
-            raise InputError(f"side {self.winner} has already won the game. Remove this deal.")
-        if not self.now.ended:
-            raise InputError("the deal before this one is not finished. Add its missing tricks.")
-        if dealer != (due := (self.now[at.NEXT_MANO] - 1) % self.rules.players):
-            raise InputError(
-                f"seat {dealer} is the dealer, but with `next_dealer` set to {self.rules.next_dealer} seat {due} deals."
-            )
-
-    def _play_trick(self, now: GivenDeal, trick: Trick, where: str) -> None:
-        played = PlayedTrick(trick, arrastre=now.trick >= now.settings.draws, score=self.score)
-        self.deals[-1].tricks.append(played)
-        sung, pinta, table = now[at.SUNG], now[at.PINTA], 0
-        sing = sum({self._sota(cante) for cante in trick.cantes})
-        for real in trick.cards:
-            seat, card = int(now.seats[0]), to_kernel(real, self.trump)
-            if fault := self._card_fault(now, 1 << card):
-                raise InputError(f"{where}, seat {seat}: {card_name(real)} {fault}.")
-            played.seats.append(seat)
-            played.hands.append(names_of(now.hand(seat), self.trump))
-            now.play(card, trick.swap is not None, sing, NOBODY if trick.tute is None else trick.tute)
-            table |= 1 << card
-        if now.position:
-            return
-        played.winner, played.points = now[at.LEADER], points(table, now.settings.points_table)
-        played.score = self.score = (now[at.SCORE], now[at.SCORE + 1])
-
-        if trick.swap not in (None, now[at.SWAPPER]):
-            raise InputError(f"{where}, seat {trick.swap}: cannot swap: {self._swap_fault(now, trick, pinta)}.")
-        if trick.tute is not None and trick.tute != now[at.TUTE]:
-            fault = self._singer_fault(now, trick.tute) if self.rules.tute else "these rules have no `tute`"
-            fault = fault or self._too_late(now) or "it does not hold four Reyes or four Sotas"
-            raise InputError(f"{where}, seat {trick.tute}: cannot declare a tute: {fault}.")
-        for cante in trick.cantes:
-            if fault := self._cante_fault(now, cante, sung):
-                raise InputError(f"{where}, seat {cante.seat}: cannot sing a cante in {SUITS[cante.suit]}: {fault}.")
-            sung |= self._sota(cante)
-
-    def _sota(self, cante: Cante) -> CardSet:
-        return SOTAS & suit_of(1 << to_kernel(cante.suit, self.trump))
-
-    def _card_fault(self, now: GivenDeal, card: CardSet) -> str | None:
-        if now.ended:
-            return f"is played after the {'deal' if self.winner is None else 'game'} is over"
-        if not card & now.hand(int(now.seats[0])):
-            return "is not held: that seat does not have it in hand"
-        legal = int(now.legal[0])
-        if card & legal:
-            return None
-        if card & suit_of(legal):
-            duty = "beat the trick (`must_beat`)"
-        else:
-            duty = "follow suit" if legal & now[at.LED] else "trump"
-        return f"is a revoke: in the arrastre the seat must {duty}, with {' or '.join(self.legal)}"
-
-    def _swap_fault(self, now: GivenDeal, trick: Trick, pinta: CardSet) -> str:
-        if self.rules.swap_seven == "never":
-            return "`swap_seven` is never in these rules"
-        if not pinta:
-            return "the pinta is no longer on the table"
-        if pinta == SEVEN_OF_TRUMPS:
-            return "the pinta is the 7 of trumps"
-        if not pinta & now.settings.swappable:
-            return "`swap_seven` allows only an As, Tres, Rey, Sota or Caballo to be taken"
-        assert trick.swap is not None
-        return self._side_fault(now, trick.swap) or self._too_late(now) or "it does not hold the 7 of trumps"
-
-    def _cante_fault(self, now: GivenDeal, cante: Cante, sung: CardSet) -> str | None:
-        sota = self._sota(cante)
-        if sota & sung:
-            return "that suit has been sung already"
-        if fault := self._singer_fault(now, cante.seat):
-            return fault
-        own = now[at.SANG + (cante.seat != now[at.LEADER])]
-        if sota & own:
-            return None
-        if now[at.TUTE] != NOBODY:
-            return "a tute is declared instead of any cante"
-        if own and now.settings.one_cante:
-            return "`cantes_per_trick` allows a player one"
-        return self._too_late(now) or "it does not hold that Rey and Sota"
-
-    def _side_fault(self, now: GivenDeal, seat: int) -> str | None:
-        if seat >= self.rules.players:
-            return f"the seats are 0 to {self.rules.players - 1}"
-        return f"the trick went to the other side, to seat {now[at.LEADER]}" if (seat - now[at.LEADER]) % 2 else None
-
-    def _singer_fault(self, now: GivenDeal, seat: int) -> str | None:
-        if fault := self._side_fault(now, seat):
-            return fault
-        if seat != now[at.LEADER] and not self.rules.partner_sings:
-            return "only the trick's winner may, without `partner_sings`"
-        return None if may_sing(now.trick - 1, now.settings) else "nobody may, without `sing_in_arrastre`"
-
-    def _too_late(self, now: GivenDeal) -> str | None:
-        won_by_trick = now.vueltas and now[at.TUTE] == NOBODY and not now[at.SANG] | now[at.SANG + 1]
-        return "the trick reached the target, and ended the game" if self.winner is not None and won_by_trick else None
-
-
-def refereed(record: Record, where: str) -> Referee:
-    """The game where the record stops. Its `winner` and `score` are checked, if it gives them."""
-    referee = Referee(record.rules)
+    A declaration that it does not list was declined; but if it is `open_ended`, those after its last card stay open.
+    """
+    state = GameState(record.rules)
     for number, deal in enumerate(record.deals, 1):
-        referee.play_deal(deal, f"{where}, deal {number}")
-    if record.winner not in (None, referee.winner):
-        found = "the game is not over" if referee.winner is None else f"side {referee.winner} wins"
-        raise InputError(f"{where}: `winner` is {record.winner}, but {found}. Correct it, or leave it out.")
-    if record.score not in (None, referee.score):
-        raise InputError(
-            f"{where}: `score` is {list(record.score or ())}, but the tricks add up to {list(referee.score)}. "
-            "Correct it, or leave it out."
-        )
-    return referee
+        play_deal(state, deal, within(where, message("records.deal", number=number)))
+    closed = state.copy() if open_ended else state
+    decline_all(closed)
+    if record.winner not in (None, closed.winner):
+        found = message("records.not_over" if closed.winner is None else "records.side_wins", side=closed.winner)
+        raise error_at(where, message("records.wrong_winner", given=record.winner, found=found))
+    if record.score not in (None, closed.score):
+        raise error_at(where, message("records.wrong_score", given=list(record.score or ()), found=list(closed.score)))
+    return state
+
+
+def decline_all(state: GameState) -> None:
+    """Goes on to the next card."""
+    while state.declarations:
+        state.declare(state.declarations[0], made=False)
+
+
+def play_deal(state: GameState, deal: Deal, where: object) -> None:
+    """Deals, and plays the tricks. What could still be declared after the last of them is left open."""
+    decline_all(state)
+    with located(where):
+        state.deal(deal)
+    for number, trick in enumerate(deal.tricks, 1):
+        place = within(where, message("records.trick", number=number))
+        with located(place):
+            trick.check_length(state.rules, is_last=number == len(deal.tricks))
+        if trick.cards:
+            _play_trick(state, trick, place)
+
+
+def _at_seat(where: object, seat: int, problem: Message | InputError) -> InputError:
+    return error_at(within(where, message("records.seat", number=seat)), problem)
+
+
+def _play_trick(state: GameState, trick: Trick, where: object) -> None:
+    decline_all(state)
+    pinta = state.block.pinta
+    for card in trick.cards:
+        try:
+            state.play(card_name(card))
+        except InputError as error:
+            raise _at_seat(where, state.block.mover, error) from None
+    judge = _Judge(state)
+    if trick.swap is not None:
+        if not state.is_open(trick.swap, SWAP):
+            raise _at_seat(where, trick.swap, message("records.no_swap", why=judge.swap(trick.swap, pinta)))
+        state.apply(Move(trick.swap, None, SWAP))
+    elif SWAP in state.declarations and (trick.cantes or trick.tute is not None):
+        state.declare(SWAP, made=False)
+    if trick.tute is not None:
+        if not state.is_open(trick.tute, TUTE):
+            raise _at_seat(where, trick.tute, message("records.no_tute", why=judge.tute(trick.tute)))
+        state.apply(Move(trick.tute, None, TUTE))
+    for number, cante in enumerate(trick.cantes):
+        if not state.is_open(cante.seat, cante_in(cante.suit)):
+            why = judge.cante(cante, trick.cantes[:number], trick.tute is not None)
+            raise _at_seat(where, cante.seat, message("records.no_cante", suit=SUITS[cante.suit], why=why))
+        state.apply(Move(cante.seat, None, cante_in(cante.suit)))
+
+
+class _Judge:
+    """Says why a declaration is not open after the trick that has just been won."""
+
+    def __init__(self, state: GameState) -> None:
+        self.state, self.rules, self.block = state, state.rules, state.block
+        self.won_by_trick = bool(self.block.vueltas) and state.winner is not None
+
+    def swap(self, seat: int, pinta: CardSet) -> Message:
+        if self.rules.swap_seven == "never":
+            return message("records.why.no_swaps")
+        if not pinta:
+            return message("records.why.pinta_drawn")
+        if pinta == SEVEN_OF_TRUMPS:
+            return message("records.why.pinta_is_seven")
+        if not pinta & self.block.settings.swappable:
+            return message("records.why.blank_pinta")
+        return self._side(seat) or self._too_late() or message("records.why.no_seven")
+
+    def tute(self, seat: int) -> Message:
+        if not self.rules.tute:
+            return message("records.why.no_tutes")
+        return self._singer(seat) or self._too_late() or message("records.why.no_four", figure=self._figure)
+
+    def cante(self, cante: Cante, earlier: list[Cante], after_tute: bool) -> Message:
+        if self.state.sota(cante.suit) & self.block.sung or any(each.suit == cante.suit for each in earlier):
+            return message("records.why.sung")
+        if fault := self._singer(cante.seat):
+            return fault
+        if after_tute:
+            return message("records.why.tute_instead")
+        if self.block.settings.one_cante and any(each.seat == cante.seat for each in earlier):
+            return message("records.why.one_cante")
+        return self._too_late() or message("records.why.no_pair", figure=self._figure)
+
+    @property
+    def _figure(self) -> str:
+        return self.rules.figures.title()
+
+    def _side(self, seat: int) -> Message | None:
+        if seat >= self.rules.players:
+            return message("records.why.no_such_seat", last=self.rules.players - 1)
+        return message("records.why.other_side", seat=self.block.leader) if (seat - self.block.leader) % 2 else None
+
+    def _singer(self, seat: int) -> Message | None:
+        if fault := self._side(seat):
+            return fault
+        if seat != self.block.leader and not self.rules.partner_sings:
+            return message("records.why.not_the_partner")
+        trick = len(self.state.deals[-1].tricks) - 1
+        return None if may_sing(trick, self.block.settings) else message("records.why.not_in_arrastre")
+
+    def _too_late(self) -> Message | None:
+        return message("records.why.too_late") if self.won_by_trick else None

@@ -17,12 +17,12 @@ from guinote.analysis.commands.advise.pricing import checked
 from guinote.engine import table as games
 from guinote.engine.game.cards import card_set, parse_cards, to_kernel
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.opcodes import card_of
 from guinote.engine.policy.naming import side
 from guinote.engine.policy.sources import BUNDLED
 from guinote.engine.records.format import parse_record
 from guinote.engine.records.positions import parse_position
-from guinote.engine.records.referee import Referee, refereed
+from guinote.engine.records.referee import decline_all, play_deal, refereed
+from guinote.engine.records.state import GameState
 
 CARELESS = model.Policy.bundled("random")
 POSITION = {
@@ -162,8 +162,9 @@ def test_any_real_position_can_be_typed():
     for _ in range(80):
         record = random_position(random_options(rng) | {"swap_seven": rng.choice(["any", "scoring"])}, rng)
         game, situation = model.replay(record), parse_position(typed(record), "typed", {}, Path())
-        referee = Referee(situation.rules, situation.carried)
-        referee.play_deal(situation.deal, "typed")
+        referee = GameState(situation.rules, situation.carried)
+        play_deal(referee, situation.deal, "typed")
+        decline_all(referee)
         assert set(referee.legal) == game.legal()
         assert referee.score[situation.seat % 2] == game.score[game.to_play % 2]
 
@@ -184,14 +185,14 @@ def test_hidden_cards_never_change_the_advice(lookalikes):
 
 def chosen(player, record):
     """The card that a side plays where the record stops."""
-    block = refereed(parse_record(record, "record", {}), "record").now
+    block = refereed(parse_record(record, "record", {}), "record").block
     dealer = games.dealer_of(games.Table(block.rules, (player, player)))
     block.probe(dealer.program)
     if dealer.overrule:
         block.columns[at.WINNER, 1:] = 0  # one lane is enough to search
         dealer.overrule(block)
-    assert card_of(block[at.CHOICE]) & block.legal[0]
-    return card_of(block[at.CHOICE])
+    assert 1 << block.chosen(0) & block.legal[0]
+    return block.chosen(0)
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -283,9 +284,9 @@ def test_a_mistyped_position_is_refused_or_has_a_legal_deal(rng, key):
         situation = checked(parse_position(position, "typed", {}, Path()), "typed")
     except InputError:
         return
-    referee = Referee(situation.rules, situation.carried)
-    referee.play_deal(situation.deal, "typed")
-    assert referee.now.hand(situation.seat) == card_set(
+    referee = GameState(situation.rules, situation.carried)
+    play_deal(referee, situation.deal, "typed")
+    assert referee.block.hand(situation.seat) == card_set(
         to_kernel(c, situation.trump) for c in parse_cards(position["hand"])
     )
 

@@ -8,16 +8,11 @@ import pytest
 from model import cards
 
 import guinote
-from guinote.engine.compiler.programs import table_program
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import WORDS
-from guinote.engine.game.cards import to_kernel
-from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.opcodes import card_of
-from guinote.engine.kernel.structs import new_block
-from guinote.engine.play.block import GivenDeal
-from guinote.engine.records.format import names_of, pack_of, parse_record
+from guinote.engine.records.format import parse_record
 from guinote.engine.records.referee import refereed
+from guinote.engine.records.state import GameState
 
 pytestmark = pytest.mark.filterwarnings("ignore::guinote.InputWarning")
 
@@ -33,8 +28,8 @@ def strategy_with(settings):
 
 def words_at(record, settings):
     referee = referee_of(record)
-    values = referee.now.words(strategy_with(settings))
-    read = {Kind.SET: lambda value: set(names_of(value, referee.trump)), Kind.NUMBER: int, Kind.TRUTH: bool}
+    values = referee.block.words(strategy_with(settings))
+    read = {Kind.SET: lambda value: set(referee.cards.names_of(value)), Kind.NUMBER: int, Kind.TRUTH: bool}
     return {name: read[WORDS[name].kind](int(value[0])) for name, value in values.items()}
 
 
@@ -59,31 +54,13 @@ def test_words_with_peek_are_the_models(peek):
         assert {word: found[word] for word in case["words"]} == {word: getattr(view, word) for word in case["words"]}
 
 
-class PolicyDeal(GivenDeal):
-    """A given pack, with a program to make the decisions."""
-
-    def __init__(self, program, *deal):
-        self._program = program
-        super().__init__(*deal)
-
-    def _open(self, deal, log):
-        dealt, self.program, self.columns = self.columns, self._program, new_block(self._program.height)
-        self.columns[: at.REGISTERS] = dealt[: at.REGISTERS]
-        self.columns[at.WILL_TUTE] = -1
-        super()._open(deal, log)
-
-
 def test_choices():
     for case in cases.load("choices"):
-        record, strategy = parse_record(case["record"], "case", {}), guinote.Policy.from_toml(case["policy"])._strategy
-        program, score = table_program(record.rules, ((strategy,), (strategy,))), (0, 0)
-        for number, deal in enumerate(record.deals):
-            trump, mano = deal.pinta % 4, (deal.dealer + 1) % record.rules.players
-            pack = [to_kernel(card, trump) for card in pack_of(deal, record.rules)]
-            block = PolicyDeal(program, record.rules, pack, mano, score, number)
-            for card in (card for trick in deal.tricks for card in trick.cards):
-                assert card_of(block[at.CHOICE]) == 1 << to_kernel(card, trump)
-                block.advance()
-            assert block.ended
-            score = (block[at.SCORE], block[at.SCORE + 1])
-        assert (block[at.WINNER], score) == (record.winner, record.score)
+        record, policy = parse_record(case["record"], "case", {}), guinote.Policy.from_toml(case["policy"])
+        state = GameState(record.rules)
+        for deal in record.deals:
+            state.deal(deal)
+            while state.to_move is not None:
+                state.apply(state.suggestion(policy))
+            assert [trick.recorded.cards for trick in state.deals[-1].tricks] == [trick.cards for trick in deal.tricks]
+        assert (state.winner, state.score) == (record.winner, record.score)

@@ -45,7 +45,7 @@ def position(options, cards_left, seed, deal=0):
 
 def in_kernel(game):
     referee = refereed(parse_record(game.record(), "test", {}), "test")
-    return referee.now, referee.trump
+    return referee.block, referee.cards.trump
 
 
 def by_name(values, trump):

@@ -11,13 +11,15 @@ from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate, critical, reach
 from guinote.engine import limits
 from guinote.engine.errors import InputError
+from guinote.engine.game.cards import card_map
 from guinote.engine.play.block import GivenDeal
 from guinote.engine.play.deal_arrays import Array
 from guinote.engine.players import search
 from guinote.engine.policy.naming import Side, side
-from guinote.engine.records.format import NAMES, Record
+from guinote.engine.records.format import Record
 from guinote.engine.records.positions import Situation
-from guinote.engine.records.referee import Referee, refereed
+from guinote.engine.records.referee import decline_all, play_deal, refereed
+from guinote.engine.records.state import GameState
 from guinote.engine.table import Table
 
 
@@ -42,7 +44,7 @@ def searched(situation: Situation, worlds: int, seed: int, runner: Runner) -> Ad
     table = Table(situation.rules, (searcher, searcher))
     outlooks = runner.map(partial(_outlook, situation, searcher, seed), worlds, [table], "Playing out")
     return Advice(
-        **_weighed([outlook for _, outlook in outlooks], NAMES[situation.trump]),
+        **_weighed([outlook for _, outlook in outlooks], card_map(situation.trump, "sota").names),
         seat=situation.seat,
         seed=seed,
         games=worlds,
@@ -79,20 +81,21 @@ def solved(situation: Situation, where: str, seed: int, runner: Runner) -> OpenE
     )
 
 
-def _referee(situation: Situation, where: str = "position") -> Referee:
-    referee = Referee(situation.rules, situation.carried)
-    referee.play_deal(situation.deal, where)
+def _referee(situation: Situation, where: str = "position") -> GameState:
+    referee = GameState(situation.rules, situation.carried)
+    play_deal(referee, situation.deal, where)
+    decline_all(referee)
     return referee
 
 
 def _block(situation: Situation) -> GivenDeal:
     """A block of one's own, since probing it writes to it."""
-    block = _referee(situation).now
+    block = _referee(situation).block
     assert block
     return block
 
 
-def _mover(referee: Referee, where: str) -> int:
+def _mover(referee: GameState, where: str) -> int:
     if referee.to_play is None:
         why = "no deal is in play" if referee.winner is None else f"side {referee.winner} has won the game"
         raise InputError(f"{where}: there is no card to choose: {why}. Stop at the turn that you are asking about.")
@@ -100,7 +103,10 @@ def _mover(referee: Referee, where: str) -> int:
 
 
 def _margins(situation: Situation, _: range) -> dict[str, int]:
-    return {NAMES[situation.trump][card]: margin for card, margin in search.margins(_block(situation)).items()}
+    return {
+        card_map(situation.trump, "sota").names[card]: margin
+        for card, margin in search.margins(_block(situation)).items()
+    }
 
 
 def _outlook(situation: Situation, searcher: Side, seed: int, worlds: range) -> search.Outlook:

@@ -1,0 +1,313 @@
+"""The game state: one game in progress, played a move at a time on the kernel's steps."""
+
+from copy import copy
+from dataclasses import replace
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any, Self
+
+from guinote.engine.errors import InputError
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, count, index_of, points, suit_of
+from guinote.engine.game.cards import SUITS, TRUMP_SUIT, CardMap, card_map, card_name, parse_card, parse_suit
+from guinote.engine.game.rules import Rules
+from guinote.engine.messages import Message, message
+from guinote.engine.play.block import GivenDeal, Shuffle, shuffled
+from guinote.engine.play.driver import Dealer
+from guinote.engine.players.kinds import player_of
+from guinote.engine.policy.naming import Side, SideLike, side
+from guinote.engine.records.format import Cante, Deal, Trick, header_of, pack_of
+from guinote.engine.records.history import SWAP, TUTE, Declaration, Move, PlayedDeal, PlayedTrick, SeatView, cante_in
+from guinote.engine.table import Table, dealer_of
+
+
+class GameState:
+    """A game as far as it has been played. Cards are real names, and side 0 has the even seats.
+
+    A move is a card, or a declaration made or declined. `moves` lists those so far, and `deals` tells them by trick.
+    Start one with `seeded`; or with no more than the rules, and `deal` it its cards; or with `referee.resumed`.
+    """
+
+    block: GivenDeal  # the kernel's state in the last deal
+    cards: CardMap  # of the last deal
+
+    def __init__(self, rules: Rules, carried: tuple[int, int] | None = None) -> None:
+        """With a score `carried`, the game is joined in the vueltas."""
+        self.rules, self.carried = rules, carried
+        self.deals: list[PlayedDeal] = []
+        self.moves: list[Move] = []
+        self._seed: int | None = None
+        self._game = 0
+        self._open: list[Move] = []  # the declarations of this moment that are still to be answered
+
+    @classmethod
+    def seeded(cls, rules: Rules, seed: int, game: int = 0, mano: int = 0) -> Self:
+        """Game number `game` of a seed, with the shuffles that `simulate` has. It deals its own vueltas."""
+        state = cls(rules)
+        state._seed, state._game = seed, game
+        state._shuffle(seed, mano)
+        return state
+
+    def copy(self) -> Self:
+        """The same game, to be played on apart."""
+        other = copy(self)
+        other.deals = [replace(deal, tricks=deal.tricks.copy()) for deal in self.deals]
+        other.moves, other._open = self.moves.copy(), self._open.copy()
+        if self.deals:
+            other.block = self.block.copy()
+        return other
+
+    def rewound(self, moves: int, seed: int | None = None) -> Self:
+        """The game after only so many of its moves. Deals still to come are shuffled from `seed`, or from its own."""
+        other, deals = type(self)(self.rules, self.carried), iter(self.deals)
+        other._seed, other._game = self._seed, self._game
+        for move in (*self.moves[:moves], None):
+            if other.deal_due and (deal := next(deals, None)):
+                other.deal(deal.recorded)
+            if move:
+                other._make(move)
+        other._seed = self._seed if seed is None else seed
+        other._deal_if_due()
+        return other
+
+    def to_record(self) -> dict[str, Any]:
+        """The game so far, as JSON holds a record. It has every hand and the stock."""
+        ending = {} if self.winner is None else {"winner": self.winner, "score": list(self.score)}
+        return {**header_of(self.rules), "deals": [deal.written() for deal in self.deals], **ending}
+
+    @property
+    def winner(self) -> int | None:
+        return self.block.winner if self.deals else None
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.block.score if self.deals else self.carried or (0, 0)
+
+    @property
+    def next_mano(self) -> int:
+        """Once a deal is over, who leads the next, or the next game."""
+        return self.block.next_mano
+
+    @property
+    def deal_due(self) -> bool:
+        """Whether it waits for `deal`, as a game with a seed never does."""
+        return not self.deals or (self.block.ended and self.winner is None)
+
+    @property
+    def to_play(self) -> int | None:
+        """The seat that plays the next card, once any declarations are answered."""
+        return self.block.mover if self.deals and not self.block.ended else None
+
+    @property
+    def to_move(self) -> int | None:
+        """The seat that must now play a card or answer a declaration. None if the game is over, or a deal is due."""
+        return self._open[0].seat if self._open else self.to_play
+
+    @property
+    def legal(self) -> list[str]:
+        """The cards that `to_move` may play: none while a declaration is open."""
+        return [] if self._open or self.to_play is None else self.cards.names_of(int(self.block.legal[0]))
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        """Those that `to_move` must now make or decline, in any order."""
+        own = takewhile(lambda offer: offer.seat == self.to_move, self._open)
+        return [offer.declaration for offer in own if offer.declaration]
+
+    def is_open(self, seat: int, declaration: Declaration) -> bool:
+        """Whether a seat may declare this now, or as soon as its partner has answered."""
+        return Move(seat, declaration=declaration) in self._open
+
+    def hand(self, seat: int) -> list[str]:
+        return self.cards.names_of(self.block.hand(seat))
+
+    def view(self, seat: int) -> SeatView:
+        """What one seat knows."""
+        block, names, seats = self.block, self.cards.names_of, range(self.rules.players)
+        deals = tuple(deal.seen() for deal in self.deals)
+        tricks, moving = deals[-1].tricks, seat == self.to_move
+        held = tuple(count(block.hand(each)) for each in seats)
+        return SeatView(
+            seat=seat,
+            hand=tuple(self.hand(seat)),
+            legal=tuple(self.legal) if moving else (),
+            declarations=tuple(self.declarations) if moving else (),
+            to_play=self.to_play,
+            trump=SUITS[self.cards.trump][0],
+            pinta=names(block.pinta)[0] if block.pinta else None,
+            stock=40 - sum(held) - sum(len(trick.cards) for trick in tricks),
+            arrastre=not block.pinta,
+            vueltas=bool(block.vueltas),
+            table=tricks[-1].cards if tricks and tricks[-1].winner is None else (),
+            held=held,
+            shown=tuple(tuple(names(block.hand(each) & block.shown)) for each in seats),
+            score=self.score,
+            winner=self.winner,
+            deals=deals,
+        )
+
+    def words(self, policy: SideLike = "random:memory=full") -> dict[str, int]:
+        """The policy language's words for `to_move`, with that policy's memory.
+
+        A truth is 0 or -1, and a set holds kernel cards, which `cards` names.
+        """
+        strategy = player_of(side(policy).policies[0]).strategy
+        words = self.block.words(strategy, self.block.position_of(self._mover()))
+        return {name: int(values[0]) for name, values in words.items()}
+
+    def suggestion(self, policy: SideLike) -> Move:
+        """What a policy would do as `to_move`, for `apply`. It knows what that seat knows, unless it has `peek`."""
+        seat, dealer = self._mover(), _dealer(self.rules, side(policy))
+        asked = self.block.under(dealer.program, lanes=1)
+        if dealer.overrule:
+            dealer.overrule(asked)
+        if not self._open:
+            return Move(seat, self.cards.names[asked.chosen(0)])
+        offer = self._open[0]
+        wanted = int(asked.declared(self.block.position_of(seat))[0])
+        return offer._replace(made=offer.declaration == TUTE or bool(wanted & self._card_for(offer)))
+
+    def fault(self, card: str) -> Message | None:
+        """Why `to_move` may not play a card, or None if it may."""
+        real = parse_card(card)
+        name = card_name(real)
+        if self.to_play is None:
+            return message("state.deal_over" if self.winner is None else "state.game_over", card=name)
+        if self._open:
+            return message("state.declare_first", card=name)
+        chosen, legal = 1 << self.cards.kernel[real], int(self.block.legal[0])
+        if chosen & legal:
+            return None
+        if not chosen & self.block.hand(self.to_play):
+            return message("state.not_held", card=name)
+        duty = "beat" if chosen & suit_of(legal) else "follow" if legal & self.block.led else "trump"
+        return message(f"state.revoke.{duty}", card=name, legal=[*self.legal])
+
+    def play(self, card: str) -> None:
+        """Plays a card for `to_move`."""
+        self.apply(Move(self.to_move or 0, card))
+
+    def declare(self, declaration: Declaration, made: bool = True) -> None:
+        """Makes one of `declarations` for `to_move`, or declines it."""
+        self.apply(Move(self._mover(), None, declaration, made))
+
+    def apply(self, move: Move) -> None:
+        """Makes a move. One that is not allowed raises an `InputError`, and changes nothing."""
+        if move.card is not None:
+            if self.to_move not in (None, move.seat):
+                raise InputError(message("state.out_of_turn", seat=move.seat, mover=self.to_move))
+            if fault := self.fault(move.card):
+                raise InputError(fault)
+        elif move._replace(made=True) not in self._open:
+            raise InputError(message("state.not_open", seat=move.seat))
+        self._make(move)
+        self._deal_if_due()
+
+    def deal(self, deal: Deal) -> None:
+        """Begins the next deal with these cards. Its tricks are not read."""
+        pack, players = pack_of(deal, self.rules), self.rules.players
+        if self.winner is not None:
+            raise InputError(message("state.already_won", side=self.winner))
+        if not self.deal_due:
+            raise InputError(message("state.unfinished_deal"))
+        if self.deals and deal.dealer != (due := (self.next_mano - 1) % players):
+            raise InputError(message("state.wrong_dealer", seat=deal.dealer, rule=self.rules.next_dealer, due=due))
+        number = len(self.deals) + (self.carried is not None)
+        key = 0 if self._seed is None else shuffled(self.rules, self._seed, self._game, number).key
+        self.cards = card_map(deal.pinta % len(SUITS), self.rules.figures)
+        shuffle = Shuffle([self.cards.kernel[card] for card in pack], self.cards.trump, key)
+        self.block = GivenDeal(self.rules, shuffle, (deal.dealer + 1) % players, self.score, number)
+        self.deals.append(PlayedDeal(deal, [self.hand(seat) for seat in range(players)]))
+        self.block.number(self._game, (self.deals[0].recorded.dealer + 1) % players)
+
+    def _deal_if_due(self) -> None:
+        if self._seed is not None and self.deal_due:
+            self._shuffle(self._seed, self.next_mano if self.deals else 0)
+
+    def _shuffle(self, seed: int, mano: int) -> None:
+        shuffle = shuffled(self.rules, seed, self._game, len(self.deals) + (self.carried is not None))
+        real = card_map(shuffle.trump, self.rules.figures).real
+        self.deal(Deal.of([real[card] for card in shuffle.pack], mano, self.rules))
+
+    def _mover(self) -> int:
+        if (seat := self.to_move) is None:
+            raise InputError(message("state.nobody_to_move"))
+        return seat
+
+    def _make(self, move: Move) -> None:
+        if move.card is None:
+            self._answer(move)
+        else:
+            real = parse_card(move.card)
+            move = Move(move.seat, card_name(real))
+            self._play(move.seat, real)
+        self.moves.append(move)
+        while self.block.declaring and not self._open:
+            self._open = self._offers()
+            if not self._open:
+                self.block.answer()
+        self._amend(score=self.score)
+
+    def _amend(self, **changes: Any) -> None:
+        """Copies share their tricks, so the last one is replaced and never changed."""
+        tricks = self.deals[-1].tricks
+        tricks[-1] = replace(tricks[-1], **changes)
+
+    def _play(self, seat: int, real: int) -> None:
+        block, tricks = self.block, self.deals[-1].tricks
+        if not block.position:
+            tricks.append(PlayedTrick(Trick.model_construct(cards=[], cantes=[]), block.trick >= block.settings.draws))
+        so_far = tricks[-1]
+        recorded = so_far.recorded.model_copy(update={"cards": [*so_far.recorded.cards, real]})
+        self._amend(recorded=recorded, seats=[*so_far.seats, seat], hands=[*so_far.hands, self.hand(seat)])
+        block.play(self.cards.kernel[real])
+        if not block.position:
+            self._amend(winner=block.leader, points=points(block.table, block.settings.points_table))
+
+    def _offers(self) -> list[Move]:
+        """Tutes come first, since one ends the game. The winner sings before the partner, and the cuarenta first."""
+        block, tutes, others = self.block, [], []
+        for position in range(0, self.rules.players, 2):
+            seat, cards = (block.leader + position) % self.rules.players, int(block.open_declarations(position)[0])
+            if block.open_tute(position):
+                tutes.append(Move(seat, None, TUTE))
+            if cards & SEVEN_OF_TRUMPS:
+                others.append(Move(seat, None, SWAP))
+            for suit in (TRUMP_SUIT, *range(TRUMP_SUIT)) if cards & SOTAS else ():
+                if sota := cards & suit_of(1 << suit):
+                    others.append(Move(seat, None, cante_in(self.cards.real[index_of(sota)] % len(SUITS))))
+        return tutes + others
+
+    def _card_for(self, move: Move) -> CardSet:
+        """The card that stands for a swap or a cante in the kernel."""
+        assert move.declaration
+        suit = move.declaration.suit
+        return self.sota(parse_suit(suit)) if suit else SEVEN_OF_TRUMPS
+
+    def sota(self, suit: int) -> CardSet:
+        """The kernel card that sings with the Rey of a real suit."""
+        return SOTAS & suit_of(1 << self.cards.kernel[suit])
+
+    def _answer(self, move: Move) -> None:
+        """The kernel takes all of a moment's declarations together, so they wait until the last is answered."""
+        assert move.declaration
+        self._open.remove(move._replace(made=True))
+        trick, swapping = self.deals[-1].tricks[-1].recorded, move.declaration == SWAP
+        if move.made:
+            if swapping:
+                change: dict[str, Any] = {"swap": move.seat}
+            elif move.declaration == TUTE:
+                change, self._open = {"tute": move.seat, "cantes": []}, []
+            else:
+                cante = Cante.model_construct(seat=move.seat, suit=parse_suit(move.declaration.suit))
+                change = {"cantes": [*trick.cantes, cante]}
+                if self.block.settings.one_cante:
+                    self._open = [each for each in self._open if each.seat != move.seat or each.declaration == TUTE]
+            self._amend(recorded=(trick := trick.model_copy(update=change)))
+        if not self._open:
+            sotas = sum(self.sota(cante.suit) for cante in trick.cantes)
+            self.block.answer(SEVEN_OF_TRUMPS * move.made if swapping else sotas, trick.tute)
+
+
+@lru_cache(maxsize=64)
+def _dealer(rules: Rules, who: Side) -> Dealer:
+    return dealer_of(Table(rules, (who, who)))
