@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from guinote.analysis.experiments import match_odds
-from guinote.analysis.experiments.experiment import Experiment, wins
+from guinote.analysis.experiments.experiment import Experiment, most_points, wins
 from guinote.analysis.experiments.match_odds import Unit
 from guinote.analysis.experiments.stopping import NEGLIGIBLE, Verdict, parse_precision, play_until, verdict
 from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
@@ -17,6 +17,7 @@ from guinote.analysis.stats.samples import Sample
 from guinote.engine import limits
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_name, parse_seed
+from guinote.engine.messages import message, say
 from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.table import Table
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
     from guinote.analysis.output.charts import Chart
 
-_PLURALS = {"game": "games", "coto": "cotos", "match": "matches"}
+_FEW_GAMES = 20
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -48,17 +49,18 @@ class Comparison(Result):
 
     def _headline(self) -> str:
         a, b = (each.name for each in self._sides) if self._mirrored else distinct_names(self._sides)
-        wins = f"{a} wins {rounded(self.win_rate, 100, '%')} of {_PLURALS[self.unit]} against {b}"
+        rate, units = rounded(self.win_rate, 100, "%"), message(f"compare.units.{self.unit}")
+        wins = message("compare.wins", a=a, b=b, rate=rate, units=units)
         if self._mirrored:
-            return f"{wins}: on duplicate deals, a policy against itself wins 50% by construction."
-        ending = {
-            "a": f": {a} is better.",
-            "b": f": {b} is better.",
-            "too close to matter": f": too close to matter, within {NEGLIGIBLE:.1%} of even in single games.",
-            "undecided": ": still undecided.",
-            None: "." if self.win_rate.excludes(0.5) else ": no clear difference.",
-        }
-        return wins + ending[self.verdict]
+            return say("compare.ending.mirrored", wins=wins)
+        match self.verdict:
+            case "a" | "b":
+                return say("compare.ending.better", wins=wins, name=a if self.verdict == "a" else b)
+            case "too close to matter":
+                return say("compare.ending.too_close", wins=wins, band=NEGLIGIBLE)
+            case "undecided":
+                return say("compare.ending.undecided", wins=wins)
+        return f"{wins}." if self.win_rate.excludes(0.5) else say("compare.ending.unclear", wins=wins)
 
     @property
     def _mirrored(self) -> bool:
@@ -66,21 +68,21 @@ class Comparison(Result):
 
     def _summary(self) -> Summary:
         rows = [
-            [self._sides[0].name, "value (95% interval)"],
-            [f"{_PLURALS[self.unit]} won", with_interval(self.win_rate, 100, "%")],
-            ["points margin in the first deal", with_interval(self.points_margin, signed=True)],
+            [self._sides[0].name, say("compare.value")],
+            [say(f"compare.won.{self.unit}"), with_interval(self.win_rate, 100, "%")],
+            [say("compare.margin"), with_interval(self.points_margin, signed=True)],
         ]
-        notes = []
+        notes = [say("compare.few")] if self.games < _FEW_GAMES else []
         if self.verdict:
-            notes.append("The intervals are wider than plain ones, so that they hold wherever the run stops.")
+            notes.append(say("compare.wider"))
         if self._precision and self.win_rate.half_width > self._precision:
-            notes.append(f"The run stopped short of a precision of {100 * self._precision:g}%.")
+            notes.append(say("compare.short", percent=100 * self._precision))
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Forest
 
-        axis = f"{_PLURALS[self.unit].capitalize()} won, with the 95% interval"
+        axis = say("compare.axis", won=say(f"compare.won.{self.unit}").capitalize())
         return Forest(self._headline(), axis, {self._sides[0].name: {"": self.win_rate}}, reference=0.5)
 
 
@@ -109,7 +111,7 @@ def compare(
     experiment = Experiment((table,), wins if contest == "game" else match_odds.outcomes)
 
     def result(sample: Sample) -> Comparison:
-        margin = sample.mean("margin")
+        margin = sample.mean("margin").between(-most_points(table.rules), most_points(table.rules))
         return Comparison(
             win_rate=match_odds.win_rate(sample, table.rules, contest, running=until_decided),
             points_margin=margin.running_estimate() if until_decided else margin.estimate(),

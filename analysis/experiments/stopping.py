@@ -14,6 +14,7 @@ from guinote.analysis.stats.samples import Sample
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.inputs.spelling import parse_fraction
+from guinote.engine.messages import message
 
 R = TypeVar("R", bound=Result)
 Verdict = Literal["a", "b", "too close to matter", "undecided"]
@@ -67,8 +68,5 @@ def parse_precision(value: object) -> float:
     with located("precision"):
         precision = parse_fraction(value)
         if not limits.FINEST_PRECISION <= precision < 0.5:
-            raise InputError(
-                f"{quoted(value)} is not allowed: it must be at least {limits.FINEST_PRECISION:f} and below 0.5, "
-                "such as 0.001 or 0.1%."
-            )
+            raise InputError(message("stats.precision", given=quoted(value), least=f"{limits.FINEST_PRECISION:f}"))
     return precision

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import guinote
+from guinote.analysis.output.caveats import idle_peeks
 from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.escaping import as_html, printable
 from guinote.analysis.stats.estimates import Estimate
@@ -79,7 +80,8 @@ class Result(ABC):
         summary = self._summary()
         headline = say("results.partial", headline=summary.headline) if self.partial else summary.headline
         rows = [[printable(cell) for cell in row] for row in summary.rows]
-        return Summary(printable(headline), rows, [printable(note) for note in (*summary.notes, self._provenance())])
+        notes = (*summary.notes, *map(str, idle_peeks(self._sides, self.rules)), self._provenance())
+        return Summary(printable(headline), rows, [printable(note) for note in notes])
 
     def __repr__(self) -> str:
         shown = self._shown()

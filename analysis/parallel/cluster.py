@@ -8,8 +8,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 from uuid import uuid4
 
-import guinote
 from guinote.analysis.extras import needing
+from guinote.analysis.parallel import build
 from guinote.analysis.parallel.pools import Task, Timed, WorkersLostError, pack, play_packed
 from guinote.analysis.parallel.progress import stop_if_cancelled
 from guinote.engine.errors import InputError, quoted
@@ -18,7 +18,7 @@ from guinote.engine.messages import message
 CONNECT_SECONDS = 6
 WORKERLESS_SECONDS = 30
 LONGEST_CHUNK_SECONDS = 5
-_VERSION = "guinote:__version__"
+_BUILD = f"{build.__name__}:BUILD"
 
 
 class Cluster:
@@ -46,14 +46,14 @@ class Cluster:
             address = self._client.scheduler.address
             raise InputError(message("parallel.cluster.no_workers", address=address))
         # Asked through the standard library, since the worker may have no guinote at all.
-        for worker, version in self._client.run(pkgutil.resolve_name, _VERSION, on_error="return").items():
-            if not isinstance(version, OSError):
-                _check_version(worker, version if isinstance(version, str) else None, guinote.__version__)
+        for worker, found in self._client.run(pkgutil.resolve_name, _BUILD, on_error="return").items():
+            if not isinstance(found, OSError):
+                _check_build(worker, found, build.BUILD)
         self._task = pack(task)
 
     def submit(self, games: range) -> Any:
         key = f"guinote-{uuid4().hex}"
-        return self._client.submit(_play, guinote.__version__, self._task, games.start, games.stop, key=key)
+        return self._client.submit(_play, build.BUILD, self._task, games.start, games.stop, key=key)
 
     def collect(self, future: Any) -> Timed:
         from distributed import KilledWorker
@@ -127,15 +127,15 @@ async def _greet(address: str) -> None:
                 raise ValueError(message("parallel.cluster.not_a_scheduler"))
 
 
-def _check_version(worker: str, found: str | None, wanted: str) -> None:
+def _check_build(worker: str, found: object, wanted: str) -> None:
     if found != wanted:
-        has = f"guinote {found}" if found else "no guinote"
-        raise InputError(f"The worker {worker} has {has}. Install guinote {wanted} there, as here, or stop it.")
+        has = found if isinstance(found, str) else message("parallel.cluster.no_build")
+        raise InputError(message("parallel.cluster.other_build", worker=worker, found=has, wanted=wanted))
 
 
-def _play(version: str, task: bytes, start: int, stop: int) -> Timed:
-    """A worker may have joined since the run began, so each chunk checks the version again."""
+def _play(wanted: str, task: bytes, start: int, stop: int) -> Timed:
+    """A worker may have joined since the run began, so each chunk checks again before it unpacks any code."""
     from distributed import get_worker
 
-    _check_version(get_worker().address, guinote.__version__, version)
+    _check_build(get_worker().address, build.BUILD, wanted)
     return play_packed(task, range(start, stop))

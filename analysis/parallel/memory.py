@@ -15,9 +15,24 @@ def free_bytes() -> int:
     free, used = [psutil.virtual_memory().available], psutil.Process().memory_info()
     if limit := _address_limit():
         free.append(limit - used.vms)
-    with suppress(OSError, ValueError):
-        free.append(int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")) - used.rss)
+    free += [limit - used.rss for limit in cgroup_limits()]
     return max(int(min(free)), 0)
+
+
+def cgroup_limits(root: Path = Path("/")) -> list[int]:
+    """The memory limits of this process's control groups, v1 or v2, and of all the groups above them."""
+    groups = ["0::/"]  # a container sees its own group as the root, whatever path it is told
+    with suppress(OSError, ValueError):
+        groups += (root / "proc/self/cgroup").read_text(encoding="utf-8").splitlines()
+    found = []
+    for _, controllers, group in (line.split(":", 2) for line in groups):
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        name, path = "memory.limit_in_bytes" if controllers else "memory.max", Path(group.lstrip("/"))
+        for folder in (path, *path.parents):
+            with suppress(OSError, ValueError):  # "max" is no limit
+                found.append(int((root / "sys/fs/cgroup" / controllers / folder / name).read_text(encoding="ascii")))
+    return found
 
 
 def threads_that_fit(wanted: int) -> int:

@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from threading import Thread
 from typing import Any
@@ -33,7 +34,7 @@ class Processes:
 
         with _children_deaf_to_ctrl_c():
             self._executor = self._executor or ProcessPoolExecutor(
-                self.size, initializer=_follow, initargs=(os.getpid(),)
+                self.size, initializer=_follow, initargs=(os.getpid(), sys.stdout is sys.stderr)
             )
             try:
                 self._last = self._executor.submit(play_packed, self._task, games)
@@ -59,8 +60,12 @@ class Processes:
         executor.shutdown(kill_workers=True)
 
 
-def _follow(parent: int) -> None:
-    """End this worker when its parent ends, even if that was killed and could not say so."""
+def _follow(parent: int, prints_aside: bool) -> None:
+    """Print where the parent prints, and end when it ends, even if it was killed and could not say so."""
+    if prints_aside:
+        with suppress(OSError):
+            os.dup2(2, 1)
+        sys.stdout = sys.stderr
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -42,6 +42,15 @@ def critical(units: int, family: int = 1) -> float:
     return float(stdtrit(max(units - 1, 1), level))
 
 
+def tail(errors: float, units: int) -> float:
+    """The two-sided p-value of so many standard errors, from the distribution that `critical` uses."""
+    if units >= _NEARLY_NORMAL:
+        return math.erfc(errors / math.sqrt(2))
+    from scipy.special import stdtr
+
+    return 2 * float(stdtr(max(units - 1, 1), -errors))
+
+
 def always_critical(units: int) -> float:
     """How many standard errors make an interval hold however often one looks (arXiv 2103.06476, theorem 2.2)."""
     information = units / _SHARPEST_AT * (-2 * math.log(ALPHA) + math.log(1 - 2 * math.log(ALPHA)))

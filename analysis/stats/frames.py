@@ -1,14 +1,14 @@
 """Estimates from a frame of one's own, such as `simulate` gives."""
 
 import math
-import warnings
 from collections.abc import Hashable
 from typing import Any, overload
 
 import pandas as pd
 
 from guinote.analysis.stats.estimates import Estimate, critical, reach
-from guinote.engine.errors import InputError, InputWarning, quoted, suggestion
+from guinote.engine.errors import InputError, quoted, suggestion, warn
+from guinote.engine.messages import message
 
 Column = Hashable | pd.Series
 
@@ -24,12 +24,12 @@ def estimate(frame: pd.DataFrame, column: Column, by: Column | list[Column] = No
     names or series, and `by` may be a list of them. Empty values are left out, and an empty group is a group.
     """
     if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"estimate needs a DataFrame, such as simulate returns, not {quoted(frame)}.")
+        raise InputError(message("stats.not_a_frame", given=quoted(frame)))
     values = _numbers(_series(frame, column))
     keys = [] if by is None else [_series(frame, key) for key in (by if isinstance(by, list | tuple) else [by])]
     rows = pd.DataFrame({"value": values, "game": _games(frame)}).dropna(subset="value")
     if rows.empty:
-        raise InputError(f"the column {quoted(values.name)} has no values to estimate from.")
+        raise InputError(message("stats.no_values", name=quoted(values.name)))
     if not keys:
         return _clustered(rows.assign(group=0))[0]
     groups = rows.groupby(keys, observed=True, dropna=False)
@@ -61,28 +61,27 @@ def _series(frame: pd.DataFrame, column: Column) -> pd.Series:
             return column.reset_index(drop=True)
         if column.index.is_unique and frame.index.isin(column.index).all():
             return column.reindex(frame.index).reset_index(drop=True)
-        raise InputError("a series given to estimate must have a value for each row of the frame.")
+        raise InputError(message("stats.short_series"))
     if isinstance(column, Hashable) and column in frame.columns:
         return frame[column].reset_index(drop=True)
     if column is not None and isinstance(column, Hashable) and column in frame.index.names:
         return pd.Series(frame.index.get_level_values(frame.index.names.index(column)))
-    raise InputError(f"the frame has no column {quoted(column)}. {suggestion(str(column), map(str, frame.columns))}")
+    nearest = suggestion(str(column), map(str, frame.columns))
+    raise InputError(message("stats.no_column", name=quoted(column), suggestion=nearest))
 
 
 def _numbers(column: pd.Series) -> pd.Series:
     try:
         values = pd.to_numeric(column).astype(float)
     except (ValueError, TypeError):
-        raise InputError(
-            f"the column {quoted(column.name)} does not hold numbers. Compare it with a value to get a rate."
-        ) from None
+        raise InputError(message("stats.not_numbers", name=quoted(column.name))) from None
     if values.abs().eq(math.inf).any():
-        raise InputError(f"the column {quoted(column.name)} holds an infinite value. Leave those rows out.")
+        raise InputError(message("stats.infinite", name=quoted(column.name)))
     return values
 
 
 def _games(frame: pd.DataFrame) -> pd.Series:
     if "game" in frame.columns or "game" in frame.index.names:
         return _series(frame, "game")
-    warnings.warn("the frame has no column 'game', so each row counts as a game.", InputWarning, stacklevel=3)
+    warn(message("stats.no_games"))
     return pd.Series(range(len(frame)))

@@ -9,13 +9,12 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.analysis.stats.estimates import ALPHA, Estimate, always_critical, critical, reach
+from guinote.analysis.stats.estimates import Estimate, always_critical, critical, reach, tail
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -130,8 +129,12 @@ class Statistic:
 
     def p_value(self, null: float = 0) -> float:
         """The chance of a value as far from `null` as this one, were `null` the truth."""
-        error = self._reach(critical(self.units)) / NormalDist().inv_cdf(1 - ALPHA / 2)
-        return math.erfc(abs(self.value - null) / error / math.sqrt(2))
+        errors = critical(self.units)
+        return tail(abs(self.value - null) * errors / self._reach(errors), self.units)
+
+    def between(self, least: float, most: float) -> Statistic:
+        """The same, knowing what is possible: with few games, an interval would reach far beyond that."""
+        return replace(self, bounds=(min(float(least), self.value), max(float(most), self.value)))
 
     def _within(self, errors: float) -> Estimate:
         half = self._reach(errors)

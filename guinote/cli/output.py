@@ -6,8 +6,8 @@ import json
 import os
 import sys
 import unicodedata
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any, Protocol, TextIO
 
 from guinote.analysis.output.escaping import for_terminal
@@ -16,6 +16,8 @@ from guinote.engine.messages import Text, say
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _IN_ASCII = {"±": "+/-", "\u2212": "-", "\u2013": "-", "—": "-", "─": "-", "×": "x", "·": "-", "→": "->"}
+
+_results: list[TextIO] = []  # the real standard output, while it is reserved
 
 
 class Printable(Protocol):
@@ -26,7 +28,18 @@ class Printable(Protocol):
 
 def stdout() -> TextIO:
     """Where results go."""
-    return sys.stdout
+    return _results[-1] if _results else sys.stdout
+
+
+@contextmanager
+def stdout_reserved() -> Iterator[None]:
+    """Only results reach the standard output: what a user's policy prints goes to the standard error."""
+    _results.append(stdout())
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _results.pop()
 
 
 def print_result(result: Printable, as_json: bool) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 import guinote
 from guinote.analysis.experiments.experiment import Experiment, accumulate, run, wins
+from guinote.analysis.parallel import build
 from guinote.analysis.parallel import cluster as clusters
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side
@@ -66,11 +67,11 @@ def test_policies_travel_as_data(network, cli, folder):
     assert json.dumps(local | {"timing": None}) == json.dumps(remote | {"timing": None})
 
 
-def test_a_worker_of_another_version_is_refused_by_name(network, cli, monkeypatch):
-    client, installed = network[0], guinote.__version__
-    monkeypatch.setattr(guinote, "__version__", "0.0.1")
+def test_a_worker_of_another_build_is_refused_by_name(network, cli, monkeypatch):
+    client, installed = network[0], build.BUILD
+    monkeypatch.setattr(build, "BUILD", installed.replace("Python 3.", "Python 4."))
     message = cli("compare", "casual", "greedy", "--cluster", client.scheduler.address).refusal()
-    assert any(f"{worker} has guinote {installed}" in message for worker in client.nthreads())
+    assert any(f"{worker} has {installed}" in message for worker in client.nthreads())
 
 
 @pytest.mark.parametrize("listens", [False, True], ids=["closed", "silent"])

@@ -1,15 +1,9 @@
-import json
 import os
-import re
-import signal
-import subprocess
-import sys
 import threading
 import time
 import tracemalloc
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 import guinote
@@ -17,12 +11,12 @@ from guinote import Rules
 from guinote.analysis.experiments import experiment as experiments
 from guinote.analysis.experiments.experiment import Experiment, run, wins
 from guinote.analysis.parallel.pools import WorkersLostError
+from guinote.analysis.parallel.progress import Cancelled, watched
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table
 
 TABLE = Table(Rules(), (side("casual"), side("greedy")))
-posix = pytest.mark.skipif(os.name != "posix", reason="sends signals to a process group")
 
 
 def first_card(view):
@@ -98,43 +92,18 @@ def test_a_policy_that_cannot_travel_plays_here():
     assert found.points_margin == expected.points_margin
 
 
-@contextmanager
-def interrupted(*arguments):
-    """Run a command on a terminal, and press Ctrl-C once it shows progress."""
-    terminal, stderr = os.openpty()
-    command = [sys.executable, "-m", "guinote", *arguments, "--games", "1e10", "--jobs", "2"]
-    process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True, env=os.environ | {"TERM": "xterm"}
-    )
-    os.close(stderr)
-    try:
-        shown = b""
-        while not re.search(rb"\d:\d\d:\d\d", shown):  # the time left, known once games have been played
-            shown += os.read(terminal, 1000)
-        workers = psutil.Process(process.pid).children(recursive=True)
-        os.killpg(process.pid, signal.SIGINT)
-        out, _ = process.communicate(timeout=30)
-        assert process.returncode == 130
-        yield out
-        assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=2)[1])
-    finally:
-        process.kill()
-        os.close(terminal)
+def test_a_run_in_another_thread_is_watched_and_cancelled():
+    seen, cancel = [], threading.Event()
 
+    def on_progress(label, done, total):
+        seen.append((done, total))
+        if len(seen) == 3:
+            cancel.set()
 
-@posix
-@pytest.mark.parametrize("command", [("compare", "mine.py:choose"), ("tournament", "random", "greedy")])
-def test_ctrl_c_prints_the_result_so_far(folder, command):
-    (folder / "mine.py").write_text("def choose(view):\n    return min(view.legal)")
-    with interrupted(*command, "casual", "--json") as out:
-        result = json.loads(out)
-        assert result["partial"]
-        assert 0 < result["games"] < 10**10
+    def job():
+        with watched(on_progress, cancel):
+            guinote.compare(*TABLE.sides, games=10**9, jobs=1)
 
-
-@posix
-def test_ctrl_c_leaves_an_older_file_as_it_was(folder):
-    (folder / "chart.png").write_text("older")
-    with interrupted("what-if", "ultimas=0", "--plot", "chart.png") as out:
-        assert not out
-        assert [path.read_text() for path in folder.iterdir()] == ["older"]
+    with ThreadPoolExecutor(1) as thread, pytest.raises(Cancelled):
+        thread.submit(job).result(timeout=120)
+    assert 0 == seen[0][0] < seen[1][0] < seen[2][0] < seen[2][1] == 10**9 // 2

@@ -9,6 +9,7 @@ import pytest
 
 import guinote
 from guinote.cli.app import COMMANDS
+from guinote.engine.kernel.jit.cache import CompilationError
 
 HEAVY = {"jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy"}
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -98,3 +99,22 @@ def test_a_users_own_modules_shadow_nothing(shell, folder):
 def test_a_terminal_is_sent_no_escape_from_a_file(cli, folder):
     (folder / "mine.toml").write_text('[[play]]\nname = "\\u001b[2J[red]x[/red]"\navoid = "nothing"')
     assert '("\\x1b[2J[red]x[/red]")' in cli("policies", "mine.toml").refusal()
+
+
+def test_a_failed_compilation_is_a_message(cli, monkeypatch):
+    def fail():
+        raise CompilationError("The engine could not be compiled.")
+
+    monkeypatch.setattr("guinote.analysis.parallel.pools.prepare", fail)
+    done = cli("compare", "casual", "random")
+    assert (done.status, done.err) == (1, "Error: The engine could not be compiled.\n")
+
+
+def test_a_result_that_had_to_go_elsewhere_is_printed_and_is_a_failure(cli, folder, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "replace", locked)
+    done = cli("compare", "casual", "random", "--games", 100, "--plot", "chart.svg")
+    assert (done.status, "casual wins" in done.out, "chart (2).svg" in done.err) == (1, True, True)
+    assert [path.name for path in folder.iterdir()] == ["chart (2).svg"]

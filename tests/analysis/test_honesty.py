@@ -1,0 +1,70 @@
+"""Results that would mislead without a bound, a note or a warning."""
+
+import warnings
+from itertools import count
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import guinote
+from guinote.analysis.stats.samples import Sample
+
+UNREPEATABLE = {
+    "a counter": "n = iter(range(10**9))\nchoose = lambda v: sorted(v.legal)[next(n) // 7 % len(v.legal)]",
+    "chance of its own": "import random\nchoose = lambda v: random.choice(sorted(v.legal))",
+    "a set": "choose = lambda v: next(iter(set(v.legal)))",
+    "a memory that fills": "seen = []\nchoose = lambda v: seen.append(0) or (min if len(seen) < 99 else max)(v.legal)",
+}
+
+
+@pytest.mark.parametrize("games", [1, 4, 6])
+def test_a_margin_after_few_games_stays_within_what_a_deal_can_give(games):
+    result = guinote.compare("casual", "random", games=games, jobs=1)
+    assert -230 <= result.points_margin.low < result.points_margin.value < result.points_margin.high <= 230
+    assert "So few games" in str(result)
+
+
+def test_p_values_use_students_t_as_the_intervals_do():
+    values = np.random.default_rng(0).integers(10, 100, 25)
+    mean = Sample.of(len(values), [{"x": values}]).mean("x")
+    null = values.mean() - 4 * stats.sem(values)
+    assert mean.p_value(null) == pytest.approx(stats.ttest_1samp(values, null).pvalue, rel=0.1)
+    assert mean.p_value(mean.estimate().low) == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize("cause", UNREPEATABLE)
+def test_a_python_policy_that_does_not_repeat_itself_draws_one_warning(folder, cause):
+    (folder / "mine.py").write_text(UNREPEATABLE[cause])
+    with pytest.warns(guinote.InputWarning, match="mine.py:choose played other cards") as caught:
+        guinote.tournament("mine.py:choose", "casual", "greedy", games=40, jobs=1)
+    assert len(caught) == 1
+
+
+def test_a_repeatable_policy_draws_none_and_does_not_notice_the_replays():
+    calls = count()
+
+    def choose(view):
+        next(calls)
+        return view.rng.choice(sorted(set(view.legal)))
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", guinote.InputWarning)
+        rows = guinote.simulate(choose, choose, level="play", games=20, jobs=1)
+    assert next(calls) == len(rows)
+
+
+@pytest.mark.parametrize(
+    ("policy", "players", "note"),
+    [
+        ("expert:peek=partner", 4, "cannot use what they see, but"),
+        ("greedy:peek=true", 4, "cannot use what they see: none"),
+        ("expert:peek=partner", 2, "no partner to peek at"),
+        ("expert:peek=true", 4, None),
+        ("search:worlds=2,peek=partner", 4, None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::guinote.InputWarning")
+def test_a_result_says_when_peeking_is_of_no_use(policy, players, note):
+    text = str(guinote.compare(policy, "random", rules={"players": players}, games=2, jobs=1))
+    assert note in text if note else "what they see" not in text

@@ -1,0 +1,55 @@
+"""What differs from one machine to another: control groups, installed extras and builds."""
+
+import shlex
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import guinote
+from guinote.analysis import extras
+from guinote.analysis.parallel.build import BUILD, digest
+from guinote.analysis.parallel.memory import cgroup_limits
+
+
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        ("0::/", {"memory.max": 500}),
+        ("0::/a/b", {"a/b/memory.max": 500, "a/memory.max": "max"}),
+        ("0::/a/b", {"a/b/memory.max": 900, "a/memory.max": 500}),
+        ("5:cpu:/x\n4:memory:/a", {"memory/a/memory.limit_in_bytes": 500, "memory/x/memory.limit_in_bytes": 1}),
+        ("4:memory:/docker/abc", {"memory/memory.limit_in_bytes": 500}),
+    ],
+    ids=["root", "nested", "parent", "v1", "v1 container"],
+)
+def test_the_memory_limit_is_found_in_any_control_group(tmp_path, groups, files):
+    for name, text in ({"proc/self/cgroup": groups} | {f"sys/fs/cgroup/{k}": v for k, v in files.items()}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert min(cgroup_limits(tmp_path)) == 500
+
+
+def test_a_build_is_its_sources_and_its_python(tmp_path):
+    digests = []
+    for text in (b"a = 1\n", b"a = 1\r\n", b"a = 2\n"):
+        (tmp_path / "module.py").write_bytes(text)
+        digests.append(digest([tmp_path]))
+    assert digests[0] == digests[1] != digests[2]
+    assert BUILD.endswith(f"Python 3.{sys.version_info.minor}") and digest([]) not in BUILD
+
+
+@pytest.mark.parametrize("has_pip", [True, False])
+def test_a_missing_extra_is_installed_by_its_library_and_into_this_python(monkeypatch, has_pip):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: has_pip)
+    with pytest.raises(guinote.InputError) as refusal:
+        guinote.compare("casual", "random", cluster="tcp://127.0.0.1:1")
+    command = shlex.split(str(refusal.value).split("`")[1])
+    assert sys.executable in command and command[-1] == extras.REQUIREMENTS["cluster"]
+
+
+def test_the_advice_names_what_the_extras_require():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    assert all(project["optional-dependencies"][extra] == [need] for extra, need in extras.REQUIREMENTS.items())
