@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import tracemalloc
 from pathlib import Path
 
@@ -181,6 +182,45 @@ def test_a_frame_that_would_not_fit_is_refused(folder):
 def test_bad_input_writes_nothing(flags, message, cli, folder):
     assert message in cli("simulate", "casual", "casual", *flags).refusal()
     assert not list(folder.iterdir())
+
+
+def test_records_sent_to_the_standard_output_are_added_to_its_file_and_nothing_else_is(shell, folder):
+    log = folder / "log"
+    log.write_text("before\n")
+    with log.open("a") as stream:
+        done = shell("simulate", "casual", "casual", "--games", 3, "--records", "/dev/stdout", stdout=stream)
+    first, *records = log.read_text().splitlines()
+    assert (done.status, first, [json.loads(line)["format"] for line in records]) == (0, "before", [1, 1, 1])
+
+
+def test_no_output_replaces_an_input_or_the_other_output(cli, folder):
+    mine = folder / "mine.toml"
+    mine.write_text('extends = "casual"')
+    for link, target in [("mine.csv", "mine.toml"), ("mine.jsonl", "mine.toml"), ("rows.jsonl", "rows.csv")]:
+        (folder / link).symlink_to(target)
+    for files in [{"out": "mine.csv"}, {"records": "mine.jsonl"}, {"out": "rows.csv", "records": "rows.jsonl"}]:
+        flags = [part for name, path in files.items() for part in (f"--{name}", path)]
+        assert flags[-1] in cli("simulate", "mine.toml", "casual", "--games", 2, *flags).refusal()
+        with pytest.raises(guinote.InputError, match=flags[-1]):
+            guinote.simulate("mine.toml", "casual", games=2, **files)
+    assert mine.read_text() == 'extends = "casual"' and not (folder / "rows.csv").exists()
+
+
+def test_data_has_no_byte_order_mark_and_no_language(cli, folder):
+    for language in ("en", "es"):
+        said = cli("simulate", *MATCH, "--level", "play", "--games", 2, "--out", f"{language}.csv", "--lang", language)
+    assert said.out.startswith("Guardado en es.csv.\ncounter+random contra casual. Partidas: 2.")
+    assert (folder / "en.csv").read_bytes() == (folder / "es.csv").read_bytes()
+    assert (folder / "en.csv").read_bytes().startswith(b"game,")
+
+
+@pytest.mark.parametrize("level", ["seat", "play"])
+def test_with_caballos_the_rows_are_those_with_sotas_but_for_the_names_of_the_two(level):
+    sotas, caballos = (
+        guinote.simulate(*MATCH, level=level, rules={"preset": "aragon", "figures": figures}, games=200).to_csv()
+        for figures in ("sota", "caballo")
+    )
+    assert sotas != caballos == re.sub(r"1([01])(?=[oceb])", lambda figure: f"1{1 - int(figure[1])}", sotas)
 
 
 def test_its_flags_can_be_pasted_into_show_and_replay(cli, folder):

@@ -9,14 +9,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
 from guinote.analysis.commands.simulate import rows
 from guinote.analysis.output import exports
-from guinote.analysis.output.destinations import replacing
+from guinote.analysis.output.destinations import writing
 from guinote.analysis.output.escaping import printable
 from guinote.analysis.output.results import envelope
 from guinote.analysis.parallel.memory import free_bytes
@@ -25,7 +25,9 @@ from guinote.engine.errors import InputError
 from guinote.engine.game.cards import DECK, SUITS
 from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import parse_name, parse_seed
+from guinote.engine.messages import message, say
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.records.format import records_of
@@ -51,8 +53,8 @@ class Simulation:
     cluster: Any
 
     def __str__(self) -> str:
-        sides = printable(" against ".join(each.name for each in self.table.sides))
-        return f"{sides}. Games: {self.games:,}. Rules: {self.table.rules}. Seed: {self.seed}."
+        a, b = (printable(each.name) for each in self.table.sides)
+        return say("simulate.about", a=a, b=b, games=self.games, rules=self.table.rules, seed=self.seed)
 
     def about(self) -> dict[str, Any]:
         """What is needed to repeat it."""
@@ -75,8 +77,8 @@ class Simulation:
             return
         suffix = Path(path).suffix.lower()
         if suffix not in (".csv", ".parquet"):
-            raise InputError(f"{path}: the name of the file must end in .csv or .parquet.")
-        with _writing(path) as file, self.chunks() as chunks:
+            raise InputError(message("simulate.rows_suffix", path=path))
+        with writing(path) as file, self.chunks() as chunks:
             if suffix == ".csv":
                 exports.write_csv(chunks, file)
             else:
@@ -86,15 +88,16 @@ class Simulation:
     def chunks(self) -> Iterator[Iterator[pa.Table]]:
         """The rows, a few thousand games at a time. Records are written as they pass."""
         if self.records is not None and Path(self.records).suffix.lower() in (".csv", ".parquet", ".toml"):
-            raise InputError(f"{self.records}: records are JSON, one a line. Name the file with .jsonl.")
+            raise InputError(message("simulate.records_suffix", path=self.records))
         recording = self.records is not None
         traced = recording or self.level != "game"
         largest = int(_TRACED_DEALS_A_CHUNK / _deals_a_game(self.table.rules)) if traced else _GAMES_A_CHUNK
         task = partial(_play_chunk, self.table, self.seed, self.level, recording)
         with ExitStack() as stack:
-            file = None if self.records is None else stack.enter_context(_writing(self.records))
+            file = None if self.records is None else stack.enter_context(writing(self.records))
             runner = stack.enter_context(Runner(self.jobs, self.cluster))
-            played = stack.enter_context(closing(runner.map(task, self.games, [self.table], "Simulating", largest)))
+            label = message("simulate.progress")
+            played = stack.enter_context(closing(runner.map(task, self.games, [self.table], label, largest)))
 
             def recorded() -> Iterator[pa.Table]:
                 for _, (chunk, records) in played:
@@ -110,11 +113,8 @@ class Simulation:
         rows_a_game = {"game": 1, "seat": rules.players * deals, "play": len(DECK) * deals}[self.level]
         needed, free = self.games * rows_a_game * _ROW_BYTES[self.level], free_bytes()
         if needed > free:
-            raise InputError(
-                f"{self.games:,} games make about {self.games * rows_a_game:,.0f} rows, which would not fit in memory: "
-                f"they need {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. "
-                "Play fewer games, or stream them to a .parquet or .csv file with `out`."
-            )
+            sizes = {"rows": self.games * rows_a_game, "needed": needed / 1e9, "free": free / 1e9}
+            raise InputError(message("simulate.too_many_rows", games=self.games, **sizes))
 
 
 def plan(
@@ -133,6 +133,7 @@ def plan(
     return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, records, jobs, cluster)
 
 
+@noting_reads()
 def simulate(
     a: SideLike,
     b: SideLike,
@@ -173,12 +174,6 @@ def _play_chunk(table: Table, seed: int, level: str, recording: bool, games: ran
         return rows.game_rows(summary, games), lines
     make = rows.seat_rows if level == "seat" else rows.play_rows
     return make(summary, Deals(traced, table.rules), table), lines
-
-
-@contextmanager
-def _writing(path: PathLike) -> Iterator[BinaryIO]:
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        yield file
 
 
 def _game_frame(chunks: Iterable[pa.Table], games: int) -> pd.DataFrame:

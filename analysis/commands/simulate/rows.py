@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from guinote.engine.game import card_arrays
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS
-from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, card_name, card_set, to_real
+from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, card_map
 from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_PYTHON, BY_SEARCH
 from guinote.engine.play.block import partner_at
 from guinote.engine.play.deal_arrays import Array, Deals
 from guinote.engine.players.kinds import player_of
-from guinote.engine.records.format import HAND_ORDER, names_of
 from guinote.engine.table import Table
 
 # Points are wide enough that an analyst's sums and products of them do not overflow.
@@ -28,11 +28,8 @@ MAY_BE_NOBODY = ("cuarenta", "ultimas")
 
 # Whoever plays, these are the first categories of the column `rule`.
 _UNNAMED_RULES = {BY_DEFAULT: "(lowest card)", BY_SEARCH: "(search)", BY_PYTHON: "(Python function)"}
-_CARD_NAMES = pa.array(map(card_name, DECK))
+_CARD_NAMES = pa.array(card_arrays.NAMES)
 _SUIT_LETTERS = pa.array(suit[0] for suit in SUITS)
-_REAL = np.array([[to_real(card, trump) for card in DECK] for trump in range(len(SUITS))], np.int8)
-_IN_HAND_ORDER = 1 << np.array(HAND_ORDER, np.int64)
-_HAND_NAMES = pa.array(names_of(card_set(DECK), trump=0))
 
 
 def game_rows(summary: Mapping[str, Array], games: range) -> pa.Table:
@@ -49,6 +46,7 @@ def seat_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
     trace, players = deals.trace, table.rules.players
     row, seat = np.divmod(np.arange(len(trace.game) * players), players)
     side, trump, winner = seat % 2, trace.trump[row], summary["winner"][trace.game[row] - trace.game[0]]
+    figures = table.rules.figures
     dealt, held, reached = deals.dealt.ravel(), deals.at_arrastre.ravel(), deals.played[row, deals.draws]
     pairs, sang, took = (
         deals.pairs_held[row, seat],
@@ -63,11 +61,11 @@ def seat_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
             "side": _labels(side),
             "mano": seat == trace.mano[row],
             "trump": pa.DictionaryArray.from_arrays(trump, _SUIT_LETTERS),
-            "pinta": _cards(trace.deck[row, -1], trump),
-            "dealt_hand": _hands(dealt, trump),
+            "pinta": _cards(trace.deck[row, -1], trump, figures),
+            "dealt_hand": _hands(dealt, trump, figures),
             "dealt_trumps": _labels(np.bitwise_count(dealt & TRUMPS)),
             "dealt_brescas": _labels(np.bitwise_count(dealt & BRESCAS)),
-            "arrastre_hand": pc.if_else(reached, _hands(held, trump), None),
+            "arrastre_hand": pc.if_else(reached, _hands(held, trump, figures), None),
             "arrastre_trumps": pa.array(_labels(np.bitwise_count(held & TRUMPS)), mask=~reached),
             "pairs_held": _labels(pairs.sum(axis=1)),
             "pairs_sung": _labels(sang.sum(axis=1)),
@@ -96,7 +94,7 @@ def play_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
             "position": _labels(position + 1),
             "seat": _labels(seat),
             "side": _labels(seat % 2),
-            "card": _cards(card, trace.trump[row]),
+            "card": _cards(card, trace.trump[row], table.rules.figures),
             "rule": reasons(deals, table),
             "is_trump": card % len(SUITS) == TRUMP_SUIT,
             "arrastre": trick >= deals.draws,
@@ -129,13 +127,18 @@ def _labels(values: Array) -> Array:
     return values.astype(LABEL)
 
 
-def _cards(cards: Array, trump: Array) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(_REAL[trump, cards], _CARD_NAMES)
+def _cards(cards: Array, trump: Array, figures: str) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(card_arrays.real_cards(figures)[trump, cards].astype(np.int8), _CARD_NAMES)
 
 
-def _hands(hands: Array, trump: Array) -> Any:
-    """Each set of kernel cards as real names, with spaces between them."""
-    held = (hands[:, None] & _IN_HAND_ORDER[trump]) != 0
-    offsets = np.concatenate([[0], np.cumsum(np.bitwise_count(hands), dtype=np.int32)])
-    names = _HAND_NAMES.take(np.flatnonzero(held) % len(DECK))
+def _hands(hands: Array, trump: Array, figures: str) -> Any:
+    return names_of(card_arrays.real_sets(hands, trump, figures), figures)
+
+
+def names_of(sets: Array, figures: str) -> Any:
+    """Each set of real cards as their names with spaces between them, by suit and weakest first."""
+    cards = card_map(0, figures)
+    order = np.array(cards.real)[list(cards.hand_order)]
+    offsets = np.concatenate([[0], np.cumsum(np.bitwise_count(sets), dtype=np.int32)])
+    names = _CARD_NAMES.take(order).take(np.flatnonzero(card_arrays.unpacked(sets)[:, order]) % len(DECK))
     return pc.binary_join(pa.ListArray.from_arrays(offsets, names), " ")

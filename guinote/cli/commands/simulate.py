@@ -1,6 +1,5 @@
 """`guinote simulate`."""
 
-import sys
 import time
 from dataclasses import replace
 from typing import Annotated
@@ -8,7 +7,8 @@ from typing import Annotated
 import typer
 
 from guinote.cli import flags
-from guinote.cli.output import print_json, print_text
+from guinote.cli.output import print_aside, print_json, print_text, stdout
+from guinote.engine.messages import message
 
 _PREVIEWED_GAMES = 20
 
@@ -41,25 +41,28 @@ def simulate(
     sides, table_rules = (side(a), side(b)), flags.chosen_rules(rules, settings, players)
     from guinote.analysis.commands.simulate.command import plan
     from guinote.analysis.output import exports
+    from guinote.analysis.output.destinations import is_stdout
 
     simulation, start = plan(*sides, level, records, table_rules, games, seed, jobs, cluster), time.perf_counter()
 
     def about() -> dict[str, object]:
         return {**simulation.about(), "timing": {"seconds": round(time.perf_counter() - start, 3)}}
 
-    if out is not None or records is not None:
+    if files := [file for file in (out, records) if file is not None]:
         simulation.save(out)
-        if as_json:
+        if any(map(is_stdout, files)):
+            print_aside(str(simulation))
+        elif as_json:
             print_json({"out": out, "records": records, **about()})
         else:
-            print_text(f"Wrote {' and '.join(filter(None, [out, records]))}.\n{simulation}")
+            print_text(message("simulate.wrote", files=files, about=simulation))
     elif as_json:
         with simulation.chunks() as chunks:
-            exports.write_json(chunks, sys.stdout.buffer, about)
-    elif sys.stdout.isatty():
+            exports.write_json(chunks, stdout().buffer, about)
+    elif stdout().isatty():
         first = replace(simulation, games=min(simulation.games, _PREVIEWED_GAMES))
-        print_text(f"{first.frame()}\n\n{first}\nThis is a preview. For all the rows, add --out FILE, or pipe them.")
+        print_text(message("simulate.preview", rows=first.frame(), about=first))
     else:
         with simulation.chunks() as chunks:
-            exports.write_csv(chunks, sys.stdout.buffer)
-        print(simulation, file=sys.stderr)
+            exports.write_csv(chunks, stdout().buffer)
+        print_aside(str(simulation))
