@@ -10,7 +10,7 @@ from guinote.engine.game.cards import DECK, SUITS, card_map, card_name
 Sets = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-NAMES = tuple(map(card_name, DECK))  # of the columns of Flags, whatever the rules and the trumps
+CARDS = tuple(map(card_name, DECK))  # of the columns of Flags, whatever the rules and the trumps
 _BYTES = len(DECK) // 8
 
 

@@ -1,4 +1,4 @@
-"""What follows from a trace: who held, played and scored what, as arrays with a row a deal."""
+"""Vectorised analysis of traces: who held, played and scored what, as numpy arrays with a row a deal."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS
-from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, cards_in
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, paired_sotas, points_of
+from guinote.engine.game.cards import DECK, cards_in
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import cante_points
 from guinote.engine.game.settings import settings_of
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ class Deals:
 
     def __init__(self, trace: Trace, rules: Rules) -> None:
         self.trace, self.rules = trace, rules
-        self.draws = settings_of(rules).draws
+        self._settings = settings_of(rules)
+        self.draws = self._settings.draws
         self._seats = np.arange(rules.players, dtype=np.int8)
 
     @cached_property
@@ -50,14 +52,14 @@ class Deals:
     @cached_property
     def trick_points(self) -> Array:
         """[n, T]: the card points in the trick."""
-        worth = np.zeros(len(DECK) + 1, np.int16)  # the last entry serves -1
-        worth[-21:-1] = np.repeat(self.rules.card_points[::-1], len(SUITS))
+        of_cards = [points_of(1 << card, self._settings.points_table) for card in DECK]
+        worth = np.array([*of_cards, 0], np.int16)  # the last entry serves -1
         return np.asarray(worth[self.trace.card].sum(axis=2, dtype=np.int32))
 
     @cached_property
     def cante_worth(self) -> Array:
         """[4]: the points for each suit's cante."""
-        return np.array([self.rules.veinte] * TRUMP_SUIT + [self.rules.cuarenta], np.int32)
+        return np.array([cante_points(1 << sota, self._settings) for sota in cards_in(SOTAS)], np.int32)
 
     @cached_property
     def cante_points(self) -> Array:
@@ -109,7 +111,7 @@ class Deals:
     @cached_property
     def pairs_held(self) -> Array:
         """[n, P, 4]: whether the seat ever held that suit's Rey and Sota together."""
-        sotas = np.bitwise_or.reduce(self.hands & self.hands >> 4, axis=1)
+        sotas = np.bitwise_or.reduce(paired_sotas(self.hands), axis=1)  # type: ignore[arg-type]
         return np.asarray(sotas[..., None] >> np.array(cards_in(SOTAS)) & 1 == 1)
 
     @cached_property

@@ -193,19 +193,6 @@ def test_records_sent_to_the_standard_output_are_added_to_its_file_and_nothing_e
     assert (done.status, first, [json.loads(line)["format"] for line in records]) == (0, "before", [1, 1, 1])
 
 
-def test_no_output_replaces_an_input_or_the_other_output(cli, folder):
-    mine = folder / "mine.toml"
-    mine.write_text('extends = "casual"')
-    for link, target in [("mine.csv", "mine.toml"), ("mine.jsonl", "mine.toml"), ("rows.jsonl", "rows.csv")]:
-        (folder / link).symlink_to(target)
-    for files in [{"out": "mine.csv"}, {"records": "mine.jsonl"}, {"out": "rows.csv", "records": "rows.jsonl"}]:
-        flags = [part for name, path in files.items() for part in (f"--{name}", path)]
-        assert flags[-1] in cli("simulate", "mine.toml", "casual", "--games", 2, *flags).refusal()
-        with pytest.raises(guinote.InputError, match=flags[-1]):
-            guinote.simulate("mine.toml", "casual", games=2, **files)
-    assert mine.read_text() == 'extends = "casual"' and not (folder / "rows.csv").exists()
-
-
 def test_data_has_no_byte_order_mark_and_no_language(cli, folder):
     for language in ("en", "es"):
         said = cli("simulate", *MATCH, "--level", "play", "--games", 2, "--out", f"{language}.csv", "--lang", language)

@@ -28,7 +28,7 @@ MAY_BE_NOBODY = ("cuarenta", "ultimas")
 
 # Whoever plays, these are the first categories of the column `rule`.
 _UNNAMED_RULES = {BY_DEFAULT: "(lowest card)", BY_SEARCH: "(search)", BY_PYTHON: "(Python function)"}
-_CARD_NAMES = pa.array(card_arrays.NAMES)
+_CARD_NAMES = pa.array(card_arrays.CARDS)
 _SUIT_LETTERS = pa.array(suit[0] for suit in SUITS)
 
 
