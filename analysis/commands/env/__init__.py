@@ -1,0 +1,1 @@
+"""`env`: the game as an environment for reinforcement learning."""
