@@ -1,18 +1,30 @@
-"""The player whose cards a Python function chooses, between the kernel's steps."""
+"""The player whose decisions a Python function makes, a turn at a time, between the kernel's steps."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import replace
+from typing import Any
 
-from guinote.engine.errors import InputError, quoted
-from guinote.engine.game.cards import card_name, parse_card, to_kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.compiler.recipe import ALWAYS
+from guinote.engine.errors import InputError, error_at, quoted
+from guinote.engine.game.card_sets import SOTAS, with_reyes
+from guinote.engine.game.cards import card_name, cards_in, parse_card
 from guinote.engine.game.rules import Rules
+from guinote.engine.kernel.layout import SWAPPING
 from guinote.engine.kernel.opcodes import BY_PYTHON
 from guinote.engine.kernel.structs import Numbers
+from guinote.engine.messages import Message, message, within
 from guinote.engine.play.block import Block
+from guinote.engine.players.decorators import mark_of
 from guinote.engine.players.interface import Player
-from guinote.engine.players.view import View
+from guinote.engine.players.turns import Turns
+from guinote.engine.players.view import View, views_of
 from guinote.engine.policy.policy import Policy
-from guinote.engine.policy.user_code import Choose, failure, return_line
+from guinote.engine.policy.user_code import failure, return_line
+
+Decide = Callable[[Any], Any]
 
 
 class PythonPlayer(Player):
@@ -34,48 +46,64 @@ class PythonPlayer(Player):
         return None
 
     def choose(self, block: Block, lanes: Numbers) -> None:
-        _choose_in_python(self.policy, block, lanes)
+        block.choose(lanes, 1 << self._cards(self._function, Turns(block, lanes, self.strategy)), BY_PYTHON)
+
+    def declare(self, block: Block, lanes: Numbers, position: int) -> None:
+        kind = "swap" if block.moment == SWAPPING else "sing"
+        decide = mark_of(self._function, kind)
+        if decide is None or getattr(self.policy._recipe, kind) != ALWAYS:  # an override has the last word
+            return
+        offered = block.open_declarations(position)[lanes]
+        wanted = np.zeros_like(offered)
+        for card in cards_in(int(np.bitwise_or.reduce(offered))):
+            rows = np.flatnonzero(offered >> card & 1)
+            turns = Turns(block, lanes[rows], self.strategy, position, with_reyes(1 << card & SOTAS))
+            wanted[rows[self._truths(decide, turns)]] |= 1 << card
+        block.declare(lanes, position, wanted)
+
+    @property
+    def _function(self) -> Decide:
+        assert self.policy._function
+        return self.policy._function.function
+
+    def _cards(self, choose: Decide, turns: Turns) -> Numbers:
+        """The legal kernel card that `choose` gives for each turn."""
+        return np.array(self._ask_each(choose, turns, _legal_card), np.int64)
+
+    def _truths(self, decide: Decide, turns: Turns) -> NDArray[np.bool_]:
+        return np.array(self._ask_each(decide, turns, _truth), np.bool_)
+
+    def _ask_each(self, decide: Decide, turns: Turns, read: Callable[[object, View], int | Message]) -> list[int]:
+        answers = []
+        for row, view in enumerate(views_of(turns)):
+            try:
+                answer = decide(view)
+            except (Exception, SystemExit) as error:
+                raise error_at(within(self.policy.name, turns.place(row)), failure(error)) from error
+            if isinstance(understood := read(answer, view), Message):
+                problem = error_at(return_line(decide, replace(view)), understood)
+                raise error_at(within(self.policy.name, turns.place(row)), problem)
+            answers.append(understood)
+        return answers
 
 
-def _choose_in_python(policy: Policy, block: Block, lanes: Numbers) -> None:
-    """Ask the policy's function for the card of each of these lanes."""
-    assert policy._function
-    choose = policy._function.function
-    words = block.words(policy._strategy)
-    rows = zip(*(values[lanes].tolist() for values in words.values()), strict=True)
-    for lane, row in zip(lanes.tolist(), rows, strict=True):
-        trump, key = block.trumps[lane], block.keys[lane]
-        view = View(block.rules, int(trump), dict(zip(words, row, strict=True)), f"{key} {block.step}")
-        try:
-            card = _legal_choice(choose, view)
-        except InputError as error:
-            raise InputError(f"{policy.name}, {_position(block, lane, view)}: {error}") from error.__cause__
-        block.choose(lane, 1 << card, BY_PYTHON)
-
-
-def _legal_choice(choose: Choose, view: View) -> int:
-    """The kernel card that `choose` returns, by its name or, as a picker does, in a set of one."""
-    try:
-        answer: object = choose(view)
-    except (Exception, SystemExit) as error:
-        raise InputError(failure(error)) from error
+def _legal_card(answer: object, view: View) -> int | Message:
+    """The kernel card given by its name or, as by a picker, in a set of one; or else what is wrong with it."""
     if isinstance(answer, Set) and len(answer) == 1:
         [answer] = answer
     try:
         card = parse_card(answer)
     except InputError:
-        problem = f"{quoted(answer)}, which is not a card"
+        problem = message("python.not_a_card", given=quoted(answer))
     else:
-        if view._values["legal"] >> (chosen := to_kernel(card, view._trump)) & 1:
-            return chosen
-        reason = "is not legal here" if card_name(card) in view.hand else "is not in the hand"
-        problem = f"{card_name(card)}, which {reason}"
-    line = return_line(choose, replace(view))
-    raise InputError(f"{line}: returned {problem}. Return one of `view.legal`: {' '.join(view.legal)}.")
+        if (name := card_name(card)) in view.legal:
+            return view._cards.kernel[card]
+        problem = message("python.not_legal" if name in view.hand else "python.not_held", card=name)
+    return message("python.bad_card", problem=problem, legal=" ".join(view.legal))
 
 
-def _position(block: Block, lane: int, view: View) -> str:
-    return (
-        f"game {block.games[lane]}, deal {block.deal + 1}, trick {view.trick}, seat {block.seats[lane]} "
-        f"(trumps {view.trump}; hand {' '.join(view.hand)}; table {' '.join(view.table) or 'empty'})"
-    )
+def _truth(answer: object, _: View) -> int | Message:
+    """As in the policy language, a set is true unless it is empty."""
+    if isinstance(answer, bool | np.bool_ | Set):
+        return bool(answer)
+    return message("python.not_a_truth", given=quoted(answer))

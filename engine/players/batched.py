@@ -1,0 +1,87 @@
+"""The player whose decisions a vectorised Python function makes, for thousands of turns in a call."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.errors import InputError, error_at, quoted
+from guinote.engine.game import card_arrays
+from guinote.engine.game.cards import DECK
+from guinote.engine.kernel.structs import Numbers
+from guinote.engine.messages import Message, message, within
+from guinote.engine.players.batched_view import Views
+from guinote.engine.players.decorators import mark_of
+from guinote.engine.players.python_function import Decide, PythonPlayer
+from guinote.engine.players.turns import Turns
+from guinote.engine.policy.policy import Policy
+from guinote.engine.policy.user_code import failure, return_line
+
+
+class BatchedPlayer(PythonPlayer):
+    takes_stacks = True
+
+    @classmethod
+    def plays(cls, policy: Policy) -> bool:
+        return policy._function is not None and bool(mark_of(policy._function.function, "batched"))
+
+    @property
+    def usual_games(self) -> int:
+        return 100_000
+
+    def _cards(self, choose: Decide, turns: Turns) -> Numbers:
+        answer, rows = self._ask(choose, turns), len(turns.lanes)
+        if answer.dtype == np.bool_ and answer.shape == (rows, len(DECK)):
+            columns = self._only_cards(answer, choose, turns)
+        elif answer.dtype.kind in "iu" and answer.shape == (rows,):
+            columns = answer
+        else:
+            raise self._refusal(choose, turns, message("python.not_columns", given=_described(answer), rows=rows))
+        known = (columns >= 0) & (columns < len(DECK))
+        cards: Numbers = card_arrays.kernel_cards(turns.block.rules.figures)[turns.trumps, np.where(known, columns, 0)]
+        legal = known & (turns.block.legal[turns.lanes] >> cards & 1 != 0)
+        if not legal.all():
+            row = int(legal.argmin())
+            raise self._refusal(choose, turns, _illegal(int(columns[row]), turns, row), row)
+        return cards
+
+    def _only_cards(self, sets: NDArray[np.bool_], choose: Decide, turns: Turns) -> Numbers:
+        """The column of each row's one card."""
+        cards = card_arrays.packed(sets)
+        if len(wrong := np.flatnonzero(np.bitwise_count(cards) != 1)):
+            row = int(wrong[0])
+            raise self._refusal(choose, turns, message("python.not_one_card", cards=int(sets[row].sum())), row)
+        return np.asarray(np.bitwise_count(cards - 1))
+
+    def _truths(self, decide: Decide, turns: Turns) -> NDArray[np.bool_]:
+        answer, rows = self._ask(decide, turns), len(turns.lanes)
+        if answer.dtype != np.bool_ or answer.shape not in ((), (rows,), (rows, len(DECK))):
+            raise self._refusal(decide, turns, message("python.not_truths", given=_described(answer), rows=rows))
+        return np.broadcast_to(answer.any(axis=1) if answer.ndim == 2 else answer, rows)
+
+    def _ask(self, decide: Decide, turns: Turns) -> NDArray[Any]:
+        views = Views(turns)
+        try:
+            return np.asarray(decide(views))
+        except (Exception, SystemExit) as error:
+            raise error_at(within(self.policy.name, turns.when()), failure(error)) from error
+        finally:
+            views._close()
+
+    def _refusal(self, decide: Decide, turns: Turns, problem: Message, row: int | None = None) -> InputError:
+        places = [turns.when()] if row is None else [message("python.row", row=row), turns.place(row)]
+        return error_at(within(self.policy.name, *places), error_at(return_line(decide, Views(turns)), problem))
+
+
+def _illegal(column: int, turns: Turns, row: int) -> Message:
+    if column not in DECK:
+        problem = message("python.not_a_column", column=column)
+    else:
+        name = Views.cards[column]
+        held, card = name in turns.cards("hand", row).split(), message("python.column", column=column, card=name)
+        problem = message("python.not_legal" if held else "python.not_held", card=card)
+    return message("python.bad_column", problem=problem, legal=turns.cards("legal", row))
+
+
+def _described(answer: NDArray[Any]) -> Message | str:
+    return message("python.array", type=answer.dtype, shape=answer.shape) if answer.ndim else quoted(answer.item())
