@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import guinote
+from guinote.cli.output import stdout_reserved
 from guinote.engine.messages import LANGUAGES, language
 
 # Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
@@ -31,6 +32,7 @@ def build_app() -> Any:
     root: Any = typer.main.get_command(app)
     lang = next(param for param in root.params if param.name == "lang")
     for command in root.commands.values():
+        command.callback = stdout_reserved()(command.callback)
         if own := next((param for param in command.params if param.name == "lang"), None):
             own.default = language()
         else:

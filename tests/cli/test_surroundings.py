@@ -1,6 +1,7 @@
 """The public names, and the command line in awkward surroundings."""
 
 import ast
+import json
 import os
 import resource
 from pathlib import Path
@@ -24,7 +25,7 @@ def test_the_public_names():
 def test_type_checkers_see_the_same_names():
     tree = ast.parse(Path(guinote.__file__).read_text(encoding="utf-8"))
     imports = [
-        node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote")
+        node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote.")
     ]
     assert {alias.asname: node.module for node in imports for alias in node.names} == guinote._HOMES
 
@@ -118,3 +119,18 @@ def test_a_result_that_had_to_go_elsewhere_is_printed_and_is_a_failure(cli, fold
     done = cli("compare", "casual", "random", "--games", 100, "--plot", "chart.svg")
     assert (done.status, "casual wins" in done.out, "chart (2).svg" in done.err) == (1, True, True)
     assert [path.name for path in folder.iterdir()] == ["chart (2).svg"]
+
+
+@pytest.mark.parametrize("line", ["compare --jobs 1", "compare --jobs 2", "simulate --jobs 1", "show"])
+def test_what_a_policy_prints_stays_out_of_the_json(shell, folder, line):
+    (folder / "mine.py").write_text("print('loading')\ndef choose(view):\n    print('hm')\n    return min(view.legal)")
+    done = shell(*line.split(), "mine.py:choose", "casual", "--games", 2, "--json")
+    assert done.json() and "loading" in done.err and "hm" in done.err
+
+
+def test_records_are_added_to_a_log_that_the_shell_appends_to(shell, folder):
+    (folder / "log").write_text("older\n")
+    with open("log", "a") as log:
+        assert shell("simulate", "casual", "random", "--games", 2, "--records", "/dev/stdout", stdout=log).status == 0
+    older, *records = (folder / "log").read_text().splitlines()
+    assert (older, [json.loads(record)["format"] for record in records]) == ("older", [1, 1])
