@@ -18,7 +18,7 @@ from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
 from guinote.engine.inputs.files import PathLike
-from guinote.engine.messages import message, say, with_marks
+from guinote.engine.messages import LANGUAGES, Message, message, say, speaking, with_marks
 from guinote.engine.policy.naming import Side
 
 if TYPE_CHECKING:
@@ -64,9 +64,10 @@ class Result(ABC):
         """The estimates as a table, with the columns `value`, `low` and `high`."""
 
     def to_dict(self) -> dict[str, Any]:
-        """All that `--json` prints."""
+        """All that `--json` prints, which is the same in every language."""
         about = envelope(self.seed, self.games, self.rules, self._sides, self._seconds)
-        return {**_plain(self._findings()), "partial": self.partial, **about}
+        with speaking(LANGUAGES[0]):
+            return {**_plain(self._findings()), "partial": self.partial, **about}
 
     def plot(self, path: PathLike | None = None) -> Figure:
         """The chart of this result, also saved to `path` (.png, .svg or .pdf) if one is given."""
@@ -170,8 +171,10 @@ def _style(estimate: Estimate, scale: float, signed: bool) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, Estimate):
         return value.to_dict()
+    if isinstance(value, Message):
+        return str(value)
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+        return {_plain(key): _plain(each) for key, each in value.items()}
     return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 

@@ -6,7 +6,7 @@ import sys
 import warnings
 from contextlib import suppress
 from itertools import takewhile
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from guinote.analysis.output.destinations import KeptElsewhere
 from guinote.analysis.output.signals import tidy, tidy_on_signals
@@ -32,9 +32,9 @@ def main() -> NoReturn:
     prepare_streams()
     shown: list[Warning | str] = []
 
-    def show(warning: Warning | str, *_: object, **__: object) -> None:
-        shown.append(warning)
-        print_warning(str(warning))
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        shown.append(message)
+        print_warning(str(message))
 
     warnings.showwarning = show
     warnings.simplefilter("once", InputWarning)

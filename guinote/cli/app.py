@@ -32,7 +32,8 @@ def build_app() -> Any:
     root: Any = typer.main.get_command(app)
     lang = next(param for param in root.params if param.name == "lang")
     for command in root.commands.values():
-        command.callback = stdout_reserved()(command.callback)
+        if command.name != "serve":  # it runs no Python of the user's, and prints its own URL
+            command.callback = stdout_reserved()(command.callback)
         if own := next((param for param in command.params if param.name == "lang"), None):
             own.default = language()
         else:
