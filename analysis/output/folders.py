@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 
 from guinote.analysis.output.destinations import check, replacing, spare_name, warn_kept
@@ -49,11 +50,7 @@ class OutputFolder:
         path, listed = self.path / name, self._listed()
         if not path.is_file():
             return False
-        if self._is_signed(path) or (name in listed and listed[name] == _digest(_bytes(path))):
-            return True
-        pages = (page for suffix in ("html", "md") for page in self.path.glob(f"*.{suffix}") if self._is_signed(page))
-        texts = ((page.name, _bytes(page)) for page in pages)
-        return any(listed.get(page) != _digest(text) and name.encode() in _LINK.findall(text) for page, text in texts)
+        return self._is_signed(path) or listed.get(name) == _digest(_bytes(path)) or name.encode() in self._vouched
 
     def is_free(self, name: str) -> bool:
         """Whether writing this file would lose nothing of the user's."""
@@ -80,6 +77,12 @@ class OutputFolder:
             reason = message("output.in_use")
         warn_kept(path, reason, spare := spare_name(path))
         return spare
+
+    @cached_property
+    def _vouched(self) -> set[bytes]:
+        pages = (page for suffix in ("html", "md") for page in self.path.glob(f"*.{suffix}") if self._is_signed(page))
+        listed, texts = self._listed(), ((page.name, _bytes(page)) for page in pages)
+        return {name for page, text in texts if listed.get(page) != _digest(text) for name in _LINK.findall(text)}
 
     def _listed(self) -> dict[str, str]:
         lines = _bytes(self.path / MANIFEST).decode(errors="replace").splitlines()
