@@ -7,9 +7,11 @@ FILE_BYTES = 1_000_000  # bytes in a policy, rules, maxim or position file, or i
 RECORDS_BYTES = 256_000_000  # bytes in a file of records
 REFUSED_RECORDS = 1_000  # refused records, after which the rest of a file is not read
 KEY_PARTS = 16  # parts in a dotted TOML key
+NET_BYTES = 16_000_000  # bytes in a net file, packed or unpacked
 
 GAMES = 10**12  # games in a run
 SEED = 2**63 - 1  # as a seed
+MINUTES = 100_000  # minutes of training
 JOBS = 1024  # jobs
 WORLDS = 100_000  # worlds for one decision of a search
 FREE_ENDING = 28  # cards left for `advise --open` under `arrastre = false`, where each trick more takes far longer
@@ -28,5 +30,15 @@ NUMBER = 1_000_000  # as a number or param in a policy, of either sign
 ARITHMETIC = 2**40  # as the largest value that a calculation in a policy could reach
 
 ARMS = 500  # arms in a what-if
+CHOICES = 10  # choices in a spot
+GROUPS = 500  # values of `--by`, which shows only as the games are played
+MEASURES = 20  # expressions given to `what-if --measure`
+COLUMNS = 200  # expressions given to `simulate --column`
 ENTRANTS = 40  # policies in a tournament
 FINEST_PRECISION = 1e-6  # as the finest `--precision`
+
+REQUEST_BYTES = 2_000_000  # bytes in a request to `serve`, such as a file of records that is opened
+SAVED_GAMES = 500  # games that `serve` keeps, after which the oldest is dropped
+WAITING_JOBS = 8  # hints, reviews or questions that `serve` has in hand, of each of the three
+JOB_GAMES = 100_000_000  # games in a question asked on the page
+JOB_SECONDS = 900  # seconds for which `serve` works on one question

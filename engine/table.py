@@ -83,8 +83,8 @@ def dealer_of(table: Table) -> Dealer:
         return _dealer_of(table)
 
 
-@lru_cache(maxsize=2048)  # a tournament comes back to each of its tables for every chunk
-def _dealer_of(table: Table) -> Dealer:
+def new_dealer(table: Table) -> Dealer:
+    """Compiles the table's program, for a caller that will change it. Others share one through `dealer_of`."""
     sides = [[player_of(policy) for policy in side.policies] for side in table.sides]
     first, second = (tuple(player.strategy for player in side) for side in sides)
     program = table_program(table.rules, (first, second), remembering=table.slow)
@@ -94,7 +94,12 @@ def _dealer_of(table: Table) -> Dealer:
         for partner, player in enumerate(side)
         if player.steps_in
     ]
-    return Dealer(table.rules, program, partial(_overrule, seats) if seats else None)
+    if not seats:
+        return Dealer(table.rules, program)
+    return Dealer(table.rules, program, partial(_overrule, seats), all(player.takes_stacks for *_, player in seats))
+
+
+_dealer_of = lru_cache(maxsize=2048)(new_dealer)  # a tournament comes back to each of its tables for every chunk
 
 
 def _overrule(seats: list[tuple[int, int | None, Player]], block: Block) -> None:

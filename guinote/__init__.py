@@ -9,6 +9,7 @@ from importlib import import_module as _import_module
 __version__ = "0.2.0"
 
 _HOMES = {
+    "CARDS": "guinote.engine.game.card_arrays",
     "Estimate": "guinote.analysis.stats.estimates",
     "InputError": "guinote.engine.errors",
     "InputWarning": "guinote.engine.errors",
@@ -16,7 +17,11 @@ _HOMES = {
     "Rules": "guinote.engine.game.rules",
     "ablate": "guinote.analysis.commands.ablate",
     "advise": "guinote.analysis.commands.advise.command",
+    "batched": "guinote.engine.players.decorators",
+    "card_array": "guinote.analysis.commands.simulate.card_array",
     "compare": "guinote.analysis.commands.compare",
+    "declares": "guinote.engine.players.decorators",
+    "env": "guinote.analysis.commands.env.command",
     "estimate": "guinote.analysis.stats.frames",
     "legal_cards": "guinote._tricks",
     "policies": "guinote._bundled",
@@ -26,6 +31,7 @@ _HOMES = {
     "show": "guinote.analysis.commands.show",
     "simulate": "guinote.analysis.commands.simulate.command",
     "tournament": "guinote.analysis.commands.tournament.command",
+    "train": "guinote.analysis.commands.train.command",
     "trick_winner": "guinote._tricks",
     "tune": "guinote.analysis.commands.tune.command",
     "what_if": "guinote.analysis.commands.what_if.command",
@@ -39,17 +45,23 @@ if _typing.TYPE_CHECKING:
     from guinote.analysis.commands.ablate import ablate as ablate
     from guinote.analysis.commands.advise.command import advise as advise
     from guinote.analysis.commands.compare import compare as compare
+    from guinote.analysis.commands.env.command import env as env
     from guinote.analysis.commands.replay import replay as replay
     from guinote.analysis.commands.show import show as show
+    from guinote.analysis.commands.simulate.card_array import card_array as card_array
     from guinote.analysis.commands.simulate.command import simulate as simulate
     from guinote.analysis.commands.tournament.command import tournament as tournament
+    from guinote.analysis.commands.train.command import train as train
     from guinote.analysis.commands.tune.command import tune as tune
     from guinote.analysis.commands.what_if.command import what_if as what_if
     from guinote.analysis.stats.estimates import Estimate as Estimate
     from guinote.analysis.stats.frames import estimate as estimate
     from guinote.engine.errors import InputError as InputError
     from guinote.engine.errors import InputWarning as InputWarning
+    from guinote.engine.game.card_arrays import CARDS as CARDS
     from guinote.engine.game.rules import Rules as Rules
+    from guinote.engine.players.decorators import batched as batched
+    from guinote.engine.players.decorators import declares as declares
     from guinote.engine.policy.policy import Policy as Policy
     from guinote.reports.book import report as report
 else:

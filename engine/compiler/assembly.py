@@ -1,4 +1,4 @@
-"""Turns graphs into instructions: orders the work, fuses intersections into their readers, and shares out columns."""
+"""The assembler: graphs to bytecode, with scheduling, fusion of intersections, and register allocation."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from guinote.engine.compiler.graph import COLUMN, MASK, TRUE, Node, Value
 from guinote.engine.game.card_sets import ALL
 from guinote.engine.kernel import layout
 from guinote.engine.kernel import opcodes as op
-from guinote.engine.kernel.structs import Grid, Program
+from guinote.engine.kernel.structs import NO_NETS, Grid, Nets, Program
 
 Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them
 
@@ -127,18 +127,22 @@ class Assembler:
         """`outputs` columns from REGISTERS on are left for the program's results."""
         self._first_free = layout.REGISTERS + outputs
         self._routines = [_Routine(np.empty((0, op.INSTRUCTION_SIZE), np.int64), frozenset(), self._first_free)]
-        self._entries = np.zeros((2, 20, layout.MOMENTS, 2), np.int64)
-        self._spans: dict[Outputs, tuple[int, int]] = {}
+        self._entries = np.zeros((2, 20, layout.MOMENTS, 4), np.int64)
+        self._spans: dict[Outputs, tuple[int, int]] = {(): (0, 0)}
         self._length = 0
 
-    def add(self, vueltas: bool, trick: int, moment: int, outputs: Outputs) -> None:
+    def add(self, vueltas: bool, trick: int, moment: int, outputs: Outputs, for_nets: Outputs = ()) -> None:
+        """What a moment leaves in the block and, if it has questions `for_nets`, in their banks."""
+        self._entries[int(vueltas), trick, moment] = (*self._span(outputs), *self._span(for_nets))
+
+    def _span(self, outputs: Outputs) -> tuple[int, int]:
         if outputs not in self._spans:
             self._routines.append(routine := _routine(outputs, self._first_free))
             self._spans[outputs] = self._length, self._length + len(routine.code)
             self._length += len(routine.code)
-        self._entries[int(vueltas), trick, moment] = self._spans[outputs]
+        return self._spans[outputs]
 
-    def program(self, remembering: bool = False) -> Program:
+    def program(self, remembering: bool = False, nets: Nets = NO_NETS) -> Program:
         """With `remembering`, the kernel keeps every memory column, for readers other than this program."""
         reads = {column for routine in self._routines for column in routine.reads}
         return Program(
@@ -148,4 +152,5 @@ class Assembler:
             reads_leads=int(remembering or not reads.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
             reads_history=int(remembering or not reads.isdisjoint(range(layout.PLAYED_BY, layout.TABLE))),
             height=max(routine.height for routine in self._routines),
+            nets=nets,
         )

@@ -2,17 +2,24 @@
 
 import ast
 import hashlib
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source, read_expression, too_deep
-from guinote.engine.compiler.recipe import Recipe, Rule
-from guinote.engine.compiler.syntax import Expr, Kind, Play, Strategy
-from guinote.engine.compiler.words import FUNCTIONS, WORDS
-from guinote.engine.errors import quoted, shortened, suggestion
+from guinote.engine.compiler.recipe import ALWAYS, Recipe, Rule
+from guinote.engine.compiler.syntax import CheckedNet, Expr, Kind, Play, Strategy
+from guinote.engine.compiler.words import FUNCTIONS, WORDS, Word
+from guinote.engine.errors import InputError, InputWarning, quoted, shortened, suggestion
 from guinote.engine.inputs.spelling import TRUTHS
+from guinote.engine.messages import message
+
+if TYPE_CHECKING:
+    from guinote.engine.nets.file import Net
 
 _LARGEST_WORD = 4_000  # a score: short of the highest target, plus all that one deal can hold
 _WHOLE_DECK = (
@@ -61,16 +68,48 @@ def check(recipe: Recipe) -> tuple[Strategy, list[str]]:
         swap=checker.declaration("swap", recipe.swap),
         mind=recipe.mind,
         worlds=recipe.worlds,
+        rivals=recipe.rivals,
+        nets=tuple(map(_checked_net, recipe.nets)),
+        net_declares=tuple(key for key in ("swap", "sing") if recipe.nets and getattr(recipe, key) == ALWAYS),
     )
     return strategy, checker.warnings
+
+
+def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word] = WORDS) -> Expr:
+    """An expression on its own, of one `kind` or of any, in these `words`. It warns as a policy would."""
+    checker = _Checker(Recipe(), words)
+    term = _Reader(checker, source, source.text).read(kind)
+    for doubt in checker.warnings:
+        warnings.warn(doubt, InputWarning, stacklevel=2)
+    return term.expr
+
+
+@lru_cache(maxsize=16)
+def _checked_net(net: "Net") -> CheckedNet:
+    def checked(texts: Iterable[str], *kinds: Kind) -> Iterator[Expr]:
+        for text in texts:
+            try:
+                expr = check_expression(Source(text, net.name), None)
+            except InputError:
+                expr = None
+            if expr is None or expr.kind not in kinds:
+                raise InputError(message("nets.bad_input", name=net.name, text=shortened(text)))
+            yield expr
+
+    inputs = net.header.inputs
+    numbers, settings = (
+        tuple(checked((text for text, _, _ in ranged), Kind.NUMBER, Kind.TRUTH))
+        for ranged in (inputs.numbers, inputs.settings)
+    )
+    return CheckedNet(net, tuple(checked(inputs.planes, Kind.SET)), numbers, settings)
 
 
 class _Checker:
     """Checks one policy, and holds what its expressions share."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        self.names = dict.fromkeys([*WORDS, *recipe.params, *recipe.lets, "true", "false"])
+    def __init__(self, recipe: Recipe, words: Mapping[str, Word] = WORDS) -> None:
+        self.recipe, self.words = recipe, words
+        self.names = dict.fromkeys([*words, *recipe.params, *recipe.lets, "true", "false"])
         self.operations = 0
         self.warnings: list[str] = []
         self._lets: dict[str, _Term] = {}
@@ -177,8 +216,8 @@ class _Reader:
         if name in recipe.lets:
             term = self.checker.let(name, depth)
             return replace(term, depth=term.depth + 1)
-        if name in WORDS:
-            return _Term(Expr("word", WORDS[name].kind, name=name), frozenset([name]), _LARGEST_WORD)
+        if name in self.checker.words:
+            return _Term(Expr("word", self.checker.words[name].kind, name=name), frozenset([name]), _LARGEST_WORD)
         if name in TRUTHS:
             return _Term(Expr("constant", Kind.TRUTH, value=int(TRUTHS[name])))
         if name in FUNCTIONS or name == "chance":

@@ -1,6 +1,6 @@
-"""Turns a strategy into graphs: what it chooses at one moment of the deal."""
+"""Lowering: from a strategy's typed trees to dataflow graphs of what it decides at one moment."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from guinote.engine.compiler import graph
 from guinote.engine.compiler.graph import EMPTY, FALSE, TRUE, Value
 from guinote.engine.compiler.syntax import Expr, Kind, Play, Strategy
 from guinote.engine.compiler.viewpoint import Viewpoint
-from guinote.engine.compiler.words import FUNCTIONS, WORDS, Clock
+from guinote.engine.compiler.words import FUNCTIONS, WORDS, Clock, Word
 from guinote.engine.game.card_sets import FIRST_SUIT, PLAIN, REYES, SOTAS
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
@@ -33,8 +33,8 @@ _BINARY: dict[str, Callable[[Value, Value], Value]] = {
 class Evaluator:
     """The values of expressions from one viewpoint. Those that do not read the clock are worked out only once."""
 
-    def __init__(self, me: Viewpoint) -> None:
-        self.me = me
+    def __init__(self, me: Viewpoint, words: Mapping[str, Word] = WORDS) -> None:
+        self.me, self._words = me, words
         self._timeless: dict[Expr, Value] = {}
         self._timed: dict[tuple[Expr, Clock], Value] = {}
         self._clock_reads = 0
@@ -58,7 +58,7 @@ class Evaluator:
     def _work_out(self, expr: Expr, now: Clock) -> Value:
         match expr.op:
             case "word":
-                word = WORDS[expr.name]
+                word = self._words[expr.name]
                 if word.timed:
                     self._clock_reads += 1
                 return word.value(self.me, now)
@@ -104,7 +104,7 @@ class Lowering:
     def __init__(self, strategy: Strategy, rules: Rules) -> None:
         self.strategy, self.rules, self._settings = strategy, rules, settings_of(rules)
         self._evaluators: dict[tuple[int, bool, bool, int], Evaluator] = {}
-        self._choices: dict[tuple[Clock, int, int | None], Value] = {}
+        self._choices: dict[tuple[Clock, int, int | None, Value], Value] = {}
 
     def at(self, now: Clock, position: int, playing: bool = True, cante: int = 0) -> Evaluator:
         arrastre = now.trick >= self._settings.draws
@@ -113,10 +113,13 @@ class Lowering:
             self._evaluators[key] = Evaluator(Viewpoint(self.rules, self.strategy.mind, self.strategy.sings, *key))
         return self._evaluators[key]
 
-    def reach(self, now: Clock, position: int, without: int | None = None) -> tuple[list[Offer], Value]:
+    def reach(
+        self, now: Clock, position: int, without: int | None = None, within: Value = TRUE
+    ) -> tuple[list[Offer], Value]:
         """For each rule that may apply, the candidates that it names; and those left for when no rule picks."""
         evaluator = self.at(now, position)
         candidates, named = evaluator.me.legal, []
+        candidates = graph.offer(candidates & within, candidates) if within != TRUE else candidates
         for rule, play in enumerate(self.strategy.plays):
             when = evaluator.value(play.when, now)
             if when == FALSE or rule == without:
@@ -127,21 +130,28 @@ class Lowering:
                 candidates = graph.offer(candidates & ~(when & cards), candidates)
         return named, candidates
 
-    def choice(self, now: Clock, position: int, without: int | None = None) -> Value:
-        """The tagged cards of the first rule that picks, built from the last rule back."""
+    def choice(self, now: Clock, position: int, without: int | None = None, within: Value = TRUE) -> Value:
+        """The tagged cards of the first rule that picks, built from the last rule back.
+
+        The candidates are the legal cards `within` a set, or all of them where it has none.
+        """
         held = min(self.rules.hand_size, self._settings.tricks - now.trick)
-        if (key := (now, position, without)) not in self._choices:
-            self._choices[key] = self._chain(*self.reach(now, position, without), held)
+        if (key := (now, position, without, within)) not in self._choices:
+            self._choices[key] = self._chain(
+                self.at(now, position).me, *self.reach(now, position, without, within), held
+            )
         return self._choices[key]
 
     @staticmethod
-    def _chain(named: list[Offer], choice: Value, held: int) -> Value:
+    def _chain(me: Viewpoint, named: list[Offer], choice: Value, held: int) -> Value:
         for rule, play, cards in reversed(named):
             if play.picker is None:
                 continue
             tag = op.tag_of(rule) | (op.PLAY_HIGHEST if play.picker == "highest" else 0)
             if play.picker == "random":
                 cards = graph.apply(op.RANDOM, cards, graph.constant(held), tag=play.salt)
+            elif play.picker not in ("lowest", "highest", "cheapest"):  # which need no instruction of their own
+                cards = FUNCTIONS[play.picker].of(me, cards, play.salt)
             choice = graph.offer(cards, choice, tag)
             if play.picker == "cheapest":
                 choice = graph.offer(cards & PLAIN, choice, tag)

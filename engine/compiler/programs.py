@@ -1,11 +1,14 @@
 """Whole programs for the kernel: one that seats strategies at a table, and probes that report values."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from guinote.engine.compiler.assembly import Assembler
-from guinote.engine.compiler.graph import Value, add, column, select
+import numpy as np
+
+from guinote.engine.compiler.assembly import Assembler, Outputs
+from guinote.engine.compiler.graph import EMPTY, TRUE, Value, add, column, select
 from guinote.engine.compiler.lowering import Lowering
+from guinote.engine.compiler.net_inputs import NetInputs
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import Clock
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS
@@ -13,7 +16,9 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout
 from guinote.engine.kernel.layout import SINGING, SWAPPING
-from guinote.engine.kernel.structs import Program
+from guinote.engine.kernel.net import layout as net
+from guinote.engine.kernel.structs import NO_NETS, Nets, Program
+from guinote.engine.nets.packing import seated
 
 Seating = tuple[tuple[Strategy, ...], tuple[Strategy, ...]]  # for each side, one strategy or a mixed partnership
 
@@ -30,35 +35,104 @@ def _clocks(rules: Rules) -> Iterator[Clock]:
             yield Clock(trick, vueltas)
 
 
-def table_program(rules: Rules, seating: Seating, remembering: bool = False) -> Program:
-    """Every strategy runs on every lane, and each lane takes the decision of the one whose turn it is there."""
-    sides = [[lowering_of(strategy, rules) for strategy in side] for side in seating]
+@lru_cache(maxsize=16)
+def _net_inputs(lowering: Lowering) -> NetInputs:
+    checked = lowering.strategy.net_for(lowering.rules.players)
+    assert checked
+    return NetInputs(lowering, checked)
 
-    def seated(decision: Callable[[Lowering, Clock, int], Value], now: Clock, position: int) -> Value:
+
+def net_seats(seating: Seating) -> list[Strategy]:
+    """The strategies that have nets, in the order of `Nets.seats`."""
+    return list(dict.fromkeys(strategy for side in seating for strategy in side if strategy.nets))
+
+
+def table_program(
+    rules: Rules,
+    seating: Seating,
+    remembering: bool = False,
+    within: Callable[[Lowering, Clock, int], Value] | None = None,
+) -> Program:
+    """Every strategy runs on every lane, and each lane takes the decision of the one whose turn it is there.
+
+    `within(lowering, clock, position)` narrows the mover's candidates, wherever that leaves any.
+    """
+    table = _Table(rules, seating)
+    assembler = Assembler(outputs=2 * net.BANK if table.nets else 0)
+    partner = rules.players - 2  # with two players, the winner again
+
+    def choice(lowering: Lowering, now: Clock, position: int) -> Value:
+        return lowering.choice(now, position, within=within(lowering, now, position) if within else TRUE)
+
+    for now in _clocks(rules):
+        decisions = {at: (layout.CHOICE, table.seated(choice, now, at)) for at in range(rules.players)}
+        hand = column(layout.HAND)
+        swaps = (table.seated(Lowering.swaps, now, position) for position in (0, partner))
+        decisions[SWAPPING] = layout.WILL_SWAP, select(hand & SEVEN_OF_TRUMPS, *swaps)
+        winner, other = (table.seated(Lowering.sings, now, position) for position in (0, partner))
+        decisions[SINGING] = layout.WILL_SING, winner if winner == other else winner & hand | other & ~hand
+        for moment, decision in decisions.items():
+            assembler.add(now.vueltas, now.trick, moment, (decision,), table.questions(now, moment))
+    return assembler.program(remembering, table.packed_nets())
+
+
+class _Table:
+    """The strategies at a table, and which of them a lane listens to."""
+
+    def __init__(self, rules: Rules, seating: Seating) -> None:
+        self._players = rules.players
+        self._sides = [[lowering_of(strategy, rules) for strategy in side] for side in seating]
+        self.nets = {strategy: _net_inputs(lowering_of(strategy, rules)) for strategy in net_seats(seating)}
+
+    def seated(self, decision: Callable[[Lowering, Clock, int], Value], now: Clock, position: int) -> Value:
         second = add(column(layout.LEADER), column(layout.SEATING), position) & 2
         by_side = [
-            select(second, decision(side[-1], now, position), decision(side[0], now, position)) for side in sides
+            select(second, decision(side[-1], now, position), decision(side[0], now, position)) for side in self._sides
         ]
         return select(column(layout.LEADER) & 1, by_side[1 - position % 2], by_side[position % 2])
 
-    assembler = Assembler()
-    partner = rules.players - 2  # with two players, the winner again
-    for now in _clocks(rules):
-        for position in range(rules.players):
-            assembler.add(now.vueltas, now.trick, position, ((layout.CHOICE, seated(Lowering.choice, now, position)),))
-        hand = column(layout.HAND)
-        swaps = select(hand & SEVEN_OF_TRUMPS, seated(Lowering.swaps, now, 0), seated(Lowering.swaps, now, partner))
-        assembler.add(now.vueltas, now.trick, SWAPPING, ((layout.WILL_SWAP, swaps),))
-        winner, other = seated(Lowering.sings, now, 0), seated(Lowering.sings, now, partner)
-        sings = winner if winner == other else winner & hand | other & ~hand
-        assembler.add(now.vueltas, now.trick, SINGING, ((layout.WILL_SING, sings),))
-    return assembler.program(remembering)
+    def questions(self, now: Clock, moment: int) -> Outputs:
+        """The banks' columns, for whichever net sits at the position asked in each lane."""
+        if not self.nets:
+            return ()
+        outputs: list[tuple[int, Value]] = []
+        for number, position in enumerate([moment] if moment < SWAPPING else range(0, self._players, 2)):
+            shown = {strategy: inputs.columns(now, moment, position) for strategy, inputs in self.nets.items()}
+            anyones = {place: value for columns in shown.values() for place, value in columns.items()}
+            for seat, (strategy, inputs) in enumerate(self.nets.items(), 1):
+                shown[strategy][net.ASKED] = inputs.question(now, moment, position) | seat << net.SEAT_SHIFT
+            # A lane without a net takes any net's inputs, which saves choosing.
+            for place, otherwise in (anyones | {net.ASKED: EMPTY}).items():
+                value = self.seated(partial(_shown, shown, place, otherwise), now, position)
+                outputs.append((net.FIRST_BANK + number * net.BANK + place, value))
+        return tuple(outputs)
+
+    def packed_nets(self) -> Nets:
+        if not self.nets:
+            return NO_NETS
+        weights, seats = seated([inputs.net for inputs in self.nets.values()])
+        shared = np.array([inputs.shared_rows for inputs in self.nets.values()])
+        return NO_NETS._replace(
+            weights=weights, seats=seats, settings=shared, planes=int(seats[:, net.PLANE_COUNT].max())
+        )
 
 
-def probe_program(rules: Rules, values: Callable[[Clock, int], Sequence[Value]]) -> Program:
-    """Leaves `values(clock, position)` in the columns from REGISTERS on, for the player about to play a card."""
-    assembler = Assembler(outputs=len(values(Clock(0, False), 0)))
+def _shown(
+    shown: dict[Strategy, dict[int, Value]], place: int, otherwise: Value, lowering: Lowering, *_: object
+) -> Value:
+    return shown.get(lowering.strategy, {}).get(place, otherwise)
+
+
+def probe_program(
+    rules: Rules, values: Callable[[Clock, int], Sequence[Value]], declarer: int | None = None
+) -> Program:
+    """Leaves `values(clock, position)` in the columns from REGISTERS on, for the player about to play a card.
+
+    With a `declarer`, it does so for that position at SWAPPING and SINGING instead.
+    """
+    moments = {at: at for at in range(rules.players)} if declarer is None else {SWAPPING: declarer, SINGING: declarer}
+    assembler = Assembler(outputs=len(values(Clock(0, False), declarer or 0)))
     for now in _clocks(rules):
-        for position in range(rules.players):
-            assembler.add(now.vueltas, now.trick, position, tuple(enumerate(values(now, position), layout.REGISTERS)))
+        for moment, position in moments.items():
+            assembler.add(now.vueltas, now.trick, moment, tuple(enumerate(values(now, position), layout.REGISTERS)))
     return assembler.program()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
@@ -11,6 +11,10 @@ from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.inputs.options import OneOf
 from guinote.engine.inputs.spelling import TRUTHS, folded, parse_assignment, parse_fraction, parse_keys, parse_whole
 
+if TYPE_CHECKING:
+    from guinote.engine.nets.file import Net
+
+RIVALS = OneOf("same", "random", "greedy", "casual", "counter", "expert", "master")
 MEMORIES = ("none", "trumps", "brescas", "cards", "full")
 SETTINGS = ("memory", "forget", "peek", "worlds", "sing", "swap")
 ALWAYS = Source("true", "by default")
@@ -52,12 +56,16 @@ class Recipe:
     swap: Source = ALWAYS
     mind: Mind = field(default_factory=Mind)
     worlds: int = 0
+    rivals: str = "casual"
+    nets: tuple["Net", ...] = ()
 
     def with_overrides(self, overrides: Mapping[str, object], where: str) -> "Recipe":
         """This recipe with other values for some settings and params."""
         with located(where):
             recipe = self
-            for key, value in parse_keys(overrides, [*SETTINGS, *self.params], "setting or param").items():
+            for key, value in parse_keys(
+                overrides, dict.fromkeys([*SETTINGS, "rivals", *self.params]), "setting or param"
+            ).items():
                 with located(key):
                     recipe = replace(recipe, **recipe._changes(key, value, where))
             return recipe
@@ -72,6 +80,8 @@ class Recipe:
                 return {"mind": replace(self.mind, peek=_peek(value))}
             case "worlds":
                 return {"worlds": parse_whole(value, 0, limits.WORLDS)}
+            case "rivals" if key not in self.params:  # a saved policy may have a param of that name
+                return {"rivals": str(RIVALS.parse(value))}
             case "sing" | "swap":
                 return {key: Source(expression_text(value), f"{where}, {key}")}
             case _:

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from guinote.engine.nets.file import Net
 
 
 class Kind(Enum):
@@ -59,6 +63,16 @@ class Mind:
 
 
 @dataclass(frozen=True, eq=False)
+class CheckedNet:
+    """A net, and the expressions of its inputs."""
+
+    net: "Net"
+    planes: tuple[Expr, ...]
+    numbers: tuple[Expr, ...]
+    settings: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Strategy:
     """All that the kernel needs of a policy, with `extends` and overrides resolved."""
 
@@ -67,6 +81,14 @@ class Strategy:
     swap: Expr
     mind: Mind
     worlds: int = 0  # above 0, the player searches, and `plays` only plays out the sampled worlds
+    rivals: str = "casual"  # the bundled policy that a searcher expects half of its rivals to be, or "same"
+    nets: tuple[CheckedNet, ...] = ()  # one, or one for each number of players
+    net_declares: tuple[str, ...] = ()  # which of "swap" and "sing" are left to the net
+
+    def net_for(self, players: int) -> CheckedNet | None:
+        """The net that picks a card where no rule does, if any."""
+        trained = (each for each in self.nets if players in each.net.header.rules.get("players", ()))
+        return next(trained, self.nets[0]) if self.nets else None
 
     @property
     def sings(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, shortened
+from guinote.engine.inputs.files_read import note_read
 from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_curly_quotes
 
 PathLike = str | os.PathLike[str]
@@ -46,6 +47,14 @@ def path_from(folder: Path, name: str) -> Path:
 
 def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
     """The text of a file of at most `limit` bytes in UTF-8, UTF-16 or Windows-1252, with any line endings."""
+    data = read_bytes(path, limit)
+    with located(path):
+        return _decoded(data)
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """All of a file of at most `limit` bytes."""
+    note_read(path)
     with located(path):
         try:
             with Path(path).expanduser().open("rb") as file:
@@ -58,7 +67,7 @@ def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
             raise InputError(f"cannot be read: {reason_of(error)}.") from None
         if len(data) > limit:
             raise InputError(f"the file is too large: the limit is {limit:_} bytes.")
-        return _decoded(data)
+        return data
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

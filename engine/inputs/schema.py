@@ -30,7 +30,7 @@ class Schema(BaseModel):
 S = TypeVar("S", bound=Schema)
 
 
-def validated(schema: type[S], table: object, where: str) -> S:
+def validated(schema: type[S], table: object, where: object) -> S:
     """`table` as a `schema`, or an `InputError` about its first fault."""
     try:
         return schema.model_validate(table)

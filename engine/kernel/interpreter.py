@@ -6,6 +6,7 @@ from guinote.engine.kernel import opcodes as op
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import Strip, strips
 from guinote.engine.kernel.layout import KEY, MOMENTS
+from guinote.engine.kernel.net.step import consult
 from guinote.engine.kernel.rng import FOR_POLICY, any_one, draw, forgotten, top_bits
 from guinote.engine.kernel.structs import Columns, Grid, Program
 
@@ -28,8 +29,11 @@ def _cards(s: Strip, operands: tuple[Operand, Operand, int]) -> int:
 @inline
 def decide(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int) -> None:
     """Runs the part of the program for one moment of the deal."""
-    start, stop = program.entries[vueltas, trick, moment, 0], program.entries[vueltas, trick, moment, 1]
-    interpret(block, program.code[start:stop], rules.points_table, FOR_POLICY + (trick * MOMENTS + moment << 40))
+    spans, luck = program.entries[vueltas, trick, moment], FOR_POLICY + (trick * MOMENTS + moment << 40)
+    interpret(block, program.code[spans[0] : spans[1]], rules.points_table, luck)
+    if spans[2] < spans[3]:
+        interpret(block, program.code[spans[2] : spans[3]], rules.points_table, luck)
+        consult(block, program.nets, rules, vueltas, trick, moment)
 
 
 @compiled

@@ -81,6 +81,8 @@ TUTE = _columns()  # a seat, or NOBODY
 
 TRUMP = _columns()  # the real suit
 DICE = _columns()
+OBSERVED = _columns()  # a card of which a net that is `weighing` is asked
+ODDS = _columns()  # and how likely it is to play it
 
 REGISTERS = _width  # a program's own columns start here
 

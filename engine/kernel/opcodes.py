@@ -38,13 +38,16 @@ INSTRUCTION_SIZE = 12
 # A choice is a set of cards, with a tag above them that says which to play and who said so.
 PLAY_HIGHEST = 1 << 40
 RULE_SHIFT = 41
-BY_DEFAULT, BY_SEARCH, BY_PYTHON = -1, -2, -3
+BY_DEFAULT, BY_SEARCH, BY_PYTHON, BY_NET = -1, -2, -3, -4
 _RULE_BITS = 12
 
 
 def tag_of(rule: int) -> int:
     """The tag for a rule's index, or for one of the BY_ codes. That of BY_DEFAULT is 0."""
     return (rule + 1) % (1 << _RULE_BITS) << RULE_SHIFT
+
+
+NET_TAG = tag_of(BY_NET)
 
 
 def rule_of(choice: int) -> int:

@@ -7,7 +7,7 @@ from guinote.engine.kernel.jit.linking import inline
 _GOLDEN, _FIRST, _SECOND = (n - 2**64 for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 # What a deal's key is drawn on for, above the 48 bits that tell draws of one kind apart.
-FOR_SHUFFLE, FOR_POLICY, FOR_FORGETTING, FOR_SEARCH = (purpose << 48 for purpose in range(1, 5))
+FOR_SHUFFLE, FOR_POLICY, FOR_FORGETTING, FOR_SEARCH, FOR_EXPLORING = (purpose << 48 for purpose in range(1, 6))
 
 
 @inline

@@ -15,15 +15,32 @@ Log: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]
 Logs: TypeAlias = Annotated[NDArray[np.int16], "int16", 3]
 
 
+class Nets(NamedTuple):
+    """The nets at a table: see `net.layout`. A *seat* is one strategy's use of a net."""
+
+    weights: Annotated[NDArray[np.int8], "int8", 1]
+    seats: Grid
+    settings: Annotated[NDArray[np.int64], "int64", 3]  # [seat, situation] -> how many rows all lanes share, and which
+    planes: int  # the most that any has
+    tape: Grid
+    weighing: int
+
+
+NO_NETS = Nets(
+    np.empty(0, np.int8), np.empty((0, 0), np.int64), np.empty((0, 0, 0), np.int64), 0, np.empty((0, 0), np.int64), 0
+)
+
+
 class Program(NamedTuple):
     """How every seat at a table decides."""
 
     code: Grid  # an instruction a row
-    entries: Annotated[NDArray[np.int64], "int64", 4]  # [vueltas, trick, moment] -> the rows to start and stop at
+    entries: Annotated[NDArray[np.int64], "int64", 4]  # [vueltas, trick, moment] -> two spans of rows, run in turn
     reads_lacks: int
     reads_leads: int
     reads_history: int
     height: int  # the columns that a block needs to run it
+    nets: Nets
 
 
 class Batch(NamedTuple):

@@ -16,6 +16,7 @@ from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.structs import Batch, Blocks, Logs, Numbers, Program, new_block
 from guinote.engine.play.block import Block
+from guinote.engine.play.stack import play_stacked
 
 Summary = dict[str, NDArray[np.int16]]
 
@@ -54,6 +55,7 @@ class Dealer(NamedTuple):
     rules: Rules
     program: Program
     overrule: Callable[[Block], None] | None = None
+    stacked: bool = False  # `overrule` is given many blocks as one
 
     def play(self, seed: int, games: range, mano: int, rounds: list[Round] | None = None) -> Summary:
         """The summary of each game. Given a list of `rounds`, also logs every deal into it."""
@@ -63,15 +65,19 @@ class Dealer(NamedTuple):
         for deal, unfinished in enumerate(_unfinished(summary)):
             logs = np.empty((-(-len(unfinished) // LANES), log_rows, LANES), np.int16)
             before = None if rounds is None else summary[:, unfinished]
-            self._deal(Batch(seed, games.start, mano, deal, summary), unfinished, logs)
+            self.deal(Batch(seed, games.start, mano, deal, summary), unfinished, logs)
             if rounds is not None and before is not None:
                 rounds.append(Round(unfinished, before, summary[:, unfinished], logs))
         return dict(zip(at.SUMMARY, summary, strict=True))
 
-    def _deal(self, batch: Batch, games: Numbers, logs: Logs) -> None:
+    def deal(self, batch: Batch, games: Numbers, logs: Logs) -> None:
+        """Plays the batch's deal of these games into its summary. `logs` has one for each block of them."""
         if self.overrule is None:
             blocks = _room.blocks(self.program.height)
             entry(batches.play_deals)(blocks, _room.lanes, self.program, settings_of(self.rules), batch, games, logs)
+            return
+        if self.stacked:
+            play_stacked(self.rules, self.program, self.overrule, batch, games, logs)
             return
         stepped = Block(self.rules, self.program)
         for start, log in zip(range(0, len(games), LANES), logs, strict=True):

@@ -19,6 +19,7 @@ class Player:
     policy: Policy
 
     steps_in: ClassVar[bool] = False  # `choose` and `declare` are called between the kernel's steps, which is slow
+    takes_stacks: ClassVar[bool] = False  # they may be given a `Stack` of many blocks in place of one
     holds_gil: ClassVar[bool] = False  # so its games need processes, not threads
     follows_rules: ClassVar[bool] = True  # a [[play]] rule that applies decides its card
     takes_rules: ClassVar[bool] = True  # it may have [[play]] rules and params at all

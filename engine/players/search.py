@@ -57,9 +57,10 @@ def _odds(play: _Play) -> tuple[Grid, int]:
 @lru_cache(maxsize=32)
 def _imagined(strategy: Strategy, rules: Rules) -> _Imagined:
     own = replace(strategy, mind=Mind())
-    equal = replace(own, sing=_ALWAYS, swap=_ALWAYS)
+    equal = replace(own, sing=_ALWAYS, swap=_ALWAYS, net_declares=())
     program = table_program(rules, ((equal,), (equal,)))
-    return _Imagined(own, equal, *_odds(_Play(rules, program.code.tobytes() + program.entries.tobytes(), program)))
+    code = program.code.tobytes() + program.entries.tobytes() + b"".join(each.net.digest.encode() for each in own.nets)
+    return _Imagined(own, equal, *_odds(_Play(rules, code, program)))
 
 
 @lru_cache(maxsize=64)
@@ -67,11 +68,13 @@ def _rollouts(strategy: Strategy, rules: Rules, searcher: int, against_equals: b
     """The program that plays worlds out, for a searcher of that side.
 
     Advice measures the position between equals. A player does not know its rivals, and does much better against most
-    by expecting half of them to play at a kitchen table.
+    by expecting half of them to play as its `rivals` setting says: by default, at a kitchen table.
     """
     imagined = _imagined(strategy, rules)
     ours = (imagined.own,)
-    rivals = (imagined.equal,) if against_equals else (imagined.equal, side("casual").policies[0]._strategy)
+    rivals: tuple[Strategy, ...] = (imagined.equal,)
+    if not against_equals and strategy.rivals != "same":
+        rivals += (side(strategy.rivals).policies[0]._strategy,)
     return table_program(rules, (rivals, ours) if searcher else (ours, rivals))
 
 

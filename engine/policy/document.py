@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
-from guinote.engine.compiler.recipe import SETTINGS, Param, Recipe, Rule, expression_text
+from guinote.engine.compiler.recipe import RIVALS, SETTINGS, Param, Recipe, Rule, expression_text
 from guinote.engine.compiler.words import WORDS
 from guinote.engine.errors import InputError, located, quoted, shortened, suggestion
 from guinote.engine.inputs.schema import Schema, validated
@@ -53,6 +53,7 @@ class Fragment(Schema):
     forget: Any = None
     peek: Any = None
     worlds: Any = None
+    rivals: Any = None
     sing: Any = None
     swap: Any = None
     params: dict[str, Any] = Field(default_factory=dict)
@@ -67,6 +68,7 @@ class Document(Fragment):
     name: Name | None = None
     description: str = ""
     extends: Annotated[str, Field(max_length=limits.EXPRESSION_LENGTH)] | None = None
+    net: Annotated[str, Field(max_length=limits.EXPRESSION_LENGTH)] | None = None
 
 
 def laid_over(parent: Recipe, fragment: Fragment, where: str) -> Recipe:
@@ -82,6 +84,9 @@ def laid_over(parent: Recipe, fragment: Fragment, where: str) -> Recipe:
         lets[name] = Source(text, f"{where}, let '{name}'")
         params.pop(name, None)
     recipe = replace(parent, rules=_merged_rules(parent, fragment, where), params=params, lets=lets)
+    if fragment.rivals is not None:
+        with located(where), located("rivals"):
+            recipe = replace(recipe, rivals=str(RIVALS.parse(fragment.rivals)))
     settings = {key: value for key in SETTINGS if (value := getattr(fragment, key)) is not None}
     return recipe.with_overrides(settings, where)
 
@@ -143,7 +148,9 @@ def _rule(given: object, number: int, where: str, taken: Container[str]) -> Rule
     where = f"{where}, rule {number}"
     if isinstance(given, Mapping) and isinstance(given.get("name"), str):
         where += f' ("{shortened(given["name"])}")'
-    if isinstance(given, Mapping) and (stray := [key for key in given if key in (*SETTINGS, "extends", "without")]):
+    if isinstance(given, Mapping) and (
+        stray := [key for key in given if key in (*SETTINGS, "extends", "without", "net", "rivals")]
+    ):
         raise InputError(f"{where}: `{stray[0]}` belongs to the whole policy. Move it above the first [heading].")
     table = validated(RuleTable, given, where)
     cards = table.card if table.avoid is None else table.avoid

@@ -98,8 +98,11 @@ def blind_to(policy: Policy, words: Collection[str]) -> Policy:
 
 
 def words_read(policy: Policy) -> frozenset[str]:
-    """The words and functions that a policy's rules, `sing` and `swap` use, rule options among them."""
-    return frozenset(node.name for node in _numbered(_roots(policy._strategy)) if node.name)
+    """The words and functions that a policy's rules, `sing`, `swap` and net use, rule options among them."""
+    nets = policy._strategy.nets
+    roots = [*_roots(policy._strategy), *(expr for net in nets for expr in (*net.planes, *net.numbers, *net.settings))]
+    flags = (flag.partition("=")[0] for each in nets for flag in each.net.header.inputs.flags)
+    return frozenset([*(node.name for node in _numbered(roots) if node.name), *flags])
 
 
 def rules_reading(policy: Policy, words: Collection[str]) -> list[str]:
@@ -129,10 +132,15 @@ def _numbered(roots: list[Expr]) -> dict[Expr, int]:
 
 def _digest(strategy: Strategy, function: PythonChoice | None) -> str:
     numbers = _numbered(_roots(strategy))
-    parts = (
+    parts: tuple[object, ...] = (
         [(node.op, node.name, node.value, node.salt, [numbers[arg] for arg in node.args]) for node in numbers],
         [(numbers[play.when], numbers[play.cards], play.picker, play.salt) for play in strategy.plays],
         (numbers[strategy.sing], numbers[strategy.swap], strategy.worlds, function and function.identity),
         (strategy.mind.memory, strategy.mind.forget, strategy.mind.peek),
     )
+    # What came after the first release counts only where it is used, so that older policies keep their hashes.
+    if strategy.nets:
+        parts += ([each.net.digest for each in strategy.nets], strategy.net_declares)
+    if strategy.worlds and strategy.rivals != "casual":
+        parts += (strategy.rivals,)
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]

@@ -1,17 +1,24 @@
 """Finding a policy's text, bundled or in a file, and following its `extends`."""
 
+import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from guinote.engine import limits
-from guinote.engine.compiler.recipe import Recipe, split_overrides
+from guinote.engine.compiler.recipe import MEMORIES, Recipe, split_overrides
 from guinote.engine.errors import InputError, located, quoted, suggestion
 from guinote.engine.inputs.files import looks_like_file, parse_toml, path_from, read_text
 from guinote.engine.inputs.spelling import folded, readable, refuse_curly_quotes
+from guinote.engine.messages import message
 
-BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "oracle")  # weakest first
+if TYPE_CHECKING:
+    from guinote.engine.nets.file import Net
+
+BUNDLED_NETS = {"master": ("master-4.npz", "master-2.npz")}
+BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "master", "champion", "oracle")  # weakest first
 PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
 
 _BUNDLED_FOLDER = Path(__file__).parent / "bundled"
@@ -25,6 +32,7 @@ class PolicyText:
     name: str
     where: str
     path: Path | None = None
+    nets: tuple["Net", ...] = ()  # for a net file, whose `text` is the policy that would only name it
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,26 @@ def find_from_file(name: str, folder: Path) -> PolicyText:
 def from_file(path: Path) -> PolicyText:
     """The policy in a file. It is named after the file, but never so as to pass for a bundled one."""
     name = readable(path.name if folded(path.stem) in BUNDLED else path.stem)
-    return PolicyText(read_text(path), name, str(path), path)
+    if path.suffix.lower() != ".npz":
+        return PolicyText(read_text(path), name, str(path), path)
+    nets = find_nets(path.name, path.parent)
+    memory = next((each for each in reversed(MEMORIES) if each in nets[0].header.memories), "full")
+    text = f"net = {json.dumps(readable(str(path)), ensure_ascii=False)}\nmemory = {json.dumps(memory)}\n"
+    return PolicyText(text, name, str(path), path, nets)
+
+
+def find_nets(name: str, folder: Path) -> tuple["Net", ...]:
+    """The bundled nets of this name, or else the one in the file at this path from `folder`."""
+    from guinote.engine.nets.file import read_net
+
+    if folded(name) in BUNDLED_NETS:
+        return tuple(read_net(_BUNDLED_FOLDER / file, folded(name)) for file in BUNDLED_NETS[folded(name)])
+    path = path_from(folder, name)
+    if not looks_like_file(name) and not os.path.isfile(path):
+        raise InputError(message("nets.unknown", name=quoted(name), suggestion=suggestion(folded(name), BUNDLED_NETS)))
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(message("nets.not_plain", name=quoted(name)))
+    return (read_net(path, readable(path.name)),)
 
 
 def resolved(policy: PolicyText, children: tuple[PolicyText, ...] = ()) -> Resolved:
@@ -84,6 +111,10 @@ def resolved(policy: PolicyText, children: tuple[PolicyText, ...] = ()) -> Resol
             _refuse_endless(line, parent)
         inherited = resolved(parent, line).recipe.with_overrides(overrides, f"{policy.where}, extends")
     recipe = laid_over(inherited, document, policy.where)
+    if document.net is not None:
+        with located(f"{policy.where}, net"):
+            nets = policy.nets or find_nets(document.net, policy.path.parent if policy.path else Path())
+        recipe = replace(recipe, nets=nets)
     return Resolved(document.name or policy.name, document.description, recipe)
 
 

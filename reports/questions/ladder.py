@@ -12,13 +12,12 @@ from guinote.engine.game.cards import DECK
 from guinote.engine.game.rules import Rules
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side
-from guinote.engine.policy.sources import BUNDLED
 from guinote.reports.render import figures
 from guinote.reports.render.page import Cell, Code, Grouped, Page, Section, Sheet, Term
 from guinote.reports.render.voice import Voice, trend
 from guinote.reports.study.grid import STRONG, WEAK, Setting
 from guinote.reports.study.lab import DETAIL, DUEL, Study
-from guinote.reports.study.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung
+from guinote.reports.study.rungs import LADDER, SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung
 from guinote.reports.study.variants import plays_by_rules
 
 PLACE = 8
@@ -34,7 +33,7 @@ class _Standings:
 
 def write(study: Study) -> Page:
     """The report."""
-    grid, bundled = study.grid, list(map(rung, BUNDLED))
+    grid, bundled = study.grid, list(map(rung, LADDER))
     own = [each for each in grid.sides if each not in bundled]
     found = {rules: _standings(study, rules, own) for rules in grid.tables}
     lead = found[grid.lead.rules]
@@ -118,7 +117,7 @@ def _cross_tables(study: Study, found: dict[Rules, _Standings], ranked: list[Sid
 def _who(study: Study, bundled: list[Side]) -> Section:
     say = study.say.within("who")
     return figures.section(
-        say, *(Term(say.name(each), [say(name)]) for name, each in zip(BUNDLED, bundled, strict=True))
+        say, *(Term(say.name(each), [say(name)]) for name, each in zip(LADDER, bundled, strict=True))
     )
 
 

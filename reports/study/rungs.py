@@ -6,12 +6,12 @@ from guinote.analysis.experiments.experiment import Experiment
 from guinote.analysis.experiments.match_odds import outcomes
 from guinote.engine.game.rules import Rules
 from guinote.engine.policy.naming import Side, side
-from guinote.engine.policy.sources import BUNDLED
 from guinote.engine.table import Table
 from guinote.reports.study.grid import WEAK
 from guinote.reports.study.lab import DETAIL, DUEL, Study
 from guinote.reports.study.variants import plays_by_rules
 
+LADDER = ("random", "greedy", "casual", "counter", "expert", "search", "oracle")
 SEARCH_SHARE = 0.6 * DUEL  # for search against the strong policy, which two reports share
 
 Step = tuple[Side, Side]  # the better side, and the worse
@@ -25,7 +25,7 @@ def rung(name: str) -> Side:
 
 def rule_rungs() -> list[Side]:
     """The bundled policies that play by rules, weakest first."""
-    return list(filter(plays_by_rules, map(rung, BUNDLED)))
+    return list(filter(plays_by_rules, map(rung, LADDER)))
 
 
 def duel(rules: Rules, step: Step) -> Experiment:
@@ -37,7 +37,7 @@ def step_of(study: Study, player: Side) -> Step:
     """`player` and its usual rival: the weak policy or, for that one, the rung below. A short duel orders them."""
     rival = rung(WEAK)
     if rival.hash == player.hash:
-        rival = rung(BUNDLED[BUNDLED.index(WEAK) - 1])
+        rival = rung(LADDER[LADDER.index(WEAK) - 1])
     won = study.one(duel(study.grid.lead.rules, (player, rival)), DETAIL).rate("won")
     return (player, rival) if won.value >= 0.5 else (rival, player)
 

@@ -32,6 +32,7 @@ def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: Car
         for column in range(at.STATE_END):
             s[column] = world[column]
         s[at.CHOICE], s[at.WILL_TUTE] = card, ALL
+    trial[at.WINNER, len(values) :] = 0  # so that nets skip the spare lanes
     if not card:
         decide(trial, search.program, rules, vueltas, step // rules.players, step % rules.players)
     advance(trial, search.program, rules, vueltas, step, 40, search.no_log)

@@ -1,0 +1,157 @@
+"""`train`: from what the user asks for to a plan, and from the trained net to its file and its measured strength."""
+
+import shlex
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from guinote.analysis.commands.compare import compare
+from guinote.analysis.commands.train import curriculum
+from guinote.analysis.commands.train.checkpoints import Checkpoint
+from guinote.analysis.commands.train.features import INPUTS
+from guinote.analysis.commands.train.result import Training
+from guinote.analysis.extras import needing
+from guinote.analysis.output.destinations import is_stream, replacing
+from guinote.analysis.stats.estimates import proportion
+from guinote.engine import limits
+from guinote.engine.compiler.syntax import Mind
+from guinote.engine.errors import InputError, error_at, located, quoted, warn
+from guinote.engine.game.rules import Rules, RulesLike, as_rules, nearest_preset
+from guinote.engine.inputs.files import PathLike
+from guinote.engine.inputs.files_read import files_read, noting_reads
+from guinote.engine.inputs.options import written
+from guinote.engine.inputs.spelling import parse_games, parse_seed, parse_truth, parse_whole
+from guinote.engine.messages import message
+from guinote.engine.nets.file import Net
+from guinote.engine.nets.header import FORMAT, Header
+from guinote.engine.players.kinds import player_of
+from guinote.engine.policy.naming import Side, SideLike, side
+from guinote.engine.policy.policy import Policy
+from guinote.engine.table import Table, prepare
+
+WIDTHS = [256, 128]
+_USUAL_MINUTES = 5
+
+
+@noting_reads()
+def train(
+    out: PathLike,
+    *,
+    start: SideLike | None = None,
+    against: SideLike | None = None,
+    games: int | str | None = None,
+    minutes: float | str | None = None,
+    varied: bool = False,
+    rules: RulesLike = None,
+    seed: int | str | None = None,
+    jobs: int | None = None,
+) -> Training:
+    """Train a net for so many `games` or `minutes`, by default 5, and write it to `out`, an .npz file.
+
+    It plays itself, or else the policy that it is `against`. It goes on from the net of the policy `start`, with that
+    policy's memory; a `start` that is a rule list is first copied. With `varied`, it also meets the other presets,
+    changed rules, every memory and other players. A run that is stopped goes on from its checkpoint when asked again.
+    """
+    began, home, number = time.perf_counter(), as_rules(rules), parse_seed(seed)
+    if Path(out).suffix.lower() != ".npz" or is_stream(out):
+        raise error_at(out, message("train.suffix"))
+    count, seconds = _budget(games, minutes)
+    with located("jobs"):
+        threads = None if jobs is None else parse_whole(jobs, 1, limits.JOBS)
+    read_before = set(files_read())
+    first = None if start is None else side(start)
+    own_files = set(files_read()) - read_before
+    rival, expert = None if against is None else side(against), side("expert")
+    Table(home, (expert, rival or expert))
+    net, teacher = _beginning(first, home)
+    mind = replace(first.policies[0]._strategy.mind, peek="none") if first else Mind()
+    lessons = curriculum.varied(home, number) if parse_truth(varied) else [curriculum.Lesson(home, (mind, mind))]
+    flags = {"--from": first and first.name, "--against": rival and rival.name, "--varied": parse_truth(varied)}
+    command = _command(flags | {"--games": count, "--minutes": seconds and f"{seconds / 60:g}"}, home, number)
+
+    with needing("train"):
+        from guinote.analysis.commands.train.trainer import Plan, Trainer
+
+    widths = [weights.shape[1] for weights, _ in net.layers] if net else WIDTHS
+    header = _header(net, lessons, number, command)
+    plan = Plan(header, widths, net, teacher, rival, rival or expert, home, mind, lessons, number, count, seconds)
+    checkpoint = Checkpoint(out, repr((first and first.hash, rival and rival.hash, flags["--varied"], home, number)))
+    with replacing(out, updates=own_files) as temporary:
+        prepare()
+        trainer = Trainer(plan, Path(out).stem, checkpoint, threads)
+        trained = trainer.run()
+        temporary.write_bytes(trained.data)
+    checkpoint.path.unlink(missing_ok=True)
+
+    sides = plan.side(trained), rival or first or plan.side(trainer.untrained)
+    win_rate, against_expert = (
+        compare(sides[0], other, rules=home, seed=number, jobs=jobs).win_rate for other in (sides[1], expert)
+    )
+    return Training(
+        out=str(out),
+        win_rate=win_rate,
+        against_expert=against_expert,
+        _rival=sides[1].name if rival or first else None,
+        _history={played: proportion(won, tested) for played, won, tested in trainer.progress.history},
+        _yardstick=plan.yardstick.name,
+        seed=number,
+        games=trainer.progress.games,
+        rules=home,
+        _sides=sides,
+        _seconds=time.perf_counter() - began,
+    )
+
+
+def _budget(games: int | str | None, minutes: float | str | None) -> tuple[int | None, float | None]:
+    """The games to play, or else the seconds."""
+    if games is not None:
+        if minutes is not None:
+            raise InputError(message("train.both_budgets"))
+        return parse_games(games), None
+    try:
+        length = _USUAL_MINUTES if minutes is None else float(str(minutes).replace(",", "."))
+    except ValueError:
+        length = 0
+    if not 0 < length <= limits.MINUTES:
+        raise error_at("minutes", message("train.minutes", given=quoted(minutes), limit=f"{limits.MINUTES:_}"))
+    return None, 60 * length
+
+
+def _beginning(start: Side | None, rules: Rules) -> tuple[Net | None, Policy | None]:
+    """The net to go on from, or the rule list to copy."""
+    if start is None:
+        return None, None
+    player = player_of(start.policies[0])
+    checked = player.strategy.net_for(rules.players)
+    if len(start.policies) > 1 or not (checked or player.follows_rules):
+        raise InputError(message("train.bad_start", name=start.name))
+    if checked and player.strategy.plays:
+        warn(message("train.rules_dropped", name=start.name))
+    return (checked.net, None) if checked else (None, player.policy)
+
+
+def _header(start: Net | None, lessons: list[curriculum.Lesson], seed: int, command: str) -> Header:
+    """All that the net will have met, in this run and in those that it goes on from."""
+    rules, memories = curriculum.met_in(lessons)
+    if start is None:
+        return Header(
+            format=FORMAT, inputs=INPUTS, rules=rules, memories=memories, games=0, seed=seed, commands=[command]
+        )
+    before = start.header
+    # What it learnt for another number of players is soon forgotten.
+    both = {name: curriculum.distinct(values + before.rules.get(name, [])) for name, values in rules.items()}
+    changes = {
+        "rules": both | {"players": rules["players"]},
+        "memories": curriculum.distinct(memories + before.memories),
+    }
+    return before.model_copy(update=changes | {"seed": seed, "commands": [*before.commands, command]})
+
+
+def _command(flags: dict[str, Any], rules: Rules, seed: int) -> str:
+    preset, changes = nearest_preset(rules)
+    words = [
+        word for flag, value in flags.items() if value for word in ([flag] if value is True else [flag, str(value)])
+    ]
+    words += ["--rules", preset, *(word for name in changes for word in ("--set", f"{name}={written(changes[name])}"))]
+    return shlex.join(["guinote", "train", *words, "--seed", str(seed)])

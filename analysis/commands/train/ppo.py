@@ -1,0 +1,126 @@
+"""The learner: proximal policy optimisation (PPO) with generalised advantage estimation, one pass over each game."""
+
+from typing import Any
+
+import numba
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from guinote.analysis.commands.train.features import Encoding
+from guinote.analysis.commands.train.model import HIDDEN_INPUTS, ActorCritic
+from guinote.analysis.commands.train.self_play import Decisions
+from guinote.engine.kernel.net import layout
+from guinote.engine.kernel.net.int8 import trailing_zeros
+from guinote.engine.kernel.structs import Grid
+
+MINIBATCH = 4096
+_CLIP, _LAMBDA = 0.2, 0.85
+_RATE, _MUON_RATE = 1e-3, 3e-3
+_ENTROPY = (0.04, 0.005)  # at the start, and at the end
+_PER_POINT = (0.010, 0.002)  # of reward, where a game is worth 1: it guides a beginner, and misleads an expert
+_MOST_OPTIONS = 10
+
+
+class Learner:
+    """The model, its optimisers, and the device that they are on."""
+
+    def __init__(self, encoding: Encoding, widths: list[int], seed: int, threads: int | None) -> None:
+        if threads:
+            torch.set_num_threads(threads)
+        self.encoding, self.device = encoding, torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        fast = torch.cuda.is_bf16_supported() if self.device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+        self._precision = torch.bfloat16 if fast else torch.float32
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self.model = ActorCritic(encoding, widths).to(self.device)
+        inner = [layer.weight for part in (self.model.actor, self.model.critic) for layer in part[:-1]]
+        others = [each for each in self.model.parameters() if not any(each is weights for weights in inner)]
+        self._optimisers = {
+            _MUON_RATE: torch.optim.Muon(inner, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+            _RATE: torch.optim.Adam(others, fused=True),
+        }
+
+    def learn(self, decisions: Decisions, maturity: float, left: float, imitating: bool) -> None:
+        """Schedules run with `maturity`, from 0 to 1, and the rate of learning with the share of the run `left`."""
+        for rate, optimiser in self._optimisers.items():
+            optimiser.param_groups[0]["lr"] = rate * left
+        entropy, per_point = (first + (last - first) * maturity for first, last in (_ENTROPY, _PER_POINT))
+        size = min(MINIBATCH, len(decisions.tape))
+        for start in range(0, len(decisions.tape) - size + 1, max(size, 1)):
+            self._loss(decisions.part(start, start + size), entropy, per_point, imitating, watch=not start).backward()
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)
+            for optimiser in self._optimisers.values():
+                optimiser.step()
+                optimiser.zero_grad()
+
+    def _loss(self, some: Decisions, entropy: float, per_point: float, imitating: bool, watch: bool) -> Tensor:
+        tape = some.tape
+        seen, hands = self.encoding.matrices(tape, some.shared)
+        hidden = np.zeros((len(tape), HIDDEN_INPUTS), np.uint8)
+        hidden[:, :120], hidden[:, 120:] = hands, some.company
+        options, gated, chosen = map(self._tensor, _options(tape))
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
+            seen_by, hidden_from = (self._tensor(each).to(self._precision) for each in (seen, hidden))
+            logits, values = self.model(seen_by, hidden_from, options.clamp(min=0), gated, watch)
+        chances = logits.masked_fill(options < 0, -1e4).T.contiguous().log_softmax(0)
+        rewards = (some.won + per_point * some.gained).astype(np.float32)
+        advantages = self._tensor(_advantages(tape, values.detach().cpu().numpy(), rewards, some.ends))
+        critic = (values - (values.detach() + advantages)).square().mean()
+        taken = chances.gather(0, chosen[None])[0]
+        if imitating:
+            return critic - taken.mean()
+        ratio = taken.exp() / self._tensor((tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32))
+        advantages = advantages / (advantages.std(correction=0) + 1e-6)
+        gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages).mean()
+        return critic - gain + entropy * (chances.exp() * chances).sum(0).mean()
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def floats(self) -> dict[str, NDArray[Any]]:
+        """The model's weights, for a net file to keep."""
+        return {name: each.cpu().numpy() for name, each in self.model.state_dict().items()}
+
+    def load_floats(self, floats: dict[str, NDArray[Any]]) -> bool:
+        """Takes up these weights, if they are all of the model's."""
+        shapes = {name: tuple(each.shape) for name, each in self.model.state_dict().items()}
+        if shapes != {
+            name: each.shape for name, each in floats.items() if each.dtype.kind == "f" and np.isfinite(each).all()
+        }:
+            return False
+        self.model.load_state_dict({name: torch.tensor(each.astype(np.float32)) for name, each in floats.items()})
+        return True
+
+
+@numba.njit(nogil=True)
+def _options(tape: Grid) -> tuple[Grid, NDArray[np.float32], NDArray[np.int64]]:
+    """For each row: its options, padded with -1; the gates that are open for each; and which of them was chosen."""
+    options, chosen = np.full((len(tape), _MOST_OPTIONS), -1), np.zeros(len(tape), np.int64)
+    gated, widest = np.zeros((len(tape), _MOST_OPTIONS, layout.GATES), np.float32), 0
+    for at, row in enumerate(tape):
+        left, place = row[layout.TAPE_OPTIONS], 0
+        while left:
+            options[at, place] = option = trailing_zeros(left)
+            chosen[at] += place * (option == row[layout.TAPE_CHOSEN])
+            for gate in range(layout.GATES):
+                gated[at, place, gate] = row[layout.TAPE_PLANES + layout.FIRST_GATED + gate] >> option & 1
+            left, place = left & left - 1, place + 1
+        widest = max(widest, place)
+    return options[:, :widest].copy(), gated[:, :widest].copy(), chosen
+
+
+@numba.njit(nogil=True)
+def _advantages(
+    tape: Grid, values: NDArray[np.float32], rewards: NDArray[np.float32], ends: NDArray[np.bool_]
+) -> NDArray[np.float32]:
+    """For the mover, from `rewards` for side 0. A game that goes on past the last row is taken at its value there."""
+    signs, advantages = 1 - 2 * tape[:, layout.TAPE_SIDE], np.zeros_like(values)
+    ahead = 0.0
+    for at in range(len(tape) - 1, -1, -1):
+        value = signs[at] * values[at]
+        outcome = value if at == len(tape) - 1 and not ends[at] else rewards[at] + (0.0 if ends[at] else ahead)
+        advantages[at] = signs[at] * (outcome - value)
+        ahead = value + _LAMBDA * (outcome - value)
+    return advantages

@@ -1,0 +1,1 @@
+"""Neural nets in the kernel: integer inference in the manner of chess's NNUE."""

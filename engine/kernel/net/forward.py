@@ -1,0 +1,104 @@
+"""The forward pass: a sparse first layer that sums the rows of the inputs that are set, then dense int8 layers."""
+
+from guinote.engine.game.card_sets import count
+from guinote.engine.kernel.jit.linking import inline
+from guinote.engine.kernel.layout import LANES
+from guinote.engine.kernel.net import layout as net
+from guinote.engine.kernel.net.int8 import (
+    SCRATCH,
+    TILE,
+    activate,
+    dense,
+    first_layer,
+    get,
+    put,
+    sum_rows,
+    trailing_zeros,
+)
+from guinote.engine.kernel.net.layout import SURE, WIDEST
+from guinote.engine.kernel.structs import Columns, Numbers
+
+# Places in the scratch memory.
+_BASE = 0
+_ACTIVATIONS = _BASE + 2 * WIDEST
+_SUMS = _ACTIVATIONS + TILE * WIDEST
+_PLANE_LIST = _SUMS + 4 * TILE * WIDEST
+_NUMBER_LIST = _PLANE_LIST + 4 * 40 * (net.MOST_PLANES + 1)
+_LOGITS = _NUMBER_LIST + 4 * net.OUTPUTS
+LANE_LIST = _LOGITS + 4 * net.OUTPUTS
+assert LANE_LIST + 4 * LANES <= SCRATCH
+
+_AT_A_TIME = 8  # rows listed without looking at how many are wanted, which spares a branch that would often be missed
+
+
+@inline
+def sum_settings(room: int, weights: int, seat: Numbers, rows: Numbers) -> None:
+    """Sums the rows that all lanes share. `rows` begins with how many there are."""
+    for index in range(rows[0]):
+        put(room + _NUMBER_LIST, index, 2 * seat[net.WIDTHS] * rows[1 + index])
+    sum_rows(room + _BASE, seat[net.WIDTHS], weights + seat[net.NUMBER_ROWS], room + _NUMBER_LIST, rows[0])
+
+
+@inline
+def number_row(seat: Numbers, number: int, value: int) -> int:
+    low, high = seat[net.RANGES + 3 * number], seat[net.RANGES + 3 * number + 1]
+    return seat[net.RANGES + 3 * number + 2] + min(max(value, low), high) - low
+
+
+@inline
+def take_in(room: int, weights: int, seat: Numbers, block: Columns, bank: int, lane: int, slot: int) -> None:
+    """Puts one lane through the first layer, into a slot of the tile."""
+    width, listed, numbers = seat[net.WIDTHS], 0, seat[net.NUMBER_COUNT]
+    for plane in range(seat[net.PLANE_COUNT]):
+        cards = block[bank + net.PLANES + plane, lane]
+        place, listed = listed, listed + count(cards)
+        while cards:
+            for ahead in range(_AT_A_TIME):
+                put(room + _PLANE_LIST, place + ahead, (40 * plane + trailing_zeros(cards)) * width)
+                cards &= cards - 1
+            place += _AT_A_TIME
+    for number in range(numbers):
+        put(room + _NUMBER_LIST, number, 2 * width * number_row(seat, number, block[bank + net.NUMBERS + number, lane]))
+    out, planes, rows = (
+        room + _ACTIVATIONS + slot * WIDEST,
+        weights + seat[net.PLANE_ROWS],
+        weights + seat[net.NUMBER_ROWS],
+    )
+    first_layer(out, width, room + _BASE, planes, room + _PLANE_LIST, listed, rows, room + _NUMBER_LIST, numbers)
+
+
+@inline
+def think(room: int, weights: int, seat: Numbers) -> None:
+    """Puts the tile through the dense layers."""
+    for layer in range(seat[net.LAYER_COUNT]):
+        width = seat[net.WIDTHS + layer]
+        if layer:
+            activate(room + _ACTIVATIONS, room + _SUMS, width)
+        dense(
+            room + _SUMS, room + _ACTIVATIONS, weights + seat[net.LAYERS + layer], width, seat[net.WIDTHS + layer + 1]
+        )
+
+
+@inline
+def best_option(room: int, block: Columns, bank: int, lane: int, slot: int, options: int) -> int:
+    """The first of the outputs in a set with the highest logit. Keeps the logits for `weight_of`."""
+    outputs, ranked = room + _SUMS + 4 * WIDEST * slot, -(1 << 62)
+    while options:
+        option = trailing_zeros(options)
+        logit = get(outputs, option)
+        for plane in range(net.FIRST_GATED, net.FIRST_GATED + net.GATES):
+            logit += get(outputs, net.GATE + plane - net.FIRST_GATED) & -(
+                block[bank + net.PLANES + plane, lane] >> option & 1
+            )
+        put(room + _LOGITS, option, logit)
+        ranked = max(ranked, logit << 6 | 63 - option)
+        options &= options - 1
+    return 63 - (ranked & 63)
+
+
+@inline
+def weight_of(room: int, gain: int, option: int, best: int) -> int:
+    """An option's weight in the softmax, the best having SURE. The power of two is a parabola, to stay in integers."""
+    halvings = min((get(room + _LOGITS, best) - get(room + _LOGITS, option)) * gain >> 16, 20 << 8)
+    fraction = halvings & 255
+    return SURE - (fraction * (44032 - 44 * fraction) >> 8) >> (halvings >> 8)

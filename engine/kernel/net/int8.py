@@ -1,0 +1,193 @@
+"""Integer linear algebra as LLVM intrinsics: VNNI, AVX2 or plain vectors, with the same result from each.
+
+Memory is named by its address. Activations are from 0 to 127, so that AVX2's sums of two products cannot saturate.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import lower_builtin
+
+from guinote.engine.kernel.jit.linking import typed
+from guinote.engine.kernel.net.layout import FIRST_SHIFT, FIRST_STEP, LATER_SHIFT, LATER_STEP, WIDEST
+
+TILE = 4  # games that go through the dense layers together, so that each weight is loaded once for all
+SCRATCH = 1 << 15
+
+_I8, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+
+
+def _intrinsic(emit: Callable[..., Any]) -> Callable[..., int]:
+    """A function of whole numbers for compiled code, which `emit(builder, *arguments)` writes out."""
+
+    def function(*_: int) -> int:
+        raise TypeError("only compiled code has addresses")
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(args, signature.args, strict=True)
+        result = emit(builder, *(context.cast(builder, value, kind, types.int64) for value, kind in pairs))
+        return _I64(0) if result is None else result
+
+    typed(function, lambda *_: types.int64)
+    return function
+
+
+def _pointer(builder: Any, kind: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
+    for index, size in offsets:
+        address = builder.add(address, builder.mul(_I64(index) if isinstance(index, int) else index, _I64(size)))
+    return builder.inttoptr(address, kind.as_pointer())
+
+
+def _load(builder: Any, kind: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
+    return builder.load(_pointer(builder, kind, address, *offsets), align=1, typ=kind)
+
+
+def _store(builder: Any, value: Any, address: Any, *offsets: tuple[Any, int]) -> None:
+    builder.store(value, _pointer(builder, value.type, address, *offsets), align=1)
+
+
+def _picked(builder: Any, vector: Any, order: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(order)), list(order)))
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+def _activated(builder: Any, sums: Any, shift: int) -> Any:
+    """The clipped ReLU."""
+    shifts, zeros, tops = (sums.type([each] * sums.type.count) for each in (shift, 0, 127))
+    sums = builder.ashr(sums, shifts)
+    sums = builder.select(builder.icmp_signed(">", sums, zeros), sums, zeros)
+    sums = builder.select(builder.icmp_signed("<", sums, tops), sums, tops)
+    return builder.trunc(sums, ir.VectorType(_I8, sums.type.count))
+
+
+def _steps(builder: Any, stop: Any, step: int) -> Any:
+    return cgutils.for_range_slice(builder, _I64(0), stop, _I64(step))
+
+
+@_intrinsic
+def scratch(builder: Any) -> Any:
+    """SCRATCH bytes on the calling function's stack."""
+    room = cgutils.alloca_once(builder, ir.ArrayType(_I8, SCRATCH + 64))
+    return builder.and_(builder.add(builder.ptrtoint(room, _I64), _I64(63)), _I64(-64))
+
+
+@_intrinsic
+def get(builder: Any, address: Any, index: Any) -> Any:
+    """One of a list of 32-bit numbers."""
+    return builder.sext(_load(builder, _I32, address, (index, 4)), _I64)
+
+
+@_intrinsic
+def put(builder: Any, address: Any, index: Any, value: Any) -> None:
+    _store(builder, builder.trunc(value, _I32), address, (index, 4))
+
+
+@_intrinsic
+def trailing_zeros(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, cgutils.false_bit)
+
+
+def _add_rows(builder: Any, total: Any, element: Any, table: Any, rows: Any, count: Any, column: Any) -> None:
+    """Adds FIRST_STEP columns of each listed row. The list holds the rows' places in the table, in bytes."""
+    start = builder.add(table, builder.mul(column, _I64(element.width // 8)))
+    with cgutils.for_range(builder, count) as loop:
+        place = builder.zext(_load(builder, _I32, rows, (loop.index, 4)), _I64)
+        row = _load(builder, ir.VectorType(element, FIRST_STEP), builder.add(start, place))
+        builder.store(builder.add(builder.load(total), builder.sext(row, _SUMS)), total)
+
+
+_SUMS = ir.VectorType(_I16, FIRST_STEP)
+
+
+@_intrinsic
+def sum_rows(builder: Any, out: Any, width: Any, table: Any, rows: Any, count: Any) -> None:
+    """The sum of some rows of a 16-bit table."""
+    with _steps(builder, width, FIRST_STEP) as (column, _):
+        total = cgutils.alloca_once_value(builder, _SUMS(None))
+        _add_rows(builder, total, _I16, table, rows, count, column)
+        _store(builder, builder.load(total), out, (column, 2))
+
+
+@_intrinsic
+def first_layer(builder: Any, out: Any, width: Any, base: Any, *tables: Any) -> None:
+    """The activations from `base` and the listed rows of an 8-bit and a 16-bit table, each given as in `sum_rows`."""
+    with _steps(builder, width, FIRST_STEP) as (column, _):
+        total = cgutils.alloca_once_value(builder, _load(builder, _SUMS, base, (column, 2)))
+        for element, (table, rows, count) in ((_I8, tables[:3]), (_I16, tables[3:])):
+            _add_rows(builder, total, element, table, rows, count, column)
+        _store(builder, _activated(builder, builder.load(total), FIRST_SHIFT), out, (column, 1))
+
+
+def _dot_vnni(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    return _call(builder, "llvm.x86.avx512.vpdpbusd.512", sums.type, sums, inputs, weights)
+
+
+def _dot_avx2(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    words, as_bytes = ir.VectorType(_I16, 16), ir.VectorType(_I8, 32)
+    pairs = _call(
+        builder, "llvm.x86.avx2.pmadd.ub.sw", words, *(builder.bitcast(x, as_bytes) for x in (inputs, weights))
+    )
+    return builder.add(sums, _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, words([1] * 16)))
+
+
+def _dot_plain(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    size = 4 * sums.type.count
+    x, w = (
+        builder.sext(builder.bitcast(each, ir.VectorType(_I8, size)), ir.VectorType(_I16, size))
+        for each in (inputs, weights)
+    )
+    products = builder.sext(builder.mul(x, w), ir.VectorType(_I32, size))
+    for first in range(4):
+        sums = builder.add(sums, _picked(builder, products, range(first, size, 4)))
+    return sums
+
+
+def _dot_product() -> tuple[Callable[..., Any], int, int]:
+    """This processor's sums of four byte products: how, how many in a vector, and how many vectors for each game."""
+    _, name, features = cpu_target.target_context.codegen().magic_tuple()
+    if "+avx512vnni" in features:
+        return _dot_vnni, 16, 4
+    if "+avx2" in features or name == "x86-64-v3":
+        return _dot_avx2, 8, 2
+    return _dot_plain, 4, 2
+
+
+@_intrinsic
+def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_out: Any) -> None:
+    """A layer's 32-bit sums for TILE games, each with room for WIDEST. `layer` is its biases, then [in / 4, out, 4]."""
+    dot, size, vectors = _dot_product()
+    kind, weights = ir.VectorType(_I32, size), builder.add(layer, builder.mul(width_out, _I64(4)))
+    with _steps(builder, width_out, size * vectors) as (column, _):
+        biases = [_load(builder, kind, layer, (column, 4), (vector, 4 * size)) for vector in range(vectors)]
+        sums = [[cgutils.alloca_once_value(builder, bias) for bias in biases] for _ in range(TILE)]
+        with _steps(builder, width_in, 4) as (row, _):
+            place = (builder.mul(row, width_out), 1), (column, 4)
+            loaded = [_load(builder, kind, weights, *place, (vector, 4 * size)) for vector in range(vectors)]
+            for game, totals in enumerate(sums):
+                four = builder.insert_element(
+                    kind(None), _load(builder, _I32, inputs, (game, WIDEST), (row, 1)), _I32(0)
+                )
+                spread = _picked(builder, four, [0] * size)
+                for total, each in zip(totals, loaded, strict=True):
+                    builder.store(dot(builder, builder.load(total), spread, each), total)
+        for game, totals in enumerate(sums):
+            for vector, total in enumerate(totals):
+                _store(builder, builder.load(total), out, (game, 4 * WIDEST), (column, 4), (vector, 4 * size))
+
+
+@_intrinsic
+def activate(builder: Any, out: Any, sums: Any, width: Any) -> None:
+    """The activations from what `dense` left."""
+    with _steps(builder, width, LATER_STEP) as (column, _):
+        for game in range(TILE):
+            some = _load(builder, ir.VectorType(_I32, LATER_STEP), sums, (game, 4 * WIDEST), (column, 4))
+            _store(builder, _activated(builder, some, LATER_SHIFT), out, (game, WIDEST), (column, 1))

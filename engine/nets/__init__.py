@@ -1,0 +1,1 @@
+"""Nets as data: their files, and their weights laid out for the kernel."""
