@@ -4,16 +4,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from guinote.engine.compiler.graph import FALSE, TRUE, Value, apply, equal, select
+from guinote.engine.compiler.graph import FALSE, TRUE, Value, apply, equal
 from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import Clock
-from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.game.rules import Rules
 from guinote.engine.kernel import opcodes as op
 from guinote.engine.kernel.structs import Grid, Program
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer
+from guinote.engine.queries.words import card_chosen
 from guinote.engine.table import Table, dealer_of
 
 
@@ -23,7 +23,7 @@ def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str
     A rule applies when it is reached, its `when` holds and it names a candidate. It changes the card when the policy
     without it would have played another there.
     """
-    strategy = table.sides[0].policies[0]._strategy
+    strategy = table.players[0].strategy
     probe, rules = _probe(strategy, table.rules), len(strategy.plays)
     counts = np.zeros((len(games), 1 + 2 * rules), np.int64)
     dealer = dealer_of(table)
@@ -40,20 +40,16 @@ def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str
     return {"decisions": counts[:, 0], "applied": counts.T[1 : 1 + rules], "changed": counts.T[1 + rules :]}
 
 
-def _card(choice: Value) -> Value:
-    return select(choice & op.PLAY_HIGHEST, apply(op.HIGHEST, choice & ALL_CARDS), apply(op.LOWEST, choice))
-
-
 @lru_cache(maxsize=8)
 def _probe(strategy: Strategy, rules: Rules) -> Program:
     mover = lowering_of(strategy, rules)
 
     def truths(now: Clock, position: int) -> list[Value]:
         applied, changed = [FALSE] * len(strategy.plays), [FALSE] * len(strategy.plays)
-        reached, card = TRUE, _card(mover.choice(now, position))
+        reached, card = TRUE, card_chosen(mover.choice(now, position))
         for rule, play, cards in mover.reach(now, position)[0]:
             applied[rule] = reached & apply(op.ANY, cards)
-            changed[rule] = ~equal(card, _card(mover.choice(now, position, without=rule)))
+            changed[rule] = ~equal(card, card_chosen(mover.choice(now, position, without=rule)))
             if play.picker:
                 reached &= ~applied[rule]
         return [TRUE, *applied, *changed]

@@ -7,6 +7,7 @@ from .cards import DECK, SUITS, cards, points, trick_winner
 from .endings import margins
 from .game import Game, Illegal
 from .policy import Policy, play_game, play_like
+from .questions import measure, spots
 from .records import replay
 from .rules import legal_cards, make_rules
 from .words import View
@@ -22,9 +23,11 @@ __all__ = [
     "legal_cards",
     "make_rules",
     "margins",
+    "measure",
     "play_game",
     "play_like",
     "points",
     "replay",
+    "spots",
     "trick_winner",
 ]

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from .cards import pair
+from .cards import DECK, pair
 from .game import Game
 from .rules import make_rules
 from .words import View
@@ -77,10 +77,10 @@ class Seats:
         view = View(game, seat, settings["memory"], settings["peek"], settings["sing"] != "false", forgotten)
         return Names(self.policies[seat], view, self.rng)
 
-    def choose(self, game):
+    def choose(self, game, within=DECK):
         """The card that the seat to move plays, and the name of the rule that picked it."""
         names = self._names(game, game.to_play)
-        candidates = game.legal()
+        candidates = game.legal() & within
         for name, rule in self.policies[game.to_play].plays.items():
             if not names.evaluate(rule.get("when", "true")):
                 continue
@@ -101,12 +101,15 @@ class Seats:
         willing = [seat for seat in game.winning_seats() if game.can_swap(seat) and self._wants(game, seat, "swap")]
         return willing[0] if willing else None
 
+    def _sings(self, game, seat):
+        return [suit for suit in game.unsung_pairs(seat) if self._wants(game, seat, "sing", cante=pair(suit))]
+
     def declare(self, game):
         cantes = []
         for seat in game.singers():
             if game.has_tute(seat):
                 return seat, []
-            suits = [s for s in game.unsung_pairs(seat) if self._wants(game, seat, "sing", cante=pair(s))]
+            suits = self._sings(game, seat)
             cantes += [(seat, letter) for letter in (suits[:1] if game.rules.cantes_per_trick == "one" else suits)]
         return None, cantes
 

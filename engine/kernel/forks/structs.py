@@ -1,0 +1,44 @@
+"""The arrays that pass between a query and the kernel, and the columns that they agree on."""
+
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.structs import Grid, Numbers, Program
+
+# A probe is given two columns, which only a replay can fill. Each question's mark and values come after them.
+TRICK_WINNER, GAME_WINNER, ANSWERS = range(at.REGISTERS, at.REGISTERS + 3)
+NOTED, KEPT = 1, 2  # the bits of a mark: the turn is written down, and so is the whole state of its game
+
+CANDIDATES = at.DICE  # the cards to which a fork narrows the mover's; the shuffle is done with this column by then
+
+# The rows of `Watch.turns`. TRICKS are those of the game so far, and STATE is a row of `Watch.states`, or -1.
+QUESTION, GAME, TRICKS, DEAL, TIME, STATE, VALUES = range(7)
+DEAL_TIME = 20 * at.MOMENTS  # a TIME is `trick * MOMENTS + moment`, and this much more in the vueltas
+
+Summaries: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]
+
+
+class Watch(NamedTuple):
+    """What to look for in some games, and room for what is found."""
+
+    probe: Program
+    questions: int
+    values: int  # for each question
+    columns: Numbers  # those that make a state
+    winners: Numbers  # in a replay, of each game of the batch
+    turns: Grid  # a column a turn
+    states: Grid  # a row a state
+    filled: Numbers  # how many turns, and how many states
+    lanes: Numbers
+
+
+class Paused(NamedTuple):
+    """Games that wait at a decision, in order of time."""
+
+    columns: Numbers
+    states: Grid
+    rows: Numbers  # of `states`, one for each game
+    times: Numbers

@@ -1,0 +1,96 @@
+"""A filter over games in play: writes down the turns that a probe marks, as a program plays them or a log tells."""
+
+from guinote.engine.game.card_sets import FIRST_SUIT, select
+from guinote.engine.game.settings import Settings
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.batches import seat_games, store_games
+from guinote.engine.kernel.deal_loop import open_deal, proceed
+from guinote.engine.kernel.forks import structs as to
+from guinote.engine.kernel.forks.structs import Watch
+from guinote.engine.kernel.interpreter import decide
+from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
+from guinote.engine.kernel.jit.simd import strips
+from guinote.engine.kernel.layout import ENDED, LANES, MOMENTS, SWAPPING
+from guinote.engine.kernel.structs import Batch, Columns, Log, Logs, Numbers, Program
+
+MOST_TURNS = 40 * LANES  # that one question can mark in one block
+
+
+@entry_point
+@compiled
+def watch_deals(
+    block: Columns, program: Program, rules: Settings, watch: Watch, batch: Batch, games: Numbers, logs: Logs
+) -> int:
+    """Plays a deal of each game for as long as there is room. Returns how many it played.
+
+    `logs` has a log for each block. If they have rows, they make the decisions, and `program` must make none.
+    """
+    vueltas = min(batch.deal, 1)
+    for start in range(0, len(games), LANES):
+        room = min(watch.turns.shape[1] - watch.filled[0], len(watch.states) - watch.filled[1])
+        if room < watch.questions * MOST_TURNS:
+            return start
+        seated, log = games[start : start + LANES], logs[start // LANES]
+        no_log = log[:0]
+        seat_games(block, batch, seated)
+        open_deal(block, program, rules, vueltas, no_log)
+        if len(log):
+            for lane in range(len(seated)):
+                block[to.GAME_WINNER, lane] = watch.winners[seated[lane]]
+        trick = moment = 0
+        while moment != ENDED:
+            if len(log) and moment < SWAPPING:
+                _recall(block, log, trick, trick * rules.players + moment)
+            if watch.probe.entries[vueltas, trick, moment, 1]:
+                decide(block, watch.probe, rules, vueltas, trick, moment)
+                _write_down(block, watch, batch.deal, vueltas * to.DEAL_TIME + trick * MOMENTS + moment)
+            moment = proceed(block, program, rules, vueltas, trick, moment, 1, 40, no_log)
+            trick += moment == 0
+        store_games(block, batch, len(seated))
+    return len(games)
+
+
+@compiled
+def _recall(block: Columns, log: Log, trick: int, step: int) -> None:
+    """Takes from the log the next card, who wins its trick, and what they then declare."""
+    row = at.LOG_TRICK + at.LOG_TRICK_ROWS * trick
+    for s, line in zip(strips(block), strips(log)):  # noqa: B905 (numba has no `strict`)
+        s[at.CHOICE] = 1 << line[at.LOG_CARD + step]
+        s[to.TRICK_WINNER], s[at.WILL_SWAP], s[at.WILL_SING] = line[row], line[row + 1] >= 0, 0
+        for suit in range(4):
+            s[at.WILL_SING] |= select(line[row + 2 + suit] >= 0, FIRST_SUIT << suit, 0)
+
+
+@compiled
+def _write_down(block: Columns, watch: Watch, deal: int, time: int) -> None:
+    turns = watch.turns
+    for question in range(watch.questions):
+        mark = to.ANSWERS + question * (1 + watch.values)
+        lanes, first = watch.lanes[: _list_marked(block[mark], watch.lanes)], watch.filled[0]
+        for place in range(len(lanes)):
+            lane, turn = lanes[place], first + place
+            turns[to.QUESTION, turn], turns[to.DEAL, turn], turns[to.TIME, turn] = question, deal, time
+            turns[to.GAME, turn], turns[to.TRICKS, turn] = block[at.GAME, lane], block[at.TRICKS, lane]
+            for value in range(watch.values):
+                turns[to.VALUES + value, turn] = block[mark + 1 + value, lane]
+            turns[to.STATE, turn] = _keep(block, lane, watch) if block[mark, lane] & to.KEPT else -1
+        watch.filled[0] += len(lanes)
+
+
+@inline
+def _list_marked(marks: Numbers, lanes: Numbers) -> int:
+    found = 0
+    for lane in range(LANES):
+        lanes[found] = lane
+        found += marks[lane] & to.NOTED
+    return found
+
+
+@inline
+def _keep(block: Columns, lane: int, watch: Watch) -> int:
+    row = watch.filled[1]
+    state = watch.states[row]
+    for place in range(len(watch.columns)):
+        state[place] = block[watch.columns[place] & 0xFFFF, lane]  # the mask spares a test for negative indices
+    watch.filled[1] += 1
+    return row

@@ -1,0 +1,92 @@
+"""Expressions that stand alone in a question, type-checked before any game is played."""
+
+import ast
+import math
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from guinote.engine.compiler.checker import check_expression
+from guinote.engine.compiler.expressions import Source, read_expression
+from guinote.engine.compiler.recipe import expression_text
+from guinote.engine.compiler.syntax import Expr, Kind
+from guinote.engine.errors import InputError, InputWarning, error_at, located, shortened
+from guinote.engine.messages import Message, message
+from guinote.engine.queries.words import QUERY_WORDS
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Two are equal when their texts and kinds are."""
+
+    text: str
+    kind: Kind
+    tree: Expr = field(compare=False, repr=False)
+    words: frozenset[str] = field(compare=False, repr=False)
+    where: Any = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return " ".join(self.text.split())
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """No value of it lies beyond these."""
+        return (0, 1) if self.kind is Kind.TRUTH else (-math.inf if _subtracts(self.tree) else 0, math.inf)
+
+    def error(self, problem: Message) -> InputError:
+        return error_at(self.where, problem)
+
+    def without(self, words: Collection[str], key: str) -> "Expression":
+        """Itself, unless it uses any of these words. `key` is the message that says why it may not."""
+        if used := sorted(self.words.intersection(words)):
+            raise self.error(message(key, word=used[0], text=shortened(str(self))))
+        return self
+
+    def parts(self) -> list["Expression"]:
+        """The conditions that `and` joins in it."""
+        whole = read_expression(Source(self.text, self.where), QUERY_WORDS)
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # they were given for the whole
+            return [checked(ast.unparse(part), self.where, Kind.TRUTH) for part in _conjuncts(whole)]
+
+
+def checked(given: object, where: Any, kind: Kind | None) -> Expression:
+    """An expression in any of the words that questions have. `where` names it in errors."""
+    with located(where):
+        text = expression_text(given)
+    tree = check_expression(Source(text, where), kind, QUERY_WORDS)
+    return Expression(text, tree.kind, tree, _words(tree), where)
+
+
+def condition(given: object, where: Any) -> Expression:
+    """A truth about a card being played, in the words of `measure`."""
+    return checked(given, where, Kind.TRUTH).without(["cante"], "questions.cante")
+
+
+def quantity(given: object, where: Any) -> Expression:
+    """A number or a truth about a card being played, in the words of `measure`."""
+    return number_or_truth(given, where).without(["cante"], "questions.cante")
+
+
+def number_or_truth(given: object, where: Any) -> Expression:
+    """A test on sets, such as `card & trumps`, is a truth as in a policy. A set's bare name could mean its size."""
+    found = checked(given, where, None)
+    if found.kind is not Kind.SET:
+        return found
+    if found.tree.op == "word":
+        raise found.error(message("questions.bare_set", word=found.tree.name))
+    return Expression(found.text, Kind.TRUTH, Expr("any", Kind.TRUTH, (found.tree,)), found.words, where)
+
+
+def _words(tree: Expr) -> frozenset[str]:
+    return frozenset([tree.name] if tree.op == "word" else []).union(*map(_words, tree.args))
+
+
+def _subtracts(tree: Expr) -> bool:
+    return tree.op == "-" or tree.value < 0 or any(map(_subtracts, tree.args))
+
+
+def _conjuncts(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
+        return [part for value in node.values for part in _conjuncts(value)]
+    return [node]

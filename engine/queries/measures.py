@@ -1,0 +1,83 @@
+"""The values of expressions at each card played: what `measure` averages, and `simulate` adds as columns."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.engine.compiler.syntax import Kind
+from guinote.engine.game.rules import Rules
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.forks import structs as to
+from guinote.engine.kernel.structs import Grid, Numbers
+from guinote.engine.play.driver import Round, Summary
+from guinote.engine.play.traces import Trace, read_logs
+from guinote.engine.queries.expressions import Expression
+from guinote.engine.queries.probes import Finding, Moment, Probe, probe_of
+from guinote.engine.queries.turns import watch
+from guinote.engine.queries.words import OUTCOMES
+from guinote.engine.table import Table
+
+BATCH = 2_048  # games to ask about at a time, whose cards then stay in the processor's cache
+
+
+class Measured(NamedTuple):
+    """Cards played, in no useful order. `game` and `values` last until this thread next asks about any games."""
+
+    summary: Summary
+    game: Numbers  # counted from the first of the range
+    values: Grid  # [expression, card], with truths as 0 and 1
+
+
+class Columns(NamedTuple):
+    """Cards played, in order of play."""
+
+    rows: Numbers  # the place of each among all the cards of the range
+    values: list[NDArray[Any]]  # for each expression, integers or booleans
+
+
+def measured(
+    table: Table, seed: int, games: range, expressions: Sequence[Expression], when: Expression | None = None
+) -> Measured:
+    """The expressions at each card at which `when` holds."""
+    found = watch(table, measure_probe(table.rules, tuple(expressions), when), seed, games)
+    return Measured(_named(found.summary), found.fields[to.GAME], found.fields[to.VALUES :])
+
+
+def trace_with_columns(
+    table: Table, seed: int, games: range, expressions: Sequence[Expression], when: Expression | None = None
+) -> tuple[Summary, Trace, Columns]:
+    """What `table.trace` gives, and the expressions at each card at which `when` holds. Each game is played once."""
+    rounds: list[Round] = []
+    found, players = (
+        watch(table, measure_probe(table.rules, tuple(expressions), when), seed, games, rounds),
+        table.rules.players,
+    )
+    fields, tricks_before = found.fields, np.concatenate([[0], np.cumsum(found.summary[at.TRICKS], dtype=np.int64)])
+    rows = (tricks_before[fields[to.GAME]] + fields[to.TRICKS]) * players + fields[to.TIME] % at.MOMENTS
+    turn_at = np.full(tricks_before[-1] * players, -1)
+    turn_at[rows] = np.arange(len(rows))
+    order = turn_at[turn_at >= 0]
+    values = [
+        row[order].astype(np.bool_ if expression.kind is Kind.TRUTH else np.int64, copy=False)
+        for expression, row in zip(expressions, fields[to.VALUES :], strict=True)
+    ]
+    return _named(found.summary), read_logs(rounds, games.start, players), Columns(rows[order], values)
+
+
+@lru_cache(maxsize=512)  # a what-if comes back to each of its rules for every chunk
+def measure_probe(rules: Rules, expressions: tuple[Expression, ...], when: Expression | None) -> Probe:
+    def question(moment: Moment) -> Finding | None:
+        if moment.declaring:
+            return None
+        read = moment.reader()
+        return Finding(read(when), [read.number(expression) for expression in expressions])
+
+    replays = any(each.words & OUTCOMES.keys() for each in (*expressions, when) if each)
+    return probe_of(rules, [question], len(expressions), replays)
+
+
+def _named(summary: to.Summaries) -> Summary:
+    return dict(zip(at.SUMMARY, summary, strict=True))

@@ -1,0 +1,45 @@
+"""Selectivity: how often each part of a condition holds, alone and with the others."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache, partial, reduce
+
+import numpy as np
+
+from guinote.engine.compiler.graph import EMPTY, TRUE, Value
+from guinote.engine.game.rules import Rules
+from guinote.engine.kernel.forks.structs import VALUES
+from guinote.engine.queries.expressions import Expression
+from guinote.engine.queries.probes import Finding, Moment, Probe, probe_of
+from guinote.engine.queries.spots import Spot
+from guinote.engine.queries.turns import watch
+from guinote.engine.queries.words import OUTCOMES
+from guinote.engine.table import Table
+
+MOST_PARTS = 40  # with a spot's choices, they fit the bits of a word
+
+
+def patterns(table: Table, parts: tuple[Expression, ...], spot: Spot | None, seed: int, games: range) -> Counter[int]:
+    """How many turns there are at which just these parts hold, a bit for each.
+
+    For a spot, only turns at which its decision is open count, and a bit follows for each choice with a legal card.
+    """
+    found = watch(table, _probe(table.rules, parts, spot), seed, games)
+    bits, turns = np.unique(found.fields[VALUES], return_counts=True)
+    return Counter(dict(zip(bits.tolist(), turns.tolist(), strict=True)))
+
+
+@lru_cache(maxsize=8)
+def _probe(rules: Rules, parts: tuple[Expression, ...], spot: Spot | None) -> Probe:
+    def question(slot: int, moment: Moment) -> Finding | None:
+        if spot is None:
+            return None if moment.declaring else Finding(TRUE, [_bits(map(moment.reader(), parts))])
+        opening = spot.opening(slot, moment)
+        return opening and Finding(opening.is_open, [_bits([*map(opening.read, parts), *spot.conditions(opening)])])
+
+    questions = [partial(question, slot) for slot in range(spot.slots(rules.players) if spot else 1)]
+    return probe_of(rules, questions, 1, replays=any(part.words & OUTCOMES.keys() for part in parts))
+
+
+def _bits(truths: Iterable[Value]) -> Value:
+    return reduce(Value.__or__, (truth & 1 << place for place, truth in enumerate(truths)), EMPTY)

@@ -1,0 +1,143 @@
+"""Spots: the turns at which a decision comes up, and the choices that are open there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from guinote.engine import limits
+from guinote.engine.compiler.graph import EMPTY, TRUE, Value, apply, column, constant, greater, offer, select
+from guinote.engine.compiler.syntax import Kind
+from guinote.engine.compiler.words import WORDS
+from guinote.engine.errors import InputError, located
+from guinote.engine.game.card_sets import FIRST_SUIT, SEVEN_OF_TRUMPS, SOTAS, TRUMPS, with_reyes
+from guinote.engine.game.scoring import may_sing
+from guinote.engine.game.settings import settings_of
+from guinote.engine.inputs.spelling import parse_name
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import opcodes as op
+from guinote.engine.messages import message
+from guinote.engine.queries.expressions import Expression, checked, number_or_truth
+from guinote.engine.queries.probes import Finding, Moment, Question, Reader
+from guinote.engine.queries.words import AFTER_CHOOSING, HIDDEN_HANDS, card_chosen
+
+# The values of a spot. OWN is the policy's decision, and each of OFFERS the legal cards of a choice, or a decision.
+BY, POSITION, SEAT, HAND, OWN, OFFERS = range(6)
+
+_SAMPLING = 0x5A3B1E << 20  # a salt beyond those of expressions at a card
+_IN_TRICK = [name for name, word in WORDS.items() if word.in_trick]
+
+
+class Opening(NamedTuple):
+    """A decision that may be open at a moment: whose, where it is open, what the policy does, and what it could do."""
+
+    read: Reader
+    is_open: Value
+    own: Value
+    offers: list[Value]
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A checked question: make one with `spot_of`. With `declare`, the choices are yes and no."""
+
+    when: Expression
+    choices: tuple[Expression, ...]
+    by: Expression
+    declare: str | None = None
+    share: float = 1  # of its turns that are played out
+
+    @property
+    def names(self) -> list[str]:
+        return ["yes", "no"] if self.declare else [choice.text for choice in self.choices]
+
+    @property
+    def hindsight(self) -> list[str]:
+        """The words in it that the player cannot know."""
+        return sorted((self.when.words | self.by.words).intersection(HIDDEN_HANDS))
+
+    def sampled(self, share: float) -> "Spot":
+        return replace(self, share=share)
+
+    def questions(self, players: int, choices: int) -> list[Question]:
+        """One for each decision that can be open at once. Its offers are padded to so many choices."""
+        return [partial(self._finding, slot, choices) for slot in range(self.slots(players))]
+
+    def slots(self, players: int) -> int:
+        return {None: 1, "swap": players // 2, "sing": 4 * players // 2}[self.declare]
+
+    def opening(self, slot: int, moment: Moment) -> Opening | None:
+        settings = settings_of(moment.rules)
+        if self.declare == "swap":
+            possible = moment.moment == at.SWAPPING and moment.now.trick < settings.draws
+            return _swap(moment.reader(2 * slot)) if possible else None
+        if self.declare == "sing":
+            singer, suit = divmod(slot, 4)
+            possible = (
+                moment.moment == at.SINGING and may_sing(moment.now.trick, settings) and singer < settings.singers
+            )
+            return _cante(moment.reader(2 * singer, with_reyes(SOTAS & FIRST_SUIT << suit))) if possible else None
+        if moment.declaring or moment.now.trick == settings.tricks - 1:
+            return None
+        read = moment.reader()
+        offers = [read.me.legal & read(choice) for choice in self.choices]
+        return Opening(
+            read, greater(apply(op.COUNT, read.me.legal), constant(1)), card_chosen(column(at.CHOICE)), offers
+        )
+
+    def conditions(self, opening: Opening) -> Iterator[Value]:
+        """Besides `when`, what a turn needs to be a spot: a legal card in each choice."""
+        return (apply(op.ANY, cards) for cards in opening.offers[: len(self.choices)])
+
+    def _finding(self, slot: int, choices: int, moment: Moment) -> Finding | None:
+        if (opening := self.opening(slot, moment)) is None:
+            return None
+        read, arises, own, offers = opening
+        for needed in (read(self.when), *self.conditions(opening)):
+            arises &= needed
+        keep = TRUE if self.share >= 1 else apply(op.CHANCE, constant(round(self.share * 2**32)), tag=_SAMPLING + slot)
+        about = read.number(self.by), constant(read.me.position), read.me.seat, read.me.hand, own
+        return Finding(arises, [*about, *offers, *offers[:1] * (choices - len(offers))], keep if self.share else EMPTY)
+
+
+def spot_of(when: object, choices: Sequence[object] = (), by: object = None, declare: object = None) -> Spot:
+    """Checks a question: a condition with two or more sets of cards, or with a declaration, "swap" or "sing"."""
+    with located("declare"):
+        kind = None if declare is None else parse_name(declare, ("swap", "sing"), "declaration")
+    if kind and choices:
+        raise InputError(message("questions.choices_and_declare"))
+    if not kind and not 2 <= len(choices) <= limits.CHOICES:
+        raise InputError(message("questions.how_many_choices", most=limits.CHOICES))
+
+    def allowed(expression: Expression) -> Expression:
+        expression.without(AFTER_CHOOSING, "questions.only_in_measure")
+        expression.without(_IN_TRICK if kind else (), "questions.in_trick")
+        return expression.without(["cante"] if kind != "sing" else (), "questions.cante")
+
+    return Spot(
+        allowed(checked(when, "when", Kind.TRUTH)),
+        tuple(
+            allowed(checked(cards, message("questions.choice", number=number), Kind.SET)).without(
+                HIDDEN_HANDS, "questions.hindsight_choice"
+            )
+            for number, cards in enumerate(choices, 1)
+        ),
+        allowed(number_or_truth("vueltas" if by is None else by, "by")),
+        kind,
+    )
+
+
+def _swap(read: Reader) -> Opening:
+    own = column(at.WILL_SWAP) & SEVEN_OF_TRUMPS
+    return Opening(read, WORDS["can_swap"].value(read.me, read.now), own, [constant(SEVEN_OF_TRUMPS), EMPTY])
+
+
+def _cante(read: Reader) -> Opening:
+    """Yes sings this pair, in place of another if only one may be sung; the other cantes are left to the policy."""
+    me, own = read.me, column(at.WILL_SING) & SOTAS
+    sota, held = me.cante & SOTAS, apply(op.PAIRS, me.hand & ~column(at.SUNG)) & SOTAS
+    sung, others = held & own, own
+    if me.settings.one_cante:
+        sung, others = offer(sung & TRUMPS, apply(op.LOWEST, sung)), own & ~held
+    offers = [select(sung & sota, own, others | sota), select(sung & sota, own & ~sota, own)]
+    return Opening(read, apply(op.ANY, held & sota), own, offers)
