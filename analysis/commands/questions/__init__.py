@@ -1,0 +1,1 @@
+"""`spot` and `measure`: questions about single decisions."""

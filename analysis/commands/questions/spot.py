@@ -1,0 +1,99 @@
+"""`spot`: when this comes up, what should I play?"""
+
+import math
+import time
+from typing import Any
+
+from guinote.analysis.commands.questions.answers import group_value
+from guinote.analysis.commands.questions.rare_parts import surveyed
+from guinote.analysis.commands.questions.runs import Plan, answered
+from guinote.analysis.commands.questions.spot_result import Choice, ExampleSpot, SpotGroup, SpotResult
+from guinote.analysis.commands.questions.spot_samples import Outcomes, SpotSample, spots_task
+from guinote.analysis.parallel.runner import Runner
+from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.inputs.files_read import noting_reads
+from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.queries.examples import position_of
+from guinote.engine.queries.forks import check_players
+from guinote.engine.queries.spots import Spot, spot_of
+from guinote.engine.table import Table
+
+
+@noting_reads()
+def spot(
+    when: str,
+    *choices: str | list[str],
+    policy: SideLike = "master",
+    by: str | None = None,
+    declare: str | None = None,
+    rules: RulesLike = None,
+    games: int | str | None = None,
+    seed: int | str | None = None,
+    precision: float | str | None = None,
+    jobs: int | None = None,
+    cluster: Any = None,
+) -> SpotResult:
+    """Wherever `when` holds, play the game out once for each of the `choices`, which are sets of cards.
+
+    `policy` plays every seat, and picks the card within each set. With `declare`, "swap" or "sing", the choices are yes
+    and no. `by` splits the answer by a number or a truth. With `precision`, play until every win rate and difference
+    has that half-width; `games` is then the most that may be played.
+    """
+    sets = [each for given in choices for each in (given if isinstance(given, list | tuple) else [given])]
+    question, player = spot_of(when, sets, by, declare), side(policy)
+    table, seed, start = Table(as_rules(rules), (player, player)), parse_seed(seed), time.perf_counter()
+    plan = Plan.of(table, games, precision)
+    check_players(table, [question])
+    with Runner(jobs, cluster) as runner:
+        rare, plan = surveyed(table, question.when, question, plan, seed, runner)
+
+        def result(sample: SpotSample) -> SpotResult:
+            whole = sample.outcomes()
+            return SpotResult(
+                arises=whole.arises.estimate(),
+                choices=_choices(question, whole),
+                groups=tuple(_group(question, sample, group) for group in sample.tally.groups),
+                examples=tuple(ExampleSpot(*position_of(example, table, seed)) for example in sample.examples),
+                rare=rare,
+                hindsight=tuple(question.hindsight),
+                _declare=question.declare,
+                _share=sample.spot.share,
+                _turns=whole.played,
+                _by=str(question.by),
+                _short_of=plan.precision if _half_width(sample) > (plan.precision or 0) else None,
+                seed=seed,
+                games=sample.tally.games,
+                rules=table.rules,
+                _sides=(player,),
+                _seconds=time.perf_counter() - start,
+            )
+
+        task = spots_task(table, [question], plan.most, seed, runner)
+        return answered(task, table, plan, runner, result, _half_width, is_rare=rare is not None)
+
+
+def _group(question: Spot, sample: SpotSample, group: int) -> SpotGroup:
+    outcomes = sample.outcomes(group)
+    return SpotGroup(group_value(question.by, group), outcomes.arises.estimate(), _choices(question, outcomes))
+
+
+def _choices(question: Spot, found: Outcomes) -> tuple[Choice, ...]:
+    return tuple(
+        Choice(
+            name,
+            found.win_rate(number).estimate() if found.played else None,
+            found.cost(number) if found.played else None,
+            found.chosen(number).estimate() if found.arises.value else None,
+        )
+        for number, name in enumerate(question.names)
+    )
+
+
+def _half_width(sample: SpotSample) -> float:
+    """The widest, of the win rates and their differences from the best."""
+    found = sample.outcomes()
+    if not found.played:
+        return math.inf
+    rates = [found.win_rate(choice) for choice in range(found.choices)]
+    return max(each.estimate().half_width for each in (*rates, *(rate - rates[found.best] for rate in rates)))

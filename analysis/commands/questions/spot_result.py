@@ -1,0 +1,186 @@
+"""The result of `spot`, as data, text, a table and a chart."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from guinote.analysis.commands.questions.answers import Answer, coarse, how_often, percent
+from guinote.analysis.output.results import Summary, frame_of, rounded, with_interval
+from guinote.analysis.stats.estimates import Estimate
+from guinote.engine.messages import say, with_marks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from guinote.analysis.output.charts import Chart
+
+_CHARTED = 12  # groups, the commonest
+_NOTHING = Estimate(0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A set of `cards`, or "yes" or "no". `cost` is how far its `win_rate` falls short of the best choice's.
+
+    `chosen` is how often the policy makes that choice by itself. With no spot to go by, the estimates are None.
+    """
+
+    cards: str
+    win_rate: Estimate | None
+    cost: Estimate | None
+    chosen: Estimate | None
+
+
+@dataclass(frozen=True)
+class SpotGroup:
+    """The spots that have one value of `by`. Costs are from the best choice of this group."""
+
+    by: int | bool
+    arises: Estimate
+    choices: tuple[Choice, ...]
+
+
+@dataclass(frozen=True)
+class ExampleSpot:
+    """A `position` that `advise` accepts, and the card that each choice `plays` there."""
+
+    position: Mapping[str, Any]
+    plays: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SpotResult(Answer):
+    """How often a spot `arises` in a game, its `choices`, the same for its `groups`, and some `examples`."""
+
+    choices: tuple[Choice, ...]
+    groups: tuple[SpotGroup, ...]
+    examples: tuple[ExampleSpot, ...]
+    _declare: str | None
+    _share: float
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each group, choice and measure. `by` is "all" for the whole, and `arises` belongs to no choice."""
+        import pandas as pd
+
+        frames = []
+        for by, part in (("all", self), *((group.by, group) for group in self.groups)):
+            frames.append(frame_of(["by", "choice", "measure"], {(by, "", "arises"): part.arises}))
+            for choice in part.choices:
+                found = {(by, choice.cards, name): getattr(choice, name) for name in ("win_rate", "cost", "chosen")}
+                if found := {key: estimate for key, estimate in found.items() if estimate}:
+                    frames.append(frame_of(["by", "choice", "measure"], found))
+        return pd.concat([frame.astype({"by": object}) for frame in frames], ignore_index=True)
+
+    def _findings(self) -> dict[str, Any]:
+        parts = {name: [asdict(each) for each in getattr(self, name)] for name in ("choices", "groups", "examples")}
+        return {"arises": self.arises, **parts, **self._about()}
+
+    def _names(self) -> list[str]:
+        if self._declare:
+            return [say(f"questions.{self._declare}.{choice.cards}") for choice in self.choices]
+        texts = [" ".join(choice.cards.split()) for choice in self.choices]
+        return [f"{text} ({number + 1})" if text in texts[:number] else text for number, text in enumerate(texts)]
+
+    def _named(self, choice: int) -> str:
+        return self._names()[choice] if self._declare else f"`{self._names()[choice]}`"
+
+    def _verdict(self, *, in_full: bool = True) -> str:
+        if not self._turns:
+            return say("questions.never", games=self.games)
+        costs = [choice.cost or _NOTHING for choice in self.choices]
+        ranked = sorted(range(len(costs)), key=lambda choice: costs[choice].value)
+        best, often = ranked[0], how_often(self.arises)
+        if not (
+            others := [choice for choice in ranked if costs[choice] != costs[best]]
+            or ranked[1:] * bool(costs[best].high)
+        ):
+            return say("questions.spot.same", often=often)
+        gap, names = costs[others[0]], {"best": self._named(best), "next": self._named(others[0])}
+        if gap.low > 0:
+            verdict = say("questions.spot.best", **names, points=rounded(coarse(gap, 0.001), 100))
+            worth = say(
+                "questions.spot.worth", often=often, points=_two_figures(100 * gap.value * self.arises.value / 2)
+            )
+        else:
+            verdict = say("questions.spot.unclear", **names, points=_two_figures(100 * gap.high))
+            worth = say("questions.spot.comes_up", often=often)
+        return f"{verdict} {worth}" if in_full else verdict
+
+    def _parts(self) -> Iterator[tuple[str, SpotResult | SpotGroup]]:
+        yield say("questions.all"), self
+        if len(self.groups) > 1:
+            yield from ((self._label(group.by), group) for group in self.groups)
+
+    def _summary(self) -> Summary:
+        rows = [["", say("questions.spot.won"), say("questions.spot.cost"), say("questions.spot.chosen")]]
+        for label, part in self._parts() if self._turns else ():
+            rows.append([f"{label}: {how_often(part.arises)}", "", "", ""])
+            rows += ([f"  {name}", *_cells(choice)] for name, choice in zip(self._names(), part.choices, strict=True))
+        notes = [*self._exceptions(), *self._cautions(self._declare)]
+        if self._turns:
+            notes.append(say("questions.spot.legend", policy=self._sides[0].name))
+        if self._turns and self._declare:
+            notes.append(say("questions.spot.later"))
+        if self._share < 1:
+            notes.append(say("questions.spot.sampled", share=self._share))
+        return Summary(self._verdict(), rows if self._turns else [], [*notes, *self._example_lines()])
+
+    def _exceptions(self) -> Iterator[str]:
+        """The groups in which the best choice of all is clearly not the best."""
+        best = _best(self.choices)
+        for group in self.groups:
+            if (cost := group.choices[best].cost) and cost.value > 1.5 * (cost.high - cost.value) and cost.low > 0:
+                yield say("questions.spot.except", group=self._label(group.by), best=self._named(_best(group.choices)))
+
+    def _example_lines(self) -> Iterator[str]:
+        for example in self.examples:
+            yield ""
+            yield "# " + (
+                say("questions.spot.example", cards=example.plays) if example.plays else say("questions.spot.position")
+            )
+            yield from (f"{key} = {_toml(value)}" for key, value in example.position.items())
+        if self.examples:
+            yield ""
+
+    def _chart(self) -> Chart:
+        from guinote.analysis.output.charts import Forest
+
+        parts = dict(self._parts())
+        commonest = sorted(parts, key=lambda label: -parts[label].arises.value)[: _CHARTED + 1]
+        rows = {
+            label: {name: choice.cost for name, choice in zip(self._names(), part.choices, strict=True) if choice.cost}
+            for label, part in parts.items()
+            if label in commonest
+        }
+        return Forest(
+            self._verdict(in_full=False),
+            say("questions.spot.axis"),
+            rows,
+            number=lambda cost: with_marks(f"{100 * cost:.1f}"),
+            tick=lambda cost: with_marks(f"{100 * cost:z.3g}"),
+            reference=0,
+        )
+
+
+def _best(choices: Sequence[Choice]) -> int:
+    return min(range(len(choices)), key=lambda choice: (choices[choice].cost or _NOTHING).value)
+
+
+def _cells(choice: Choice) -> list[str]:
+    if not (choice.win_rate and choice.cost and choice.chosen):
+        return ["", "", ""]
+    cost = with_interval(choice.cost, 100) if choice.cost.high else "0"
+    return [with_interval(choice.win_rate, 100, "%"), cost, percent(choice.chosen.value)]
+
+
+def _two_figures(number: float) -> str:
+    return with_marks(f"{float(f'{number:.2g}'):.10f}".rstrip("0").rstrip("."))
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{key} = {_toml(each)}' for key, each in value.items())} }}"
+    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value)
