@@ -17,7 +17,7 @@ _MOVED = {
     "analysis.shows": ["analysis.commands.show"],
     "analysis.tournaments": ["analysis.commands.tournament.command"],
     "analysis.tuning": ["analysis.commands.tune.command"],
-    "analysis.what_ifs": ["analysis.commands.what_if.command"],
+    "analysis.what_ifs": ["analysis.commands.what_if.result", "analysis.commands.what_if.command"],
     "engine.language": [],
     "engine.language.expressions": ["engine.compiler.expressions"],
     "engine.language.naming": ["engine.policy.naming"],

@@ -7,6 +7,7 @@ import pytest
 import guinote
 from guinote import InputWarning, Policy
 from guinote.analysis.commands.what_if.arms import parse_arms
+from guinote.engine.messages import speaking
 
 pytestmark = pytest.mark.filterwarnings("ignore::guinote.InputWarning")
 
@@ -109,4 +110,36 @@ def test_the_command_gives_a_grid_and_its_chart(cli, folder):
         *({"ultimas": u, "players": p} for u in (0, 20) for p in (2, 4)),
     ]
     assert result["arms"] == cli(*command, "--jobs", 2).json()["arms"]
-    assert "games with vueltas" in (folder / "a chart.svg").read_text(encoding="utf-8")
+    assert "Change in " in (folder / "a chart.svg").read_text(encoding="utf-8")
+
+
+def test_an_own_measure_is_what_measure_gives_under_each_arm():
+    asked = {"when": "leading and trick == 10", "policy": "casual", "games": 3000}
+    result = what_if(ultimas=0, measure=["card & trumps", "vueltas"], **asked)
+    before, after = (guinote.measure("card & trumps", rules={"ultimas": n}, **asked).mean.value for n in (10, 0))
+    assert result.arms[1].levels["card & trumps"].value == pytest.approx(after)
+    assert result.arms[1].changes["card & trumps"].value == pytest.approx(after - before)
+    assert result.arms[1].levels["vueltas"] == what_if(ultimas=0, games=3000).arms[1].levels["vueltas"]
+    assert "(vueltas)" in set(result.to_frame().measure)
+
+
+def test_an_own_measure_has_no_level_where_its_condition_never_holds():
+    result = what_if(players=2, measure="takes_trick", when="position == 3", games=200)
+    assert "takes_trick" in result.arms[0].levels.keys() - result.arms[1].levels.keys()
+    assert "never came up" in str(result)
+
+
+def test_a_sweep_of_two_options_has_their_columns_and_a_heat_map():
+    result = what_if(ultimas=[0, 20, 30], must_beat=[False, True], games=2000)
+    frame = result.to_frame()
+    assert list(frame.columns[-3:]) == ["change_high", "ultimas", "must_beat"]
+    assert set(frame.ultimas[frame.arm == "unchanged"]) == {10}
+    assert result._chart().cells["30"]["true"].value == 100 * result.arms[-1].changes["vueltas"].value
+
+
+def test_the_summary_and_warnings_are_those_of_the_json_in_any_language():
+    with speaking("es"):
+        result = what_if(figures="caballo", games=500)
+        assert result.summary == result.to_dict()["summary"] == "With figures=caballo, nothing changes."
+        assert str(result).startswith("Con figures=caballo no cambia nada.")
+    assert result.warnings[0].startswith("figures only exchanges the names")

@@ -1,4 +1,4 @@
-"""The changes of rules that a what-if asks about."""
+"""Parameter sweeps: the changes of rules that a what-if asks about, as a grid of arms."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
@@ -10,6 +10,7 @@ from guinote.engine.game.rules import OPTIONS
 from guinote.engine.inputs.options import CardPoints, Option, Value
 from guinote.engine.inputs.spelling import parse_assignment, parse_name
 from guinote.engine.inputs.sweeps import grid, swept
+from guinote.engine.messages import message
 
 Changes = str | Mapping[str, object] | Iterable[str]
 
@@ -22,7 +23,7 @@ def parse_arms(changes: Iterable[Changes]) -> list[dict[str, Value]]:
         values = [OPTIONS[name].parse(value) for value in _listed(OPTIONS[name], given)]
         axes[name] = list(dict.fromkeys([*axes.get(name, []), *values]))
     if not axes:
-        raise InputError("say what to change, such as ultimas=20, ultimas=0,10,20 or ultimas=0..30:5.")
+        raise InputError(message("what_if.no_change"))
     return [dict(zip(axes, values, strict=True)) for values in grid(list(axes.values()), limits.ARMS)]
 
 
@@ -35,14 +36,14 @@ def _assignments(changes: Iterable[object]) -> Iterator[tuple[str, object]]:
         elif isinstance(change, list | tuple):
             yield from _assignments(change)
         else:
-            raise InputError(f"{quoted(change)} is not a change of rules, such as 'ultimas=20' or {{'ultimas': 20}}.")
+            raise InputError(message("what_if.not_a_change", given=quoted(change)))
 
 
 def _listed(option: Option, given: object) -> list[object]:
     with located(option.name):
         if isinstance(given, str):
             if "=" in given:
-                raise InputError(f"{quoted(given)} holds another option. Put a space between options, not a comma.")
+                raise InputError(message("what_if.comma", given=quoted(given)))
             if isinstance(option.values, CardPoints) and "/" not in given:
                 return [given]
             return [value for text in given.split(",") for value in swept(text, limits.ARMS)]
@@ -50,5 +51,5 @@ def _listed(option: Option, given: object) -> list[object]:
             return [given]
         values = list(islice(given, limits.ARMS + 1))
         if not 1 <= len(values) <= limits.ARMS:
-            raise InputError(f"give from 1 to {limits.ARMS} values.")
+            raise InputError(message("what_if.how_many", most=limits.ARMS))
         return [values] if isinstance(option.values, CardPoints) and isinstance(values[0], Number) else values

@@ -16,6 +16,13 @@ def what_if(
     ],
     policy: Annotated[str, typer.Option(metavar="P", help="The policy whose games are measured.")] = "expert",
     weaker: Annotated[str, typer.Option(metavar="P", help="Its rival, for the better side's edge.")] = "casual",
+    measure: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXPR", help="Also measure this, as `guinote measure` would; repeatable."),
+    ] = None,
+    when: Annotated[
+        str | None, typer.Option(metavar="COND", help="For --measure, count only the turns at which this holds.")
+    ] = None,
     plot: PlotFlag = None,
     rules: flags.RulesFlag = None,
     settings: flags.SetFlag = None,
@@ -37,7 +44,16 @@ def what_if(
     better, worse, base = side(policy), side(weaker), flags.chosen_rules(rules, settings, players)
     print_outcome(
         lambda: guinote.what_if(
-            changes, policy=better, weaker=worse, rules=base, games=games, seed=seed, jobs=jobs, cluster=cluster
+            changes,
+            policy=better,
+            weaker=worse,
+            measure=measure,
+            when=when,
+            rules=base,
+            games=games,
+            seed=seed,
+            jobs=jobs,
+            cluster=cluster,
         ),
         as_json,
         plot,
