@@ -1,10 +1,11 @@
-"""The parts of the manual that are drawn from the code and the book. Run this file to bring them up to date.
+"""Generated documentation: the parts of the manual that are drawn from the code and the book.
 
-Each stands between `<!-- generated: NAME -->` and `<!-- end -->`.
+Run this file to bring them up to date. Each stands between `<!-- generated: NAME -->` and `<!-- end -->`.
 """
 
 import inspect
 import re
+import tomllib
 from pathlib import Path
 
 import guinote
@@ -13,25 +14,44 @@ from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
 from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
 from guinote.engine.inputs.options import written
+from guinote.engine.queries.expressions import checked
+from guinote.engine.queries.words import QUERY_WORDS
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+EXAMPLES = tomllib.loads(Path(__file__).with_name("word_examples.toml").read_text(encoding="utf-8"))
 
 
 def words(kind):
-    yield "word", "meaning"
+    yield "word", "meaning", "example"
     options = [name for name in OPTIONS if name in WORDS and name != "arrastre"]
     for name, word in WORDS.items():
         if word.kind is kind and name not in options:
-            yield f"`{name}`{' †' * word.in_trick}", word.meaning
+            yield f"`{name}`{' †' * word.in_trick}", word.meaning, example(name)
     if options := [f"`{name}`" for name in options if WORDS[name].kind is kind]:
-        yield ", ".join(options), "the [rule option](rules.md#options) of that name"
+        yield ", ".join(options), "the [rule option](rules.md#options) of that name", example(options[0].strip("`"))
+
+
+def query_words():
+    yield "word", "meaning", "example"
+    for name, word in QUERY_WORDS.items():
+        if name not in WORDS:
+            yield f"`{name}`", word.meaning, example(name)
+
+
+def example(name):
+    """A word's example, checked, and what it says. A table's cell cannot hold a bare `|`."""
+    text, says = EXAMPLES[name]
+    checked(text, name, None)
+    assert re.search(rf"\b{name}\b", text), f"the example of `{name}` does not use it"
+    return f"`{text}`: {says}".replace("|", r"\|")
 
 
 def functions():
-    yield "function", "gives", "meaning"
+    yield "function", "gives", "meaning", "example"
     for name, function in FUNCTIONS.items():
-        yield f"`{name}(S)`", "a card (picker)" if function.picks else function.kind.value, function.meaning
+        gives = "a card (picker)" if function.picks else function.kind.value
+        yield f"`{name}(S)`", gives, function.meaning, example(name)
 
 
 def bundled():
@@ -71,6 +91,7 @@ PARTS = {
     "sets": lambda: table(words(Kind.SET)),
     "numbers": lambda: table(words(Kind.NUMBER)),
     "truths": lambda: table(words(Kind.TRUTH)),
+    "hindsight": lambda: table(query_words()),
     "functions": lambda: table(functions()),
     "bundled": lambda: table(bundled()),
     "options": lambda: table(options()),
