@@ -3,6 +3,7 @@
 Enter `replacing` or `writing` after the command's inputs are read and before any game is played.
 """
 
+import errno
 import os
 import re
 import shutil
@@ -20,7 +21,7 @@ from guinote.analysis.output.signals import tidy_on_signals, unfinished
 from guinote.engine.errors import InputError, InputWarning
 from guinote.engine.inputs.files import PathLike, reason_of
 from guinote.engine.inputs.files_read import files_read
-from guinote.engine.messages import Text, message
+from guinote.engine.messages import Text, lookup, message
 
 _claimed: ContextVar[tuple[Path, ...]] = ContextVar("claimed", default=())
 
@@ -99,6 +100,12 @@ def spare_name(taken: Path) -> Path:
     return next(name for name in names if not os.path.lexists(name))
 
 
+def system_reason(error: Exception) -> Text:
+    """Why the system refused: in the user's language if the reason is a common one."""
+    code = errno.errorcode.get(getattr(error, "errno", 0))
+    return message(f"output.system.{code}") if code in lookup("output.system") else reason_of(error)
+
+
 def warn_kept(path: PathLike, reason: Text, kept: Path) -> None:
     warnings.warn(KeptElsewhere(message("output.kept", path=path, reason=reason, kept=kept)), stacklevel=2)
 
@@ -121,7 +128,7 @@ def _staged(path: PathLike, updates: Iterable[PathLike]) -> Iterator[Path]:
         try:
             temporary.replace(target)
         except OSError as error:  # it has been opened elsewhere since the check
-            warn_kept(path, reason_of(error), temporary.rename(spare_name(target)))
+            warn_kept(path, system_reason(error), temporary.rename(spare_name(target)))
     except OSError as error:
         if error.errno and error.filename in (None, str(temporary)):
             error.filename = str(path)
@@ -175,7 +182,7 @@ def _refusing(path: PathLike) -> Iterator[None]:
     except InputError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
-        raise _unwritable(path, reason_of(error)) from None
+        raise _unwritable(path, system_reason(error)) from None
 
 
 def _unwritable(path: PathLike, reason: Text) -> InputError:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NoReturn
 
-from guinote.analysis.output.destinations import KeptElsewhere
+from guinote.analysis.output.destinations import KeptElsewhere, system_reason
 from guinote.analysis.output.signals import tidy, tidy_on_signals
 from guinote.cli.output import (
     BAD_INPUT,
@@ -75,7 +75,7 @@ def _status(asked: str | None) -> int:
     except BrokenPipeError:
         pass
     except OSError as error:
-        print_error(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        print_error(f"{error.filename}: {system_reason(error)}." if error.filename else f"{system_reason(error)}.")
     except MemoryError:
         print_error(say("cli.out_of_memory"))
     except RuntimeError as error:

@@ -10,6 +10,7 @@ from guinote import InputError
 from guinote.analysis.output.destinations import KeptElsewhere, replacing, writing
 from guinote.analysis.output.folders import MANIFEST, OutputFolder
 from guinote.engine.inputs.files_read import note_read, noting_reads
+from guinote.engine.messages import speaking
 
 SIGNED = "<!-- signed -->"
 
@@ -162,3 +163,8 @@ def test_a_locked_file_in_a_folder_is_found_before_the_work(tmp_path, monkeypatc
     lock(monkeypatch, tmp_path / "luck-1.csv")
     with pytest.raises(InputError, match="another program"):
         folder.check(patterns=["luck-*"])
+
+
+def test_the_systems_reason_is_translated(folder):
+    with speaking("es"), pytest.raises(InputError, match="El nombre es demasiado largo"), replacing("x" * 999):
+        pytest.fail("no disk takes that name")
