@@ -119,10 +119,10 @@ def measure(
     """
     asked = Measure.of(expr, when, by)
     player = side(policy)
-    table, seed, start = Table(as_rules(rules), (player, player)), parse_seed(seed), time.perf_counter()
+    table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
     plan = Plan.of(table, games, precision)
     with Runner(jobs, cluster) as runner:
-        return asked.answer(table, plan, seed, runner, start)
+        return asked.answer(table, plan, seed, runner)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,8 @@ class Measure:
             None if by is None else quantity(by, "by"),
         )
 
-    def answer(self, table: Table, plan: Plan, seed: int, runner: Runner, start: float) -> MeasureResult:
+    def answer(self, table: Table, plan: Plan, seed: int, runner: Runner) -> MeasureResult:
+        start = time.perf_counter()
         rare, plan = surveyed(table, self.when, None, plan, seed, runner)
         words = {word for each in (self.expr, self.when, self.by) if each for word in each.words}
 

@@ -42,35 +42,40 @@ def spot(
     """
     sets = [each for given in choices for each in (given if isinstance(given, list | tuple) else [given])]
     question, player = spot_of(when, sets, by, declare), side(policy)
-    table, seed, start = Table(as_rules(rules), (player, player)), parse_seed(seed), time.perf_counter()
+    table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
     plan = Plan.of(table, games, precision)
-    check_players(table, [question])
     with Runner(jobs, cluster) as runner:
-        rare, plan = surveyed(table, question.when, question, plan, seed, runner)
+        return spot_answer(question, table, plan, seed, runner)
 
-        def result(sample: SpotSample) -> SpotResult:
-            whole = sample.outcomes()
-            return SpotResult(
-                arises=whole.arises.estimate(),
-                choices=_choices(question, whole),
-                groups=tuple(_group(question, sample, group) for group in sample.tally.groups),
-                examples=tuple(ExampleSpot(*position_of(example, table, seed)) for example in sample.examples),
-                rare=rare,
-                hindsight=tuple(question.hindsight),
-                _declare=question.declare,
-                _share=sample.spot.share,
-                _turns=whole.played,
-                _by=str(question.by),
-                _short_of=plan.precision if _half_width(sample) > (plan.precision or 0) else None,
-                seed=seed,
-                games=sample.tally.games,
-                rules=table.rules,
-                _sides=(player,),
-                _seconds=time.perf_counter() - start,
-            )
 
-        task = spots_task(table, [question], plan.most, seed, runner)
-        return answered(task, table, plan, runner, result, _half_width, is_rare=rare is not None)
+def spot_answer(question: Spot, table: Table, plan: Plan, seed: int, runner: Runner) -> SpotResult:
+    check_players(table, [question])
+    start = time.perf_counter()
+    rare, plan = surveyed(table, question.when, question, plan, seed, runner)
+
+    def result(sample: SpotSample) -> SpotResult:
+        whole = sample.outcomes()
+        return SpotResult(
+            arises=whole.arises.estimate(),
+            choices=_choices(question, whole),
+            groups=tuple(_group(question, sample, group) for group in sample.tally.groups),
+            examples=tuple(ExampleSpot(*position_of(example, table, seed)) for example in sample.examples),
+            rare=rare,
+            hindsight=tuple(question.hindsight),
+            _declare=question.declare,
+            _share=sample.spot.share,
+            _turns=whole.played,
+            _by=str(question.by),
+            _short_of=plan.precision if _half_width(sample) > (plan.precision or 0) else None,
+            seed=seed,
+            games=sample.tally.games,
+            rules=table.rules,
+            _sides=table.sides[:1],
+            _seconds=time.perf_counter() - start,
+        )
+
+    task = spots_task(table, [question], plan.most, seed, runner)
+    return answered(task, table, plan, runner, result, _half_width, is_rare=rare is not None)
 
 
 def _group(question: Spot, sample: SpotSample, group: int) -> SpotGroup:
