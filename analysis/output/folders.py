@@ -56,14 +56,14 @@ class OutputFolder:
         """Whether writing this file would lose nothing of the user's."""
         return not os.path.lexists(self.path / name) or self.holds(name)
 
-    def write(self, files: Mapping[str, str]) -> None:
+    def write(self, files: Mapping[str, str | bytes]) -> None:
         """Write all the files, and only then let them replace the older ones. If a name is taken, go beside it."""
         listed = {name: digest for name, digest in self._listed().items() if (self.path / name).exists()}
         places = {name: self._place(name) for name in files}
         with ExitStack() as stack:
             manifest = stack.enter_context(replacing(self.path / MANIFEST))
-            for name, text in files.items():
-                data = text.encode(errors="replace")
+            for name, content in files.items():
+                data = content if isinstance(content, bytes) else content.encode(errors="replace")
                 stack.enter_context(replacing(places[name])).write_bytes(data)
                 listed[places[name].name] = _digest(data)
             manifest.write_bytes("".join(f"{listed[name]}  {name}\n" for name in sorted(listed)).encode())

@@ -125,7 +125,7 @@ def test_the_result_is_kept_if_the_file_is_locked_meanwhile(tmp_path, monkeypatc
 
 
 def test_a_folder_is_rewritten_wherever_it_is_moved(tmp_path):
-    OutputFolder(tmp_path / "a", SIGNED).write({"luck.html": SIGNED, "luck-1.csv": "1\n"})
+    OutputFolder(tmp_path / "a", SIGNED).write({"luck.html": SIGNED, "luck-1.csv": b"1\n"})
     shutil.move(tmp_path / "a", moved := tmp_path / "b")
     (moved / "luck-1.csv").write_bytes(b"1\r\n")
     OutputFolder(moved, SIGNED).write({"luck.html": SIGNED, "luck-1.csv": "2\n"})
