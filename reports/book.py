@@ -12,18 +12,20 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.output.charts import Chart
+from guinote.analysis.output.folders import OutputFolder
 from guinote.analysis.output.results import Result, Summary, frame_of
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.inputs.files_read import noting_reads
+from guinote.engine.messages import language, say, speaking
 from guinote.engine.policy.naming import SideLike
 from guinote.reports import index
 from guinote.reports.colophon import colophon
 from guinote.reports.questions import NAMES
 from guinote.reports.render import writers
-from guinote.reports.render.folder import Folder
 from guinote.reports.render.page import Page
 from guinote.reports.render.voice import Voice
 from guinote.reports.request import Request
@@ -57,21 +59,23 @@ class Book(Result):
 
     def _summary(self) -> Summary:
         answers = [f"{self._say.within(name)('question')} {page.answer}" for name, page in self._pages.items()]
-        return Summary(
-            self._say("written", index=self.index), [], [line for answer in answers for line in (answer, "")]
-        )
+        with speaking(self._say.language):
+            opening = say("report.open", index=self.index)
+        return Summary(opening, [], [line for answer in answers for line in (answer, "")])
 
     def _provenance(self) -> str:
-        return self._say("provenance", games=self.games, seed=self.seed)
+        with speaking(self._say.language):
+            return say("report.provenance", games=self.games, seed=self.seed)
 
     def _chart(self) -> Chart:
         return next(page.chart for page in self._pages.values() if page.chart)
 
 
+@noting_reads()
 def report(
     *names: PathLike | Sequence[PathLike],
     out: PathLike = "out",
-    lang: str = "en",
+    lang: str | None = None,
     quick: bool = False,
     rules: RulesLike = None,
     options: Mapping[str, object] | None = None,
@@ -90,7 +94,7 @@ def report(
     started = time.perf_counter()
     request = Request.parse(
         names,
-        lang=lang,
+        lang=language() if lang is None else lang,
         quick=quick,
         rules=rules,
         options={**(options or {}), **({} if players is None else {"players": players})},
@@ -98,9 +102,9 @@ def report(
         games=games,
         seed=seed,
     )
-    folder = Folder(Path(out).expanduser())
-    folder.check("index")
-    with Runner(jobs, cluster) as runner:
+    folder = OutputFolder(Path(out).expanduser(), writers.SIGNATURE)
+    _check_place(folder, "index")
+    with speaking(request.language), Runner(jobs, cluster) as runner:
         edition = _Edition(request, folder, Laboratory(runner, request.games, request.seed, request.grid.slow))
         pages = edition.publish()
     return Book(
@@ -119,7 +123,7 @@ def report(
 class _Edition:
     """One run. Nothing is written until every report has had its turn, and one that fails is left out."""
 
-    def __init__(self, request: Request, folder: Folder, laboratory: Laboratory) -> None:
+    def __init__(self, request: Request, folder: OutputFolder, laboratory: Laboratory) -> None:
         self._request, self._folder, self._laboratory = request, folder, laboratory
         self.failed: dict[str, Exception] = {}
 
@@ -133,7 +137,7 @@ class _Edition:
         files: dict[str, str] = {}
         for name, study in studies.items():
             with self._alone(name):
-                self._folder.check(name)
+                _check_place(self._folder, name)
                 page = _question(name).write(study)
                 files |= self._files(study, page, name)
                 pages[name] = page
@@ -153,19 +157,30 @@ class _Edition:
 
     def _index(self, pages: Mapping[str, Page]) -> dict[str, str]:
         study = self._study("index")
-        earlier = [name for name in _in_order(NAMES) if name not in pages and self._folder.holds(name)]
+        earlier = [name for name in _in_order(NAMES) if name not in pages and self._holds(name)]
         page = index.write(study, pages, list(self.failed), earlier)
         study.orders = self._laboratory.samples
         return self._files(study, page, *pages)
 
     def _study(self, name: str) -> Study:
         request = self._request
-        say = Voice(request.language).within(name)
-        return Study(name, self._laboratory, request.grid, say, request.files, bundled=name in request.names)
+        voice = Voice(request.language).within(name)
+        return Study(name, self._laboratory, request.grid, voice, request.files, bundled=name in request.names)
 
     def _files(self, study: Study, page: Page, *reports: str) -> dict[str, str]:
         about = colophon(study, self._request.command(*reports))
-        return writers.files(writers.Leaf(study.name, study.say, page, about))
+        return writers.files(writers.Leaf(study.name, study.say, page, about), self._folder.is_free)
+
+    def _holds(self, name: str) -> bool:
+        return all(map(self._folder.holds, _page_files(name)))
+
+
+def _page_files(name: str) -> list[str]:
+    return [f"{name}.html", f"{name}.md"]
+
+
+def _check_place(folder: OutputFolder, name: str) -> None:
+    folder.check(_page_files(name), [f"{name}-*"])
 
 
 def _question(name: str) -> ModuleType:

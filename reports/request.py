@@ -6,12 +6,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from guinote.engine.errors import InputError, quoted
+from guinote.engine.compiler.recipe import split_overrides
+from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.game.rules import Rules, RulesLike, nearest_preset
 from guinote.engine.inputs.files import looks_like_file
 from guinote.engine.inputs.options import written
 from guinote.engine.inputs.spelling import folded, parse_games, parse_name, parse_seed, readable
+from guinote.engine.messages import message
 from guinote.engine.policy.naming import SideLike
+from guinote.engine.policy.sources import PYTHON_SPEC
 from guinote.reports.questions import NAMES
 from guinote.reports.render.voice import LANGUAGES
 from guinote.reports.study.grid import Grid
@@ -78,9 +81,11 @@ def _subject(given: object) -> str | Path:
     """A report's name, or a file of a maxim."""
     if isinstance(given, str) and (folded(given) in NAMES or not looks_like_file(given)):
         return parse_name(given, NAMES, "report")
-    if isinstance(given, str | os.PathLike):
-        return Path(given)
-    raise InputError(f"{quoted(given)} is neither a report's name nor a maxim's file.")
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(message("report.not_a_subject", given=quoted(given)))
+    if PYTHON_SPEC.fullmatch(split_overrides(path := os.fspath(given))[0]) or path.lower().endswith(".npz"):
+        raise error_at(path, message("report.a_policy", given=shlex.quote(path)))
+    return Path(given)
 
 
 def _rules_flags(first: Rules, rules: RulesLike, options: Mapping[str, object]) -> list[str]:

@@ -11,30 +11,27 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
-from guinote.engine.compiler.lowering import Lowering
-from guinote.engine.compiler.recipe import Recipe, Rule
-from guinote.engine.compiler.words import Clock
-from guinote.engine.errors import InputError, located
-from guinote.engine.game.rules import OPTIONS, Rules
+from guinote.engine.errors import InputError, error_at, located
+from guinote.engine.game.rules import Rules
 from guinote.engine.inputs.files import parse_toml, read_text
 from guinote.engine.inputs.options import OneOf
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import folded
+from guinote.engine.messages import message
 from guinote.engine.policy.document import Expression
 from guinote.engine.policy.naming import Side, policy_in_file, side
-from guinote.engine.policy.policy import Policy, overlaid, words_read
+from guinote.engine.policy.policy import overlaid
+from guinote.reports.maxims.requirements import holds
 from guinote.reports.study.grid import WEAK
 from guinote.reports.study.variants import each_policy, plays_by_rules
 
 FOLDER = Path(__file__).parent
 ARMS = ("follow", "against")
 
-_OPTION_TEST = re.compile(r"""([\w-]+) *([=!]=) *["']?([^\W\d][\w-]*)["']?|\barrastre\b""", re.IGNORECASE)
-
 
 def _sentence(text: str) -> str:
     if len(text) > limits.CLAIM_LENGTH:
-        raise InputError(f"this is too long. The limit is {limits.CLAIM_LENGTH} characters.")
+        raise InputError(message("report.too_long", most=limits.CLAIM_LENGTH))
     return " ".join(text.split())
 
 
@@ -63,14 +60,7 @@ class Maxim:
 
     def applies(self, rules: Rules) -> bool:
         """Whether `requires` holds under these rules."""
-        with located(self.requires.where):
-            text = _OPTION_TEST.sub(partial(_settled, rules), self.requires.text)
-        rule = Rule("requires", Source(text, self.requires.where), Source("trumps", ""), picks=False)
-        policy, now = Policy(rule.name, "", Recipe((rule,))), Clock(0, False)
-        holds = Lowering(policy._strategy, rules).at(now, 0).value(policy._strategy.plays[0].when, now).known
-        if holds is None or words_read(policy) - {"trumps", *OPTIONS}:
-            raise self.requires.error("only rule options can be tested", "Put anything else in a rule's `when`.")
-        return bool(holds)
+        return holds(self.requires, rules)
 
 
 def read_maxims(paths: Sequence[Path], sides: Sequence[Side]) -> list[Maxim]:
@@ -93,15 +83,12 @@ def _read(path: Path, name: str, sides: Sequence[Side]) -> Maxim:
     text = read_text(path)
     table = parse_toml(text, str(path))
     if not table.keys().isdisjoint(("play", "extends")):
-        raise InputError(
-            f"{path}: this reads like a policy. A maxim has a `claim`, and its rules go under [[follow.play]] and "
-            "[[against.play]]. For the reports on a policy of your own, name it after --policy."
-        )
+        raise error_at(path, message("report.maxim.a_policy"))
     file = validated(_File, table, str(path))
     if not file.claim:
-        raise InputError(f"{path}: `claim` is empty. Write the saying there.")
+        raise error_at(path, message("report.maxim.no_claim"))
     if not file.follow and not file.against:
-        raise InputError(f"{path}: there is nothing to compare. Add a rule under [[follow.play]] or [[against.play]].")
+        raise error_at(path, message("report.maxim.no_arms"))
     requires, arms = Source(file.requires, f"{path}, requires"), _arms(file, path, sides)
     maxim = Maxim(name, text, file.claim, file.origin, file.expect, requires, arms, path.parent == FOLDER)
     maxim.applies(Rules())  # refuses a bad `requires` now
@@ -128,13 +115,3 @@ def _arms(file: _File, path: Path, sides: Sequence[Side]) -> dict[Side, dict[str
         except InputError:
             continue
     return arms or {side(WEAK): laid_over(side(WEAK))}
-
-
-def _settled(rules: Rules, test: re.Match[str]) -> str:
-    """The policy language has no words for `swap_seven != never` or the option `arrastre`, so they are settled here."""
-    if test[1] is None:
-        return str(rules.arrastre)
-    name = folded(test[1])
-    if name != "arrastre" and not (name in OPTIONS and isinstance(getattr(rules, name), str)):
-        return test[0]
-    return str((getattr(rules, name) == OPTIONS[name].parse(test[3])) == (test[2] == "=="))

@@ -27,8 +27,8 @@ LEVELS = MEMORIES[1:]
 FORGETTING = (0, 0.25, 0.5, 0.75, 1)
 SOURCES = ("ultimas", "saved", "caught", "other", "cantes")
 REMEMBERED = (
-    *("unseen", "masters", "threats", "sure"),
-    *(f"{who}_{what}" for who in ("next", "partner", "previous") for what in ("holds", "lacks")),
+    *("unseen", "masters", "threats", "sure", "ruffed", "halves", "my_played"),
+    *(f"{who}_{what}" for who in ("next", "partner", "previous") for what in ("holds", "lacks", "played")),
 )
 HUNCH = {"name": "counting: keep a trump on a hunch", "when": "arrastre", "avoid": "highest(hand & trumps)"}
 

@@ -27,6 +27,7 @@ TRIED: dict[str, tuple[Value, ...]] = {  # beside the usual value; an option wit
     "minimum": (30,),
 }
 RACES = {"games_per_coto": (1, 2, 3, 5), "cotos_to_win": (1, 2, 3)}  # these change no single game
+ONLY_NAMES = ("figures",)  # it calls two cards by each other's names, and so changes no result
 MEASURES = {"edge": "gain", "mano_wins": "gain", "vueltas": "gain", "tricks": "signed", "cantes": "signed_fine"}
 OPPOSED = {"up", "down"}
 FEW = 5  # the changes that a small chart shows
@@ -73,7 +74,7 @@ def write(study: Study) -> Page:
 
 def _changes(setting: Setting) -> Iterator[Change]:
     for name, option in OPTIONS.items():
-        if name not in RACES and not (name == "players" and len(setting.side.policies) > 1):
+        if name not in (*RACES, *ONLY_NAMES) and not (name == "players" and len(setting.side.policies) > 1):
             values = getattr(option.values, "choices", None) or (getattr(Rules(), name), *TRIED[name])
             yield from ((name, value) for value in values if value != getattr(setting.rules, name))
 

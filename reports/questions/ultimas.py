@@ -4,7 +4,6 @@ from functools import partial
 
 from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.stats.samples import Measures
-from guinote.engine.inputs.spelling import folded
 from guinote.engine.play.deal_arrays import Array
 from guinote.engine.policy.policy import Policy, rules_reading
 from guinote.engine.table import Table
@@ -156,8 +155,7 @@ def _ways(setting: Setting, **options: object) -> dict[str, tuple[Table, Table]]
 
 
 def _rules_for_the_ultimas(policy: Policy) -> list[str]:
-    reading = rules_reading(policy, ["ultimas"])
-    return [rule.name for rule in policy._strategy.plays if rule.name in reading or "ultimas" in folded(rule.name)]
+    return rules_reading(policy, ["ultimas"])
 
 
 def _trade(bonus: int, without: Games, with_it: Games) -> Measures:

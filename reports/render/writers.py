@@ -4,21 +4,22 @@ import csv
 import io
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from guinote.analysis.output.charts import Chart
-from guinote.analysis.output.escaping import as_text
+from guinote.analysis.output.escaping import as_html, as_markdown, as_text, fenced, for_page
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.game.cards import NUMBERS, SUITS, card_name
-from guinote.reports.render.folder import SIGNATURE
 from guinote.reports.render.page import Block, Cards, Cell, Fold, Grouped, Link, Page, Sheet
 from guinote.reports.render.voice import Voice
 
+SIGNATURE = "Written by guinote report"  # near the top of each page
 _DESCRIBED = 16  # figures in a chart's alternative text; the rest are in its CSV
 
 
@@ -32,15 +33,18 @@ class Leaf:
     colophon: Sequence[Block]
 
 
-def files(leaf: Leaf) -> dict[str, str]:
-    """The text of each file of a leaf, by file name."""
+def files(leaf: Leaf, is_free: Callable[[str], bool] = lambda _: True) -> dict[str, str]:
+    """The text of each file of a leaf, by file name. A chart or table takes another name where one is not free."""
     written: dict[str, str] = {}
     stems: dict[int, str] = {}
-    for stem, figure in _figures(leaf):
+    for usual, figure in _figures(leaf):
+        stem = _free_stem(usual, is_free)
         stems[id(figure)] = stem
         if isinstance(figure, Chart):
             written[f"{stem}.svg"] = figure.svg()
-        written[f"{stem}.csv"] = _csv(_chart_rows(figure) if isinstance(figure, Chart) else _sheet_rows(figure))
+        written[f"{stem}.csv"] = _csv(
+            _chart_rows(figure) if isinstance(figure, Chart) else _sheet_rows(leaf.say, figure)
+        )
     context = {
         "leaf": leaf,
         "page": leaf.page,
@@ -54,6 +58,11 @@ def files(leaf: Leaf) -> dict[str, str]:
         text = environment.get_template(f"page.{suffix}.jinja").render(context)
         written[f"{leaf.name}.{suffix}"] = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
     return written
+
+
+def _free_stem(usual: str, is_free: Callable[[str], bool]) -> str:
+    stems = (f"{usual}-copy-{number}" if number else usual for number in count())
+    return next(stem for stem in stems if all(is_free(f"{stem}.{suffix}") for suffix in ("csv", "svg")))
 
 
 def _figures(leaf: Leaf) -> Iterator[tuple[str, Chart | Sheet]]:
@@ -83,18 +92,27 @@ def _chart_rows(chart: Chart) -> list[list[object]]:
     return rows + [[row, series, each.value, each.low, each.high] for row, series, each in chart.points()]
 
 
-def _sheet_rows(sheet: Sheet) -> list[list[object]]:
+def _sheet_rows(say: Voice, sheet: Sheet) -> list[list[object]]:
     """A column of estimates becomes three."""
     wide = [any(isinstance(row[place], Estimate) for row in sheet.rows) for place in range(len(sheet.columns))]
     header: list[object] = [
-        column.heading + end
-        for column, three in zip(sheet.columns, wide, strict=True)
-        for end in (("", " (low)", " (high)") if three else ("",))
+        name
+        for heading, three in zip(_headings(sheet), wide, strict=True)
+        for name in (heading, say("low", heading=heading), say("high", heading=heading))[: 3 if three else 1]
     ]
     return [header] + [
         [field for cell, three in zip(row, wide, strict=True) for field in _fields(cell)[: 3 if three else 1]]
         for row in sheet.rows
     ]
+
+
+def _headings(sheet: Sheet) -> list[str]:
+    """On a page a heading may lean on the one before it, as "…and wins" does. In a file each needs its own name."""
+    given = [column.heading for column in sheet.columns]
+    headings: list[str] = []
+    for heading in given:
+        headings.append(f"{headings[-1]}: {heading}" if headings and given.count(heading) > 1 else heading)
+    return headings
 
 
 def _fields(cell: Cell) -> tuple[object, object, object]:
@@ -116,27 +134,12 @@ def _csv(rows: list[list[object]]) -> str:
 
     file = io.StringIO()
     csv.writer(file, lineterminator="\n").writerows(map(field, row) for row in rows)
-    return file.getvalue()
-
-
-def _markdown(text: str) -> str:
-    """`text` as Markdown that shows just that, on one line."""
-    text = re.sub(r"[\\`*_\[\]|$~#]", r"\\\g<0>", " ".join(str(_printable(text)).split()))
-    text = re.sub(r"^(\d*)([-+=.)])(?=[-=\s]|$)", r"\1\\\2", text)
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def _fenced(code: str) -> str:
-    """A block of code, in a fence longer than any inside it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}\n{code.strip()}\n{fence}"
+    return "\N{BYTE ORDER MARK}" + file.getvalue()  # without which Excel does not read UTF-8
 
 
 def _printable(value: object) -> object:
-    """Control characters, and those that turn the direction of the text, become spaces."""
-    if type(value) is not str:
-        return value
-    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]", " ", value)
+    """Markup that the template itself made is of a subclass, and stays as it is."""
+    return for_page(value) if type(value) is str else value
 
 
 def _address(link: Link, suffix: str) -> str:
@@ -158,8 +161,9 @@ def _environment(suffix: str) -> Environment:
         "address": partial(_address, suffix=suffix),
         "rank": lambda card: NUMBERS[card // 4],
         "suit": lambda card: SUITS[card % 4],
-        "text": _markdown,
-        "fenced": _fenced,
+        "text": as_markdown,
+        "html": as_html,
+        "fenced": fenced,
     }
     return environment
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from guinote.engine.game.cards import cards_in, to_real
+from guinote.engine.game.cards import card_map, cards_in
 from guinote.engine.play.deal_arrays import Array, Deals
 from guinote.engine.table import Table, trace
 from guinote.reports.render.page import Cards
@@ -92,4 +92,5 @@ def _line(deals: Deals, row: int, at: tuple[int, int], tricks: Array, score: tup
 
 
 def _real(deals: Deals, row: int, cards: Array) -> list[int]:
-    return [to_real(card, int(deals.trace.trump[row])) for card in cards.tolist()]
+    real = card_map(int(deals.trace.trump[row]), deals.rules.figures).real
+    return [real[card] for card in cards.tolist()]

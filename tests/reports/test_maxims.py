@@ -48,7 +48,7 @@ def tried(*files, games=4000, **options):
 def overview(folder):
     """The rows of the table of verdicts, whether or not a chart comes before it."""
     with max((folder / "out").glob("maxims-answer*.csv"), key=lambda path: len(path.name)).open(
-        encoding="utf-8"
+        encoding="utf-8-sig"
     ) as file:
         return list(csv.DictReader(file))
 

@@ -100,6 +100,8 @@ def test_an_interrupted_run_leaves_the_older_book_whole(cli, folder, monkeypatch
         (["--jobs", "0"], "jobs"),
         (["--players", "2", "--policy", "casual+counter"], "partner"),
         (["cantar", "absent.toml"], "no such file"),
+        (["mine.py"], "write --policy mine.py"),
+        (["mine.py:choose", "--lang", "es"], "escribe --policy mine.py:choose"),
         (["--out", "taken/book"], "taken is not a folder"),
     ],
 )
@@ -115,3 +117,13 @@ def test_the_result_is_a_table_and_a_chart_too(folder):
     assert row["value"] == book.reports["ultimas"]["winner_changes"].value
     assert "últimas" in book.plot().texts[0].get_text()
     assert book.index.exists()
+
+
+def test_a_chart_or_table_goes_beside_a_file_of_the_users(cli, folder):
+    (folder / "out").mkdir()
+    (folder / "out" / "ultimas-answer.csv").write_text("mine")
+    for _ in range(2):
+        assert cli("report", "ultimas", *SMALL).status == 0
+    assert (folder / "out" / "ultimas-answer.csv").read_text() == "mine"
+    assert "(ultimas-answer-copy-1.svg)" in (folder / "out" / "ultimas.md").read_text("utf-8")
+    assert not list(folder.glob("out/*copy-2*"))

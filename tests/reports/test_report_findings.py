@@ -19,7 +19,7 @@ def text(folder, name):
 
 
 def rows(folder, name):
-    with (folder / "out" / f"{name}.csv").open(encoding="utf-8") as file:
+    with (folder / "out" / f"{name}.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

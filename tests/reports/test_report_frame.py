@@ -145,10 +145,18 @@ def test_control_characters_reach_no_file():
 
 def test_a_table_is_saved_with_the_ends_of_its_intervals():
     table = Sheet("Caption", [Column("Card"), Column("Wins", "rate")], [[Cards(parse_cards("1o")), near(0.5, 0.25)]])
-    assert written(table)["cantar-part.csv"] == "Card,Wins,Wins (low),Wins (high)\n1o,0.5,0.25,0.75\n"
+    assert written(table)["cantar-part.csv"] == "\ufeffCard,Wins,Wins (low),Wins (high)\n1o,0.5,0.25,0.75\n"
 
 
 def test_cards_are_drawn_and_named():
     page = written(Cards(parse_cards("12c 1o"), marked=parse_cards("1o")))["cantar.html"]
     assert '<span class="card copas" role="img" aria-label="Rey of copas">12' in page
     assert '<span class="card oros marked"' in page
+
+
+def test_a_csv_header_is_in_one_language_and_repeats_no_name():
+    columns = [Column(heading, "rate") for heading in ("Las 40", "…y gana", "As y tres", "…y gana")]
+    page = Page(answer="", chart=None, opening=[Sheet("", columns, [[0.5, near(0.5), 0.5, 0.5]])])
+    header = writers.files(writers.Leaf("cantar", ES.within("cantar"), page, []))["cantar-answer.csv"].splitlines()[0]
+    wins = "Las 40: …y gana"
+    assert header == f"\ufeffLas 40,{wins},{wins} (mínimo),{wins} (máximo),As y tres,As y tres: …y gana"

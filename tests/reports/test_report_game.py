@@ -23,7 +23,7 @@ def text(folder, name):
 
 
 def rows(folder, name):
-    with (folder / "out" / f"{name}.csv").open(encoding="utf-8") as file:
+    with (folder / "out" / f"{name}.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -110,7 +110,7 @@ def test_luck_says_which_table_rewards_skill(folder):
 def test_rules_tries_every_option_and_agrees_with_what_if(folder):
     found = guinote.report("rules", rules="aragon", policy="counter", games=8000).reports["rules"]
     tried = {name.removeprefix("edge_change/").partition("=")[0] for name in found}
-    assert tried == set(OPTIONS) - {"games_per_coto", "cotos_to_win"}
+    assert tried == set(OPTIONS) - {"games_per_coto", "cotos_to_win", "figures"}
     with pytest.warns(guinote.InputWarning):
         arm = guinote.what_if(players=2, policy="counter", rules="aragon", games=3000).arms[1]
     assert found["edge_change/players=2"] == arm.changes["edge"]

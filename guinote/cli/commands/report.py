@@ -10,6 +10,7 @@ from guinote.cli import flags
 from guinote.cli.output import BAD_INPUT, FAILED, print_error, print_result
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import parse_settings
+from guinote.engine.messages import say
 from guinote.reports.questions import NAMES
 
 
@@ -59,6 +60,6 @@ def report(
     )
     print_result(book, as_json)
     for name, error in book.failed.items():
-        print_error(f"the report '{name}' was not written: {error if isinstance(error, InputError) else repr(error)}")
+        print_error(say("report.failed", name=name, error=error if isinstance(error, InputError) else repr(error)))
     if book.failed:
         raise SystemExit(BAD_INPUT if all(isinstance(each, InputError) for each in book.failed.values()) else FAILED)
