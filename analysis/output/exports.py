@@ -1,7 +1,9 @@
 """Writing rows to CSV, JSON or Parquet as they come, so that a file of any length takes the memory of one chunk."""
 
+import io
 import json
 from collections.abc import Callable, Iterable, Mapping
+from csv import writer
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -14,7 +16,7 @@ from guinote.analysis.output.escaping import as_text
 def write_csv(chunks: Iterable[pa.Table], file: BinaryIO) -> None:
     for number, rows in enumerate(chunks):
         if number == 0:
-            file.write(f"{','.join(rows.column_names)}\n".encode())
+            file.write(_header(rows.column_names))
         if "rule" in rows.column_names:
             names = rows["rule"].combine_chunks()
             guarded = pa.DictionaryArray.from_arrays(names.indices, list(map(as_text, names.dictionary.to_pylist())))
@@ -24,11 +26,20 @@ def write_csv(chunks: Iterable[pa.Table], file: BinaryIO) -> None:
         file.write(buffer.getvalue())
 
 
+def _header(names: Iterable[str]) -> bytes:
+    """Quoted only where it must be; pyarrow would quote every name."""
+    line = io.StringIO()
+    writer(line, lineterminator="\n").writerow(map(as_text, names))
+    return line.getvalue().encode()
+
+
 def write_json(chunks: Iterable[pa.Table], file: BinaryIO, about: Callable[[], Mapping[str, Any]]) -> None:
     """One object: the `rows`, and then what `about` says once they are written."""
-    for number, rows in enumerate(chunks):
-        file.write(b",\n" if number else b'{"rows": [\n')
-        file.write(",\n".join(map(json.dumps, rows.to_pylist())).encode())
+    chunks = iter(chunks)
+    first = next(chunks)  # before anything is written, since a policy's fault mostly shows at once
+    file.write(b'{"rows": [\n')
+    for number, rows in enumerate(filter(len, chain([first], chunks))):
+        file.write((",\n" * bool(number) + ",\n".join(map(json.dumps, rows.to_pylist()))).encode())
     file.write(f"\n], {json.dumps(about()).removeprefix('{')}\n".encode())
 
 
@@ -37,6 +48,6 @@ def write_parquet(chunks: Iterable[pa.Table], file: BinaryIO, about: Mapping[str
     chunks = iter(chunks)
     first = next(chunks)
     schema = first.schema.with_metadata({"PANDAS_ATTRS": json.dumps(about)})
-    with parquet.ParquetWriter(file, schema) as writer:
-        for rows in chain([first], chunks):
-            writer.write_table(rows)
+    with parquet.ParquetWriter(file, schema) as written:
+        for rows in filter(len, chain([first], chunks)):
+            written.write_table(rows)

@@ -1,10 +1,13 @@
 """Bitboards in bulk: kernel sets to real ones and back, and sets as rows of forty truths, in numpy."""
 
-from functools import cache
+from functools import cache, reduce
+from operator import ior
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.game.cards import DECK, SUITS, card_map, card_name
 
 Sets = NDArray[np.int64]
@@ -26,14 +29,17 @@ def kernel_cards(figures: str) -> NDArray[np.int64]:
     return np.array([card_map(trump, figures).kernel for trump in range(len(SUITS))], np.int64)
 
 
-def real_sets(sets: Sets, trumps: Sets, figures: str) -> Sets:
-    """Sets of kernel cards, each under its own trumps, as sets of real cards."""
-    return _mapped(sets, trumps, _byte_tables(figures, to_real=True))
+class CardMaps:
+    """Turns sets of kernel cards into sets of real ones and back, each row under its own trumps."""
 
+    def __init__(self, trumps: NDArray[np.integer[Any]], figures: str) -> None:
+        self._moves = [(distance, cards.take(trumps)) for distance, cards in _moves(figures).items()]
 
-def kernel_sets(sets: Sets, trumps: Sets, figures: str) -> Sets:
-    """The reverse of `real_sets`."""
-    return _mapped(sets, trumps, _byte_tables(figures, to_real=False))
+    def real(self, sets: Sets) -> Sets:
+        return reduce(ior, (_shifted(sets & cards, distance) for distance, cards in self._moves))
+
+    def kernel(self, sets: Sets) -> Sets:
+        return reduce(ior, (_shifted(sets, -distance) & cards for distance, cards in self._moves))
 
 
 def unpacked(sets: Sets) -> Flags:
@@ -44,23 +50,17 @@ def unpacked(sets: Sets) -> Flags:
 
 def packed(flags: Flags) -> Sets:
     """The reverse of `unpacked`."""
-    sets = np.zeros((len(flags), 8), np.uint8)
-    sets[:, :_BYTES] = np.packbits(flags, bitorder="little").reshape(len(flags), _BYTES)
-    return sets.view("<i8")[:, 0]
+    spare = np.zeros(8, np.uint8)  # each set is read with the three bytes that follow it
+    sets = np.ndarray(len(flags), "<i8", np.concatenate([np.packbits(flags, bitorder="little"), spare]), strides=_BYTES)
+    return sets & ALL_CARDS
 
 
 @cache
-def _byte_tables(figures: str, to_real: bool) -> Sets:
-    """[byte of a set, 256 * trump + its value]: what its cards become."""
-    images = 1 << (real_cards if to_real else kernel_cards)(figures).reshape(len(SUITS), _BYTES, 8)
-    bits = np.arange(256) >> np.arange(8)[:, None] & 1
-    return np.asarray((images @ bits).swapaxes(0, 1).reshape(_BYTES, -1))
+def _moves(figures: str) -> dict[int, Sets]:
+    """For each distance from a kernel card's bit to its real one, the set of cards that move so far, by trump."""
+    distances = real_cards(figures) - DECK
+    return {distance: (distances == distance) @ (1 << np.array(DECK)) for distance in np.unique(distances).tolist()}
 
 
-def _mapped(sets: Sets, trumps: Sets, tables: Sets) -> Sets:
-    parts = np.ascontiguousarray(sets, "<i8").view(np.uint8)
-    first = trumps.astype(np.int64) << 8
-    mapped = np.zeros(len(sets), np.int64)
-    for byte, table in enumerate(tables):
-        mapped |= table.take(first + parts[byte::8])
-    return mapped
+def _shifted(sets: Sets, distance: int) -> Sets:
+    return sets if distance == 0 else sets << distance if distance > 0 else sets >> -distance

@@ -92,8 +92,8 @@ def play_stacked(
 
 def applied(program: Program, rules: Rules, sets: Numbers) -> Numbers:
     """What a probe that reads only the column GIVEN makes of each of these sets."""
-    blocks = _new_blocks(-(-len(sets) // LANES), program.height)
-    blocks[:, GIVEN] = np.resize(sets, (len(blocks), LANES))
+    blocks = np.empty((-(-len(sets) // LANES), program.height, LANES), np.int64)
+    blocks[:, at.ZERO], blocks[:, GIVEN] = 0, np.resize(sets, (len(blocks), LANES))
     decide, settings = _unchecked(interpreter.decide), settings_of(rules)
     for block in blocks:
         decide(block, program, settings, 0, 0, 0)

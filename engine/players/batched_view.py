@@ -96,6 +96,10 @@ class Views:
     def __repr__(self) -> str:
         return f"<Views of {len(self)} turns>"
 
+    @cached_property
+    def _maps(self) -> card_arrays.CardMaps:
+        return card_arrays.CardMaps(self._trumps, self.rules.figures)
+
     def _close(self) -> None:
         self._open = None
 
@@ -111,12 +115,12 @@ class Views:
         return np.broadcast_to(flags, shape)
 
     def _call(self, name: str, cards: Flags) -> NDArray[Any]:
-        sets = card_arrays.kernel_sets(card_arrays.packed(self._checked(cards, name)), self._trumps, self.rules.figures)
+        sets = self._maps.kernel(card_arrays.packed(self._checked(cards, name)))
         return self._typed(FUNCTIONS[name].kind, applied(_function(name, self.rules), self.rules, sets))
 
     def _typed(self, kind: Kind, values: Numbers) -> NDArray[Any]:
         if kind is Kind.SET:
-            return card_arrays.unpacked(card_arrays.real_sets(values, self._trumps, self.rules.figures))
+            return card_arrays.unpacked(self._maps.real(values))
         return values != 0 if kind is Kind.TRUTH else values
 
 

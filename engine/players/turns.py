@@ -17,6 +17,7 @@ from guinote.engine.messages import Message, message
 from guinote.engine.play.block import Block
 
 UNKNOWN = -1  # in `plays`
+_BETWEEN_TRICKS = tuple(name for name, word in WORDS.items() if not word.in_trick)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Turns:
     @property
     def names(self) -> tuple[str, ...]:
         """The words that have a meaning now."""
-        return tuple(name for name, word in WORDS.items() if self.declarer is None or not word.in_trick)
+        return tuple(WORDS) if self.declarer is None else _BETWEEN_TRICKS
 
     def words(self, *names: str) -> Grid:
         """[word, row]. A truth is 0 or -1."""
@@ -97,4 +98,4 @@ def _probe(strategy: Strategy, rules: Rules, names: tuple[str, ...], declarer: i
         me = player.at(now, position, declarer is None, cante).me
         return [WORDS[name].value(me, now) for name in names]
 
-    return probe_program(rules, values) if declarer is None else probe_program(rules, values, declarer)
+    return probe_program(rules, values, declarer)

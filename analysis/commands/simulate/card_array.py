@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from guinote.engine.errors import InputError, error_at, located, quoted
+from guinote.engine.errors import InputError, error_at, located
 from guinote.engine.game.card_arrays import CARDS, Flags, Sets, unpacked
 from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.game.cards import card_set, parse_cards
@@ -32,7 +32,7 @@ def card_array(sets: Any) -> Flags:
 
 def _numbers(numbers: Any) -> Sets:
     if len(wrong := np.flatnonzero((numbers < 0) | (numbers > ALL_CARDS) | (numbers != np.floor(numbers)))):
-        problem = message("simulate.not_a_set", given=quoted(numbers[wrong[0]].item()))
+        problem = message("simulate.not_a_set", given=f"{numbers[wrong[0]]:.16g}")
         raise error_at(message("python.row", row=int(wrong[0])), problem)
     return np.asarray(numbers, np.int64)
 

@@ -1,4 +1,4 @@
-"""Play games and keep their raw data."""
+"""Play games and export their raw data, as a data frame or streamed to a file."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from guinote.analysis.commands.simulate import rows
+from guinote.analysis.commands.simulate.columns import Asked, ColumnsLike, asked
 from guinote.analysis.output import exports
 from guinote.analysis.output.destinations import writing
 from guinote.analysis.output.escaping import printable
@@ -30,6 +31,7 @@ from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.messages import message, say
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.queries.measures import trace_with_columns
 from guinote.engine.records.format import records_of
 from guinote.engine.table import Table, play, trace
 
@@ -37,7 +39,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROW_BYTES = {"game": 36, "seat": 220, "play": 110}  # at the peak, while a frame is being made
-_GAMES_A_CHUNK, _TRACED_DEALS_A_CHUNK = 65_536, 2_048
+_ADDED_BYTES = 16  # likewise, for each added column
+_GAMES_A_CHUNK, _TRACED_DEALS_A_CHUNK, _COLUMNS_A_CHUNK = 65_536, 2_048, 16
+_PILOT_GAMES = 256
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Simulation:
     seed: int
     games: int
     level: str
+    asked: Asked
     records: PathLike | None
     jobs: int | None
     cluster: Any
@@ -60,12 +65,12 @@ class Simulation:
         """What is needed to repeat it."""
         about = envelope(self.seed, self.games, self.table.rules, self.table.sides, 0)
         del about["timing"]
-        return {"level": self.level, **about}
+        return {"level": self.level, **self.asked.about(), **about}
 
-    def frame(self) -> pd.DataFrame:
+    def frame(self, named_sets: bool = False) -> pd.DataFrame:
         self._refuse_what_would_not_fit()
-        with self.chunks() as chunks:
-            frame = _game_frame(chunks, self.games) if self.level == "game" else _frame(chunks)
+        with self.chunks(named_sets) as chunks:
+            frame = _game_frame(chunks, self.games) if self.level == "game" else _frame(chunks, self.level)
         frame.attrs.update(self.about().items())
         return frame
 
@@ -78,21 +83,25 @@ class Simulation:
         suffix = Path(path).suffix.lower()
         if suffix not in (".csv", ".parquet"):
             raise InputError(message("simulate.rows_suffix", path=path))
-        with writing(path) as file, self.chunks() as chunks:
+        with writing(path) as file, self.chunks(named_sets=suffix == ".csv") as chunks:
             if suffix == ".csv":
                 exports.write_csv(chunks, file)
             else:
                 exports.write_parquet(chunks, file, self.about())
 
     @contextmanager
-    def chunks(self) -> Iterator[Iterator[pa.Table]]:
-        """The rows, a few thousand games at a time. Records are written as they pass."""
+    def chunks(self, named_sets: bool = False) -> Iterator[Iterator[pa.Table]]:
+        """The rows, a few thousand games at a time. Records are written as they pass.
+
+        An added column of sets holds numbers, or with `named_sets` the cards' names.
+        """
         if self.records is not None and Path(self.records).suffix.lower() in (".csv", ".parquet", ".toml"):
             raise InputError(message("simulate.records_suffix", path=self.records))
         recording = self.records is not None
         traced = recording or self.level != "game"
         largest = int(_TRACED_DEALS_A_CHUNK / _deals_a_game(self.table.rules)) if traced else _GAMES_A_CHUNK
-        task = partial(_play_chunk, self.table, self.seed, self.level, recording)
+        largest = max(1, largest // (1 + len(self.asked.columns) // _COLUMNS_A_CHUNK))
+        task = partial(_play_chunk, self.table, self.seed, self.level, self.asked, named_sets, recording)
         with ExitStack() as stack:
             file = None if self.records is None else stack.enter_context(writing(self.records))
             runner = stack.enter_context(Runner(self.jobs, self.cluster))
@@ -111,7 +120,11 @@ class Simulation:
         rules = self.table.rules
         deals = _deals_a_game(rules)
         rows_a_game = {"game": 1, "seat": rules.players * deals, "play": len(DECK) * deals}[self.level]
-        needed, free = self.games * rows_a_game * _ROW_BYTES[self.level], free_bytes()
+        row_bytes, free = _ROW_BYTES[self.level] + _ADDED_BYTES * len(self.asked.columns), free_bytes()
+        if self.asked.when is not None and self.games * rows_a_game * row_bytes > free:
+            *_, found = trace_with_columns(self.table, self.seed, range(_PILOT_GAMES), (), self.asked.when)
+            rows_a_game = len(found.rows) / _PILOT_GAMES
+        needed = self.games * rows_a_game * row_bytes
         if needed > free:
             sizes = {"rows": self.games * rows_a_game, "needed": needed / 1e9, "free": free / 1e9}
             raise InputError(message("simulate.too_many_rows", games=self.games, **sizes))
@@ -121,6 +134,8 @@ def plan(
     a: SideLike,
     b: SideLike,
     level: str,
+    columns: ColumnsLike,
+    when: str | None,
     records: PathLike | None,
     rules: RulesLike,
     games: int | str | None,
@@ -130,7 +145,9 @@ def plan(
 ) -> Simulation:
     table = Table(as_rules(rules), (side(a), side(b)))
     level = parse_name(level, _ROW_BYTES, "level")
-    return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, records, jobs, cluster)
+    if (wanted := asked(columns, when)) and level != "play":
+        raise InputError(message("simulate.needs_plays", level=level))
+    return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, wanted, records, jobs, cluster)
 
 
 @noting_reads()
@@ -139,6 +156,8 @@ def simulate(
     b: SideLike,
     *,
     level: str = "game",
+    columns: ColumnsLike = None,
+    when: str | None = None,
     out: PathLike | None = None,
     records: PathLike | None = None,
     rules: RulesLike = None,
@@ -151,8 +170,11 @@ def simulate(
 
     With `out`, a .csv or .parquet file, the rows are streamed there instead, and None is returned. With `records`, each
     game is also written to that file as a line of JSON.
+
+    At the level "play", `columns` adds expressions of `measure` by name, and `when` keeps only the rows where it holds.
+    A set of cards is then a number, which `card_array` unpacks, or in CSV the cards' names.
     """
-    simulation = plan(a, b, level, records, rules, games, seed, jobs, cluster)
+    simulation = plan(a, b, level, columns, when, records, rules, games, seed, jobs, cluster)
     if out is None:
         return simulation.frame()
     simulation.save(out)
@@ -164,16 +186,21 @@ def _deals_a_game(rules: Rules) -> float:
     return max(1, 2.2 * rules.target / (len(SUITS) * sum(rules.card_points) + rules.ultimas))
 
 
-def _play_chunk(table: Table, seed: int, level: str, recording: bool, games: range) -> tuple[pa.Table, bytes]:
+def _play_chunk(
+    table: Table, seed: int, level: str, wanted: Asked, named_sets: bool, recording: bool, games: range
+) -> tuple[pa.Table, bytes]:
     if level == "game" and not recording:
         return rows.game_rows(play(table, seed, games), games), b""
-    summary, traced = trace(table, seed, games)
+    if wanted:
+        summary, traced, found = trace_with_columns(table, seed, games, list(wanted.columns.values()), wanted.when)
+        added = zip(wanted.columns, (each.kind for each in wanted.columns.values()), found.values, strict=True)
+        chunk = rows.play_rows(summary, Deals(traced, table.rules), table, found.rows, added, named_sets)
+    else:
+        summary, traced = trace(table, seed, games)
+        make = rows.seat_rows if level == "seat" else rows.play_rows
+        chunk = rows.game_rows(summary, games) if level == "game" else make(summary, Deals(traced, table.rules), table)
     records = records_of(summary, traced, table.rules) if recording else ()
-    lines = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
-    if level == "game":
-        return rows.game_rows(summary, games), lines
-    make = rows.seat_rows if level == "seat" else rows.play_rows
-    return make(summary, Deals(traced, table.rules), table), lines
+    return chunk, "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
 
 
 def _game_frame(chunks: Iterable[pa.Table], games: int) -> pd.DataFrame:
@@ -191,6 +218,6 @@ def _game_frame(chunks: Iterable[pa.Table], games: int) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _frame(chunks: Iterable[pa.Table]) -> pd.DataFrame:
+def _frame(chunks: Iterable[pa.Table], level: str) -> pd.DataFrame:
     frame: pd.DataFrame = pa.concat_tables(chunks).to_pandas(split_blocks=True, self_destruct=True)
-    return frame.astype({"arrastre_trumps": "Int16"}) if "arrastre_trumps" in frame else frame
+    return frame.astype({"arrastre_trumps": "Int16"}) if level == "seat" else frame

@@ -1,12 +1,13 @@
 """The raw data of simulated games: a row for each game, for each seat and deal, or for each card played."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from guinote.engine.compiler.syntax import Kind
 from guinote.engine.game import card_arrays
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS
 from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, card_map
@@ -25,6 +26,10 @@ GAME_COLUMNS = {
     **dict.fromkeys(["cuarenta", "ultimas"], LABEL),
 }
 MAY_BE_NOBODY = ("cuarenta", "ultimas")
+PLAY_COLUMNS = (
+    *("game", "deal", "trick", "position", "seat", "side", "card", "rule", "is_trump", "arrastre"),
+    *("trick_winner", "trick_points", "cante_points", "score_0", "score_1", "winner", "won"),
+)
 
 # Whoever plays, these are the first categories of the column `rule`.
 _UNNAMED_RULES = {BY_DEFAULT: "(lowest card)", BY_SEARCH: "(search)", BY_PYTHON: "(Python function)"}
@@ -80,11 +85,27 @@ def seat_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
     )
 
 
-def play_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Table:
-    trace = deals.trace
-    played = trace.card >= 0
-    row, trick, position = np.nonzero(played)
-    seat, card, taker = deals.seat[played], trace.card[played], trace.winner[row, trick]
+def play_rows(
+    summary: Mapping[str, Array],
+    deals: Deals,
+    table: Table,
+    kept: Array | None = None,
+    added: Iterable[tuple[str, Kind, Array]] = (),
+    named_sets: bool = False,
+) -> pa.Table:
+    """The cards played, or those at the places `kept` among them. Each column `added` has a value for each of these."""
+    trace, figures, rule = deals.trace, table.rules.figures, reasons(deals, table)
+    row, trick, position = np.nonzero(trace.card >= 0)
+    if kept is not None:
+        row, trick, position, rule = row[kept], trick[kept], position[kept], rule.take(kept)
+    seat, card, taker = deals.seat[row, trick, position], trace.card[row, trick, position], trace.winner[row, trick]
+    trump = trace.trump[row]
+
+    def column(kind: Kind, values: Array) -> Any:
+        if kind is not Kind.SET:
+            return values
+        return _hands(values, trump, figures) if named_sets else card_arrays.CardMaps(trump, figures).real(values)
+
     winner = summary["winner"][trace.game[row] - trace.game[0]]
     return pa.table(
         {
@@ -94,8 +115,8 @@ def play_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
             "position": _labels(position + 1),
             "seat": _labels(seat),
             "side": _labels(seat % 2),
-            "card": _cards(card, trace.trump[row], table.rules.figures),
-            "rule": reasons(deals, table),
+            "card": _cards(card, trump, figures),
+            "rule": rule,
             "is_trump": card % len(SUITS) == TRUMP_SUIT,
             "arrastre": trick >= deals.draws,
             "trick_winner": _labels(taker),
@@ -105,6 +126,7 @@ def play_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Ta
             "score_1": deals.score[row, trick, 1],
             "winner": _labels(winner),
             "won": winner == seat % 2,
+            **{name: column(kind, values) for name, kind, values in added},
         }
     )
 
@@ -132,12 +154,8 @@ def _cards(cards: Array, trump: Array, figures: str) -> pa.DictionaryArray:
 
 
 def _hands(hands: Array, trump: Array, figures: str) -> Any:
-    return names_of(card_arrays.real_sets(hands, trump, figures), figures)
-
-
-def names_of(sets: Array, figures: str) -> Any:
-    """Each set of real cards as their names with spaces between them, by suit and weakest first."""
-    cards = card_map(0, figures)
+    """Each set of kernel cards as real names with spaces between them, by suit and weakest first."""
+    sets, cards = card_arrays.CardMaps(trump, figures).real(hands), card_map(0, figures)
     order = np.array(cards.real)[list(cards.hand_order)]
     offsets = np.concatenate([[0], np.cumsum(np.bitwise_count(sets), dtype=np.int32)])
     names = _CARD_NAMES.take(order).take(np.flatnonzero(card_arrays.unpacked(sets)[:, order]) % len(DECK))

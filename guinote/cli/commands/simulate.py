@@ -20,6 +20,15 @@ def simulate(
         str,
         typer.Option(metavar="game|seat|play", help="A row for each game, each seat and deal, or each card played."),
     ] = "game",
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--column", metavar="NAME=EXPR", help="With --level play, add an expression as a column; repeatable."
+        ),
+    ] = None,
+    when: Annotated[
+        str | None, typer.Option(metavar="COND", help="With --level play, keep only the cards played when this holds.")
+    ] = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the rows to a .csv or .parquet file.")] = None,
     records: Annotated[str | None, typer.Option(metavar="FILE", help="Write each game to a .jsonl file.")] = None,
     rules: flags.RulesFlag = None,
@@ -43,7 +52,8 @@ def simulate(
     from guinote.analysis.output import exports
     from guinote.analysis.output.destinations import is_stdout
 
-    simulation, start = plan(*sides, level, records, table_rules, games, seed, jobs, cluster), time.perf_counter()
+    simulation = plan(*sides, level, columns, when, records, table_rules, games, seed, jobs, cluster)
+    start = time.perf_counter()
 
     def about() -> dict[str, object]:
         return {**simulation.about(), "timing": {"seconds": round(time.perf_counter() - start, 3)}}
@@ -57,12 +67,12 @@ def simulate(
         else:
             print_text(message("simulate.wrote", files=files, about=simulation))
     elif as_json:
-        with simulation.chunks() as chunks:
+        with simulation.chunks(named_sets=True) as chunks:
             exports.write_json(chunks, stdout().buffer, about)
     elif stdout().isatty():
         first = replace(simulation, games=min(simulation.games, _PREVIEWED_GAMES))
-        print_text(message("simulate.preview", rows=first.frame(), about=first))
+        print_text(message("simulate.preview", rows=first.frame(named_sets=True), about=first))
     else:
-        with simulation.chunks() as chunks:
+        with simulation.chunks(named_sets=True) as chunks:
             exports.write_csv(chunks, stdout().buffer)
         print_aside(str(simulation))
