@@ -4,11 +4,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from guinote.engine.compiler.recipe import Recipe, split_overrides
+from guinote.engine import limits
+from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError, quoted
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.policy.marks import recipe_under
 from guinote.engine.policy.policy import Policy, overridden, read_policy
-from guinote.engine.policy.sources import PYTHON_SPEC, find, find_from_file, from_file
+from guinote.engine.policy.sources import PYTHON_SPEC, bundled_only, find, find_from_file, from_file
 from guinote.engine.policy.user_code import CallableChoice, Choose, FileChoice
 
 _PEEK_LABELS = {"none": "", "partner": " (peeks at partner)", "all": " (peeks)"}
@@ -46,7 +48,7 @@ def side(spec: SideLike) -> Side:
         return Side(tuple(map(_policy, _partners(spec))))
     if callable(spec):
         choice = CallableChoice(spec)
-        return Side((Policy(choice.name, "", Recipe(), choice),))
+        return Side((Policy(choice.name, "", recipe_under(choice.function), choice),))
     raise InputError(f"{quoted(spec)} is not a policy. Give a bundled name, a path, a Policy or a function.")
 
 
@@ -56,9 +58,39 @@ def policy_in_file(spec: str, folder: Path) -> Policy:
     return overridden(read_policy(find_from_file(name, folder)), overrides)
 
 
+def bundled_side(spec: str) -> Side:
+    """As `side`, for a name from someone who may neither read files nor run Python."""
+    with bundled_only():
+        return Side(tuple(policy_in_file(partner, Path()) for partner in _split(spec)))
+
+
+def policy_from_text(text: str, name: str) -> Policy:
+    """As `Policy.from_toml`, likewise."""
+    with bundled_only():
+        return Policy.from_toml(text, name)
+
+
 def _partners(spec: str) -> list[str]:
-    """Split at `+`, unless it is part of the path of a file that exists."""
-    if "+" not in spec or (os.path.isfile(spec.partition(":")[0]) and "+" not in spec.partition(":")[2]):
+    """Split at `+`, but not inside the path of a file that exists."""
+    if "+" not in spec or _is_file(spec):
+        return [spec]
+    cuts = [[spec[:at], spec[at + 1 :]] for at, mark in enumerate(spec[: limits.EXPRESSION_LENGTH]) if mark == "+"]
+    for cut in cuts:
+        if all(part.strip() and ("+" not in part or _is_file(part)) for part in cut):
+            # Of `a+b/mine.toml`, where that folder exists, it is the file that is missing.
+            in_folder = "+" in (folder := os.path.dirname(spec)) and os.path.isdir(os.path.expanduser(folder))
+            return [spec] if in_folder else cut
+    return _split(spec)
+
+
+def _is_file(spec: str) -> bool:
+    """Whether this is a file's path, with any function and overrides after it. A drive has a colon, too."""
+    ends = [*(at for at, mark in enumerate(spec[: limits.EXPRESSION_LENGTH]) if mark == ":"), len(spec)]
+    return any("+" not in spec[end:] and os.path.isfile(os.path.expanduser(spec[:end].strip())) for end in ends)
+
+
+def _split(spec: str) -> list[str]:
+    if "+" not in spec:
         return [spec]
     partners = spec.split("+")
     if len(partners) != 2 or not all(map(str.strip, partners)):
@@ -70,7 +102,7 @@ def _policy(spec: str) -> Policy:
     name, overrides = split_overrides(spec)
     if python := PYTHON_SPEC.fullmatch(name):
         choice = FileChoice.read(python["path"], python["function"] or "choose")
-        policy = Policy(f"{Path(choice.path).name}:{choice.name}", "", Recipe(), choice)
+        policy = Policy(f"{Path(choice.path).name}:{choice.name}", "", recipe_under(choice.function), choice)
     elif ":" in os.path.basename(name) and not os.path.isfile(name):
         raise InputError(f"{quoted(spec)}: after `:` come overrides of the form KEY=VALUE, as in casual:memory=none.")
     else:

@@ -13,6 +13,7 @@ from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.compiler.syntax import Expr, Strategy
 from guinote.engine.errors import InputError, InputWarning, quoted
 from guinote.engine.inputs.spelling import folded
+from guinote.engine.policy.marks import mark_of
 from guinote.engine.policy.sources import PolicyText, resolved
 from guinote.engine.policy.user_code import PythonChoice
 
@@ -33,7 +34,9 @@ class Policy:
     _warnings: list[str] = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        if self._function and (self._recipe.rules or self._recipe.worlds):
+        if self._function and (
+            self._recipe.worlds or (self._recipe.rules and not mark_of(self._function.function, "extends"))
+        ):
             raise InputError(f"{self.name}: a Python policy cannot have [[play]] rules or `worlds`. Use a TOML one.")
         strategy, doubts = check(self._recipe)
         object.__setattr__(self, "_strategy", strategy)

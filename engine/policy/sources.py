@@ -3,6 +3,9 @@
 import json
 import os
 import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +25,7 @@ BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "master"
 PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
 
 _BUNDLED_FOLDER = Path(__file__).parent / "bundled"
+_files_barred = ContextVar("files_barred", default=False)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,24 @@ class Resolved:
     recipe: Recipe
 
 
+@contextmanager
+def bundled_only() -> Iterator[None]:
+    """Meanwhile a policy may name only what is bundled, and no error tells whether a file exists."""
+    token = _files_barred.set(True)
+    try:
+        yield
+    finally:
+        _files_barred.reset(token)
+
+
+def _refuse_if_barred(name: str, bundled: Collection[str]) -> None:
+    if _files_barred.get() and folded(name) not in bundled:
+        raise InputError(message("policy.not_bundled", name=quoted(name), suggestion=suggestion(folded(name), bundled)))
+
+
 def find(name: str, folder: Path) -> PolicyText:
     """The bundled policy of this name, or else the file at this path from `folder`."""
+    _refuse_if_barred(name, BUNDLED)
     if folded(name) in BUNDLED:
         name = folded(name)
         return PolicyText(read_text(_BUNDLED_FOLDER / f"{name}.toml"), name, name)
@@ -63,6 +83,9 @@ def find(name: str, folder: Path) -> PolicyText:
 
 def find_from_file(name: str, folder: Path) -> PolicyText:
     """As `find`, for a name that a file gives: it can run no Python, and cannot make us wait on a pipe."""
+    _refuse_if_barred(name, BUNDLED)
+    if folded(name) in BUNDLED:
+        return find(name, folder)
     if PYTHON_SPEC.fullmatch(name):
         raise InputError(f"{quoted(name)} is Python, which a file may not run. Name a bundled policy or a .toml file.")
     path = path_from(folder, name)
@@ -86,6 +109,7 @@ def find_nets(name: str, folder: Path) -> tuple["Net", ...]:
     """The bundled nets of this name, or else the one in the file at this path from `folder`."""
     from guinote.engine.nets.file import read_net
 
+    _refuse_if_barred(name, BUNDLED_NETS)
     if folded(name) in BUNDLED_NETS:
         return tuple(read_net(_BUNDLED_FOLDER / file, folded(name)) for file in BUNDLED_NETS[folded(name)])
     path = path_from(folder, name)

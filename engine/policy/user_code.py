@@ -1,10 +1,11 @@
 """Policies that are Python functions: loading them, sending them to workers, and finding the user's line."""
 
 import inspect
+import os
 import re
 import sys
 import traceback
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,10 +13,13 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from guinote.engine.errors import InputError, quoted, suggestion
+from guinote.engine.errors import InputError, error_at, quoted, suggestion
 from guinote.engine.inputs.files import read_text
+from guinote.engine.messages import Message, Text, message, within
+from guinote.engine.policy.bound_values import code_of, hidden_in
+from guinote.engine.policy.own_imports import Folder, folder_at
 
-Choose = Callable[[Any], str | Set[str]]
+Choose = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
@@ -25,27 +29,34 @@ class FileChoice:
     path: str
     source: str
     name: str
+    folder: str = ""  # where it was read, whatever the working folder is later
 
     @classmethod
     def read(cls, path: str, name: str) -> "FileChoice":
         """Run the file, and check that it has the function."""
-        choice = cls(path, read_text(path), name)
+        choice = cls(path, read_text(path), name, _folder_of(path))
         _check_signature(choice.function, f"{path}:{name}")
         return choice
 
     @property
     def function(self) -> Choose:
-        members = vars(_module(self.path, self.source))
+        members = vars(_module(self.path, self.source, self._home))
         if not callable(function := members.get(self.name)):
             functions = (name for name, member in members.items() if inspect.isfunction(member))
-            raise InputError(
-                f"{self.path}: there is no function {quoted(self.name)}. {suggestion(self.name, functions)}"
+            raise error_at(
+                self.path,
+                message("policy.no_function", name=quoted(self.name), suggestion=suggestion(self.name, functions)),
             )
         return function
 
     @property
     def identity(self) -> str:
-        return f"{self.name} {self.source}"
+        """Its text, and that of the modules beside it that it imports."""
+        return f"{self.name} {self.source}{self._home.sources(self.source) or ''}"
+
+    @property
+    def _home(self) -> Folder:
+        return folder_at(self.folder if os.path.isdir(self.folder) else _folder_of(self.path))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,19 +79,15 @@ class CallableChoice:
         code = _underlying(self.function)
         parts: list[object] = [self.name, self.function, getattr(self.function, "__dict__", None)]
         if inspect.isfunction(code):
-            constants = [constant for constant in code.__code__.co_consts if not inspect.iscode(constant)]
-            parts += [constants, code.__code__.co_names, code.__defaults__]
-            with suppress(ValueError):
-                parts += [cell.cell_contents for cell in code.__closure__ or ()]
-            with suppress(OSError):
-                parts.append(inspect.getsource(code))
+            parts += code_of(code)
+        parts += hidden_in(self.function, code)
         return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(parts))
 
 
 PythonChoice = FileChoice | CallableChoice
 
 
-def return_line(function: Choose, view: object) -> str:
+def return_line(function: Choose, view: object) -> Text:
     """The line from which a function returns, as `mine.py, line 3`, found by calling it again."""
     code = getattr(_underlying(function), "__code__", None)
     if code is None:
@@ -98,32 +105,40 @@ def return_line(function: Choose, view: object) -> str:
             function(view)
     finally:
         sys.setprofile(before)
-    return f"{code.co_filename}, line {lines[-1]}"
+    return _line(code.co_filename, lines[-1])
 
 
-def failure(error: BaseException) -> str:
+def failure(error: BaseException) -> Text:
     """An exception caught from a call of the user's code, with the last line that it passed in their file."""
     frames = traceback.extract_tb(error.__traceback__)[1:]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
-    place = f"{own[-1].filename}, line {own[-1].lineno}: " if own else ""
-    return f"{place}{type(error).__name__}: {error}"
+    what = f"{type(error).__name__}: {error}"
+    return message("common.located", where=_line(own[-1].filename, own[-1].lineno), problem=what) if own else what
+
+
+def _line(path: str, number: int | None) -> Message:
+    return within(path, message("common.line", number=number))
 
 
 @cache
-def _module(path: str, source: str) -> ModuleType:
+def _module(path: str, source: str, folder: Folder) -> ModuleType:
     module = ModuleType(f"guinote_policy_{_module.cache_info().currsize}")
     module.__file__ = path
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    sys.path.append(str(Path(path).resolve().parent))  # last, so that the user's files shadow no library
+    vars(module)["__builtins__"] = folder.builtins
     try:
         code = compile(source, path, "exec")
     except SyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: {type(error).__name__}: {error.msg}") from None
+        raise error_at(_line(path, error.lineno), f"{type(error).__name__}: {error.msg}") from None
     try:
         exec(code, vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(failure(error)) from error
     return module
+
+
+def _folder_of(path: str) -> str:
+    return str(Path(path).expanduser().resolve().parent)
 
 
 def _underlying(function: Any) -> Any:
@@ -139,4 +154,4 @@ def _check_signature(function: Choose, name: str) -> None:
     try:
         inspect.signature(function).bind(None)
     except (TypeError, ValueError):
-        raise InputError(f"{name}: a Python policy takes one argument. Write it as `def choose(view):`.") from None
+        raise error_at(name, message("policy.one_argument")) from None

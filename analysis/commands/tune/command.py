@@ -26,6 +26,7 @@ from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import parse_seed
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
@@ -110,6 +111,7 @@ class Tuning(Result):
         )
 
 
+@noting_reads()
 def tune(
     policy: SideLike,
     *,
@@ -131,7 +133,8 @@ def tune(
     first = Draft(_subject(original, discover))
     rules, rivals, source = as_rules(rules), _rivals(original, against), _source(policy)
     count = games_to_play(games, [Table(rules, (original, rival)) for rival in rivals])
-    with nullcontext() if out is None else replacing(_checked(out, source)) as temporary:
+    in_place = [source.path] if source.path else []
+    with nullcontext() if out is None else replacing(_checked(out, source), updates=in_place) as temporary:
         with Runner(jobs, cluster) as runner:
             trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), "Measuring the gain")
             draft = _improved(first, trials, discover)
