@@ -4,7 +4,6 @@ The manual's table of limits is made from these lines, comments included.
 """
 
 FILE_BYTES = 1_000_000  # bytes in a policy, rules, maxim or position file, or in one record
-RECORDS_BYTES = 256_000_000  # bytes in a file of records
 REFUSED_RECORDS = 1_000  # refused records, after which the rest of a file is not read
 KEY_PARTS = 16  # parts in a dotted TOML key
 NET_BYTES = 16_000_000  # bytes in a net file, packed or unpacked

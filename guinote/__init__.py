@@ -27,6 +27,7 @@ _HOMES = {
     "policies": "guinote._bundled",
     "report": "guinote.reports.book",
     "replay": "guinote.analysis.commands.replay",
+    "review": "guinote.analysis.commands.review.command",
     "rules": "guinote._bundled",
     "show": "guinote.analysis.commands.show",
     "simulate": "guinote.analysis.commands.simulate.command",
@@ -47,6 +48,7 @@ if _typing.TYPE_CHECKING:
     from guinote.analysis.commands.compare import compare as compare
     from guinote.analysis.commands.env.command import env as env
     from guinote.analysis.commands.replay import replay as replay
+    from guinote.analysis.commands.review.command import review as review
     from guinote.analysis.commands.show import show as show
     from guinote.analysis.commands.simulate.card_array import card_array as card_array
     from guinote.analysis.commands.simulate.command import simulate as simulate

@@ -1,12 +1,17 @@
 """The engine's rules of a trick, asked with the names of real cards."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from guinote.engine.errors import InputError, located
-from guinote.engine.game import tricks
-from guinote.engine.game.card_sets import suit_of
-from guinote.engine.game.cards import card_name, parse_cards, parse_suit, to_kernel
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.cards import card_map, card_name, card_set, parse_cards, parse_suit
+from guinote.engine.game.rules import Rules, RulesLike, as_rules
+from guinote.engine.messages import message
+
+if TYPE_CHECKING:
+    from guinote.engine.play.block import GivenDeal
 
 
 def legal_cards(
@@ -15,38 +20,35 @@ def legal_cards(
     """The cards of `hand`, in its order, that may be played in the arrastre after the cards of `trick`."""
     table = as_rules(rules)
     suit = parse_suit(trump)
-    held, played = _read(hand, "hand", suit), _read(trick, "trick", suit)
+    held, played = _read(hand, "hand", suit, table), _read(trick, "trick", suit, table)
     if len(played) >= table.players:
-        raise InputError(f"trick: it is complete, with {table.players} players. Give only the cards before this one.")
+        raise InputError(message("positions.trick_complete", players=table.players))
     if both := [name for name in held if name in played]:
-        raise InputError(f"{both[0]} is both in the hand and in the trick. Keep one.")
-    if not played or not table.arrastre:
-        return list(held)
-    cards = list(played.values())
-    best = _winner(cards)
-    partner_winning = best == len(cards) - 2
-    beating = tricks.beaters(cards[best])
-    legal = tricks.legal_cards(sum(held.values()), suit_of(cards[0]), beating, partner_winning, table)
-    return [name for name, card in held.items() if card & legal]
+        raise InputError(message("positions.held_and_played", card=both[0]))
+    legal = int(_last_trick(table, list(played.values()), held.values()).legal[0])
+    return [name for name, card in held.items() if legal >> card & 1]
 
 
-def trick_winner(cards: str | Iterable[str], trump: str) -> int:
-    """The position, from 0, of the card that holds a trick, whole or in progress."""
-    played = _read(cards, "trick", parse_suit(trump))
-    if not 1 <= len(played) <= 4:
-        raise InputError(f"trick: it has {len(played)} cards. Give from one to four, in order of play.")
-    return _winner(list(played.values()))
+def trick_winner(cards: str | Iterable[str], trump: str, rules: RulesLike = None) -> int:
+    """The position, from 0, of the card that holds a trick, whole or in progress. Of the `rules`, `figures` counts."""
+    table = as_rules(rules).replace(players=4)
+    played = _read(cards, "trick", parse_suit(trump), table)
+    if not 1 <= len(played) <= table.players:
+        raise InputError(message("positions.trick_cards", cards=len(played)))
+    return _last_trick(table, list(played.values())).holder
 
 
-def _read(cards: str | Iterable[str], what: str, trump: int) -> dict[str, int]:
-    """Each card's name, and the kernel's set of it alone."""
+def _read(cards: str | Iterable[str], what: str, trump: int, rules: Rules) -> dict[str, int]:
+    """Each card's name, and the kernel's card."""
     with located(what):
-        return {card_name(card): 1 << to_kernel(card, trump) for card in parse_cards(cards)}
+        return {card_name(card): card_map(trump, rules.figures).kernel[card] for card in parse_cards(cards)}
 
 
-def _winner(cards: list[int]) -> int:
-    best = 0
-    for position, card in enumerate(cards):
-        if card & tricks.beaters(cards[best]):
-            best = position
-    return best
+def _last_trick(rules: Rules, played: list[int], next_hand: Iterable[int] = ()) -> GivenDeal:
+    from guinote.engine.play.block import GivenDeal  # a mistake in the cards need not wait for the kernel
+
+    deal = GivenDeal.midway(rules, 40 // rules.players - 1)
+    deal.hold(len(played), card_set(next_hand))
+    for card in played:
+        deal.play(card)
+    return deal

@@ -7,11 +7,13 @@ from functools import partial
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from guinote.engine.errors import InputError
+from guinote.engine.errors import error_at
 from guinote.engine.game.cards import card_name
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.messages import message, say
 from guinote.engine.records.format import parse_record
+from guinote.engine.records.history import record_of
 from guinote.engine.records.positions import is_typed
 from guinote.engine.records.reader import Source, answers
 
@@ -41,6 +43,10 @@ class Game:
         unfinished = {"to_play": self.to_play, "legal": self.legal} if self.winner is None else {}
         return {"winner": self.winner, "score": self.score, **unfinished}
 
+    def to_record(self) -> dict[str, Any]:
+        """The game as a record, which `replay`, `advise` and `review` read. They also take the game itself."""
+        return record_of(self.rules, self._deals, self.winner, self.score)
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each card played, with the hand that it came from and the score after its trick."""
         import pandas as pd
@@ -64,23 +70,28 @@ class Game:
 
         scores = [(0, 0), *(trick.score for deal in self._deals for trick in deal.tricks if trick.winner is not None)]
         series = {
-            f"side {side}": {float(tricks): Estimate(*[score[side]] * 3) for tricks, score in enumerate(scores)}
+            say("story.side", side=side): {
+                float(tricks): Estimate(*[score[side]] * 3) for tricks, score in enumerate(scores)
+            }
             for side in (0, 1)
         }
         chart = Lines(
-            self._outcome(), "Points", "Tricks played", series, number="{:g}".format, reference=self.rules.target
+            self._outcome(),
+            say("story.points"),
+            say("story.tricks_played"),
+            series,
+            number="{:g}".format,
+            reference=self.rules.target,
         )
         return drawn(chart, path)
 
     def _outcome(self) -> str:
         """How the game ended, or where it stands."""
         if self.winner is not None:
-            how = " with a tute, at" if self._deals[-1].tricks[-1].recorded.tute is not None else ""
-            return f"Side {self.winner} wins{how} {self.score[self.winner]} to {self.score[1 - self.winner]}."
-        standing = f"Unfinished: side 0 has {self.score[0]} and side 1 has {self.score[1]}."
-        if self.to_play is None:
-            return f"{standing} A deal is due."
-        return f"{standing} Seat {self.to_play} may play {' '.join(self.legal)}."
+            key = "story.wins" if self._deals[-1].tricks[-1].recorded.tute is None else "story.wins_by_tute"
+            return say(key, side=self.winner, ours=self.score[self.winner], theirs=self.score[1 - self.winner])
+        key = "story.deal_due" if self.to_play is None else "story.to_play"
+        return say(key, first=self.score[0], second=self.score[1], seat=self.to_play, cards=" ".join(self.legal))
 
     def __str__(self) -> str:
         from guinote.analysis.output.narration import story
@@ -94,9 +105,10 @@ class Game:
         return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(str(self))}</pre>'
 
 
-def replayed(value: object, where: str, options: Mapping[str, Any]) -> Game:
+def replayed(value: object, where: object, options: Mapping[str, Any]) -> Game:
     if is_typed(value):
-        raise InputError(f"{where}: this is a typed position, not a record of a game. Give it to `advise`.")
+        is_game = isinstance(value, Mapping) and "dealt" in value
+        raise error_at(where, message("story.typed_game" if is_game else "story.typed"))
     record = parse_record(value, where, options)
     from guinote.engine.records.referee import refereed  # a record that cannot be read need not wait for the kernel
 

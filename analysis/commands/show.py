@@ -11,6 +11,7 @@ from guinote.engine import limits
 from guinote.engine.errors import located
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_seed, parse_whole
+from guinote.engine.messages import message, say
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.records.format import parse_record, records_of
@@ -25,7 +26,7 @@ class SimulatedGame(Game):
         start = time.perf_counter()
         summary, traced = trace(table, seed, range(game, game + 1))
         (self._record,) = records_of(summary, traced, table.rules)
-        where = f"game {game}"
+        where = message("records.game", number=game)
         names = reasons(Deals(traced, table.rules), table).to_pylist()
         super().__init__(refereed(parse_record(self._record, where, {}), where), names)
         self.seed, self.game = seed, game
@@ -37,9 +38,10 @@ class SimulatedGame(Game):
         return {**self._record, "reasons": list(self._reasons), "game": self.game, **about}
 
     def __str__(self) -> str:
-        seats = ["seats 0 and 2", "seats 1 and 3"] if self.rules.players == 4 else ["seat 0", "seat 1"]
-        sides = [f"Side {number} ({seats[number]}): {printable(each.name)}" for number, each in enumerate(self._sides)]
-        return "\n".join([f"Game {self.game}. Rules: {self.rules}. Seed: {self.seed}.", *sides, "", super().__str__()])
+        key, names = "story.pair" if self.rules.players == 4 else "story.single", (each.name for each in self._sides)
+        sides = [say(key, side=number, partner=number + 2, name=printable(name)) for number, name in enumerate(names)]
+        title = say("story.game", game=self.game, rules=self.rules, seed=self.seed)
+        return "\n".join([title, *sides, "", super().__str__()])
 
     __repr__ = __str__
 

@@ -16,7 +16,7 @@ from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import WORDS, Clock
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import NOBODY, holds_tute
+from guinote.engine.game.scoring import NOBODY, holds_tute, may_sing
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import batches, deal_loop, interpreter
 from guinote.engine.kernel import layout as at
@@ -28,6 +28,30 @@ from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Batch, Columns, Grid, Log, Numbers, Program, new_block
 
 NO_LOG: Log = np.empty((0, LANES), np.int16)
+
+
+class Layouts(NamedTuple):
+    """Ways in which the hidden cards may lie between two tricks, a row each.
+
+    From `played` on, the fields are for a deal whose past is not known either.
+    """
+
+    hands: Grid  # [layout, seat]
+    stock: Grid  # [layout, place]: the face-down cards, in the order drawn
+    keys: Numbers  # what the players' chance is drawn from
+    played: Grid | None = None  # [layout, seat]
+    last_trick: Numbers | None = None
+    shown: Numbers | None = None
+    score: Grid | None = None  # [layout, side]
+    cante_points: Grid | None = None
+    mano: Numbers | None = None
+
+    def rows(self, which: slice | Numbers) -> "Layouts":
+        return self._make(None if field is None else field[which] for field in self)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Layouts"]) -> "Layouts":
+        return cls._make(None if field[0] is None else np.concatenate(field) for field in zip(*parts, strict=True))
 
 
 class Block:
@@ -65,7 +89,7 @@ class Block:
     @property
     def seats(self) -> Numbers:
         """Whose turn it is in each lane."""
-        seats: Numbers = (self.columns[at.LEADER] + self.position) % self.rules.players
+        seats: Numbers = self.columns[at.LEADER] + self.position & self.rules.players - 1
         return seats
 
     @property
@@ -90,14 +114,49 @@ class Block:
         other.columns[:] = self.columns
         return other
 
-    def under(self, program: Program, lanes: int = LANES) -> "Block":
-        """A copy that another program plays on, from this moment's decision. Only the first so many lanes go on."""
+    def under(self, program: Program, lanes: int = LANES, layouts: Layouts | None = None) -> "Block":
+        """A copy that another program plays on, from this moment's decision. Only the first so many lanes go on.
+
+        Between tricks, `layouts` replace all that the players cannot see.
+        """
         other = Block(self.rules, program)
         other.columns[: at.REGISTERS] = self.columns[: at.REGISTERS]
         other.columns[at.WINNER, lanes:], other.columns[at.WILL_TUTE] = 0, -1
         other.deal, other.step, other.moment = self.deal, self.step, self.moment
+        if layouts is not None:
+            other._lay_out(layouts.rows(np.arange(LANES) % lanes))
         other.probe(program)
         return other
+
+    def _lay_out(self, layouts: Layouts) -> None:
+        columns, players, lanes = self.columns, self.rules.players, np.arange(LANES)
+        seats = (columns[at.LEADER] + np.arange(players)[:, None]) % players
+        columns[at.HAND : at.HAND + players] = layouts.hands[lanes, seats]
+        pack = np.zeros((LANES, 40), np.uint8)
+        pack[:, 39 - layouts.stock.shape[1] : 39] = layouts.stock
+        columns[at.PACK : at.PACK + 5] = pack.view(">i8").T
+        columns[at.KEY], columns[at.GAME], columns[at.SEATING] = layouts.keys, 0, layouts.keys & 2
+        if layouts.played is not None:
+            assert layouts.score is not None
+            assert layouts.cante_points is not None
+            assert layouts.mano is not None
+            columns[at.PLAYED], columns[at.LAST_TRICK] = layouts.played.sum(axis=1), layouts.last_trick
+            columns[at.PLAYED_BY : at.PLAYED_BY + players] = layouts.played[lanes, seats]
+            columns[at.SCORE : at.SCORE + 2], columns[at.SHOWN] = layouts.score.T, layouts.shown
+            columns[at.CANTE_POINTS : at.CANTE_POINTS + 2] = layouts.cante_points.T
+            columns[at.MANO], columns[at.NEXT_MANO] = layouts.mano, (layouts.mano + 1) % players
+
+    def play(self, card: int) -> None:
+        """Plays a card in every lane."""
+        self.columns[at.CHOICE] = 1 << card
+        self.proceed()
+
+    def answer(self, wanted: CardSet | Numbers = 0, tute: int | None = None) -> None:
+        """Ends a moment of declaring: `wanted` is some of `open_declarations`, and `tute` a seat that declares one."""
+        self.columns[at.WILL_SWAP], self.columns[at.WILL_SING] = np.where(wanted, -1, 0), wanted
+        self.columns[at.WILL_TUTE] = 0 if tute is None else 1 << tute
+        self.proceed()
+        self.columns[at.WILL_TUTE] = -1
 
     def proceed(self) -> None:
         """Carries out this moment's decision in every lane, and all that follows up to the next moment."""
@@ -106,6 +165,10 @@ class Block:
     def advance(self) -> None:
         """Goes on to the next card, leaving any declarations before it to the program."""
         self._go(deal_loop.WHOLE_DEAL, self.step + (not self.declaring))
+
+    def finish_trick(self) -> None:
+        """Carries out this moment's decision, and leaves all up to the next lead to the program."""
+        self._go(deal_loop.WHOLE_DEAL, (self.trick + 1) * self.rules.players)
 
     def finish(self) -> None:
         """Carries out this moment's decision, and leaves the rest of the deal to the program."""
@@ -120,6 +183,34 @@ class Block:
     def playing(self) -> NDArray[np.bool_]:
         """Whether each lane's game goes on."""
         return np.asarray(self.columns[at.WINNER] == NOBODY)
+
+    @property
+    def swapping(self) -> bool:
+        return self.moment == at.SWAPPING
+
+    @property
+    def winners(self) -> Numbers:
+        """The side that has won each lane's game, or NOBODY."""
+        return np.asarray(self.columns[at.WINNER])
+
+    @property
+    def scores(self) -> Grid:
+        """[side, lane]."""
+        return self.columns[at.SCORE : at.SCORE + 2]
+
+    @property
+    def leaders(self) -> Numbers:
+        """The seat that leads this trick in each lane, having won the last."""
+        return np.asarray(self.columns[at.LEADER])
+
+    @property
+    def next_manos(self) -> Numbers:
+        return np.asarray(self.columns[at.NEXT_MANO])
+
+    @property
+    def tricks_counted(self) -> Numbers:
+        """Goes up by one for each trick taken in a lane while its game goes on."""
+        return np.asarray(self.columns[at.TRICKS])
 
     @property
     def games(self) -> Numbers:
@@ -138,8 +229,8 @@ class Block:
 
     def lanes_of(self, side: int, partner: int | None = None, position: int | None = None) -> Numbers:
         """The unfinished lanes in which a side, or one of its mixed partnership, is to move or is at `position`."""
-        seats = self.seats if position is None else (self.columns[at.LEADER] + position) % self.rules.players
-        theirs = self.playing & (seats % 2 == side)
+        seats = self.columns[at.LEADER] + (self.position if position is None else position)  # not yet wrapped round
+        theirs = self.playing & (seats & 1 == side)
         if partner is not None:
             theirs &= partner_at(seats, self.columns[at.SEATING]) == partner
         return np.flatnonzero(theirs)
@@ -168,16 +259,16 @@ class Block:
     def declare(self, lanes: Numbers | int, position: int, wanted: Numbers | int) -> None:
         """Puts `wanted`, some of `open_declarations`, in place of what the program decided for that position."""
         offered = self.open_declarations(position)[lanes]
-        will = self.columns[at.WILL_SWAP if self.moment == at.SWAPPING else at.WILL_SING]
         if self.moment == at.SWAPPING:
-            will[lanes] = np.where(offered, np.where(wanted, -1, 0), will[lanes])
+            before = self.columns[at.WILL_SWAP, lanes]
+            self.columns[at.WILL_SWAP, lanes] = np.where(offered, np.where(wanted, -1, 0), before)
         else:
-            will[lanes] = will[lanes] & ~offered | wanted
+            self.columns[at.WILL_SING, lanes] = self.columns[at.WILL_SING, lanes] & ~offered | wanted
 
     def plays(self) -> tuple[Numbers, Numbers]:
         """[lane, step]: each card played in this deal so far, and its seat. The program must be `remembering`."""
         steps = np.arange(self.step)
-        played = self.columns.T[:, at.ORDER + (steps >> 3)] >> pack_shift(steps) & 255  # type: ignore[arg-type]
+        played = self.columns[at.ORDER + (steps >> 3)].T >> pack_shift(steps) & 255  # type: ignore[arg-type]
         return played & 63, played >> SEAT_SHIFT
 
     def probe(self, program: Program) -> Grid:
@@ -252,6 +343,30 @@ class GivenDeal(Block):
         self.columns[at.WINNER], self.columns[at.NEXT_MANO] = NOBODY, mano
         self._open(deal, NO_LOG)
 
+    @classmethod
+    def midway(
+        cls,
+        rules: Rules,
+        tricks: int,
+        leader: int = 0,
+        *,
+        trump: int = 0,
+        pinta: CardSet = 0,
+        sung: CardSet = 0,
+        vueltas: bool = False,
+        declaring: bool = False,
+    ) -> Self:
+        """A deal after so many `tricks` and their draws, whose hands are not known. It follows any cards played.
+
+        If `declaring`, it rests at the first declaration that could still follow the last trick.
+        """
+        deal = cls(rules, Shuffle(range(40), trump), leader, deal=int(vueltas))
+        deal.step = tricks * rules.players
+        deal.columns[at.PINTA], deal.columns[at.SUNG], deal.columns[at.SHOWN] = pinta, sung, 0
+        if declaring and tricks and may_sing(tricks - 1, deal.settings):
+            deal.moment = at.SWAPPING if pinta & deal.settings.swappable else at.SINGING
+        return deal
+
     def number(self, game: int, first_mano: int) -> None:
         """Says which game of a run this is, which seats a mixed partnership."""
         self.columns[at.GAME], self.columns[at.SEATING] = game, 2 * game - first_mano
@@ -313,18 +428,23 @@ class GivenDeal(Block):
         """The cards that a seat's play in the arrastre has shown it not to hold."""
         return self._read(at.LACKS + self.position_of(seat))
 
+    @property
+    def holder(self) -> int:
+        """The position of the card that holds this trick or, between tricks, held the last."""
+        return self._read(at.HOLDER)
+
     def open_tute(self, position: int) -> bool:
         """Whether the trick's winner (0) or their partner (2) could declare a tute."""
         may = self.moment == at.SINGING and self.rules.tute and position < 2 * self.settings.singers
         return bool(may and self.winner is None and holds_tute(self._read(at.HAND + position)))
 
-    def play(self, card: int) -> None:
-        """Plays a card, which must be legal."""
-        self.columns[at.CHOICE] = 1 << card
-        self.proceed()
+    def hold(self, seat: int, cards: CardSet, lacks: CardSet = 0) -> None:
+        """Gives a seat this hand, and lets all know what it `lacks`."""
+        self.columns[at.HAND + self.position_of(seat)], self.columns[at.LACKS + self.position_of(seat)] = cards, lacks
 
-    def answer(self, wanted: CardSet = 0, tute: int | None = None) -> None:
-        """Ends a moment of declaring: `wanted` is some of `open_declarations`, and `tute` a seat that declares one."""
-        self.columns[at.WILL_SWAP], self.columns[at.WILL_SING] = -bool(wanted), wanted
-        self.columns[at.WILL_TUTE] = 0 if tute is None else 1 << tute
-        self.proceed()
+    def blindfolded(self) -> Self:
+        """A copy without hands, stock or key: only what all at the table know."""
+        other = self.copy()
+        other.columns[at.PACK : at.HAND + 4] = other.columns[[at.LEGAL, at.KEY, at.GAME, at.SEATING]] = 0
+        return other
+

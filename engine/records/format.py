@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, quoted
-from guinote.engine.game.cards import DECK, SUITS, card_map, card_name, parse_card, parse_cards, parse_suit
+from guinote.engine.game.cards import DECK, card_map, card_name, parse_card, parse_cards, parse_suit
 from guinote.engine.game.rules import Rules, as_rules, nearest_preset
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import parse_whole
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 PROVENANCE = ("seed", "game", "games", "policies", "reasons", "version", "timing")  # `show` adds these to a record
-
-HAND_ORDER = [card_map(trump, "sota").hand_order for trump in range(len(SUITS))]
 
 
 def _parse_format(value: object) -> int:
@@ -134,11 +132,6 @@ def pack_of(deal: Deal, rules: Rules) -> list[int]:
     if missing := [card_name(card) for card in DECK if card not in cards]:
         raise InputError(message("records.missing", cards=" ".join(missing)))
     return cards
-
-
-def names_of(cards: int, trump: int) -> list[str]:
-    """The real names of a set of kernel cards, in HAND_ORDER."""
-    return card_map(trump, "sota").names_of(cards)
 
 
 def header_of(rules: Rules) -> dict[str, Any]:

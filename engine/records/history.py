@@ -1,10 +1,12 @@
 """What has happened in a game, as plain data: moves, tricks and deals, and the part of them that one seat sees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from guinote.engine.game.cards import SUITS, card_name
-from guinote.engine.records.format import Deal, Trick
+from guinote.engine.game.rules import Rules
+from guinote.engine.records.format import Deal, Trick, header_of
 
 
 class Declaration(NamedTuple):
@@ -90,6 +92,12 @@ class PlayedDeal:
             for each in self.tricks
         )
         return SeenDeal(self.recorded.dealer, card_name(self.recorded.pinta), tricks)
+
+
+def record_of(rules: Rules, deals: Sequence[PlayedDeal], winner: int | None, score: Sequence[int]) -> dict[str, Any]:
+    """A game so far, as JSON holds a record."""
+    ending = {} if winner is None else {"winner": winner, "score": list(score)}
+    return {**header_of(rules), "deals": [deal.written() for deal in deals], **ending}
 
 
 def _names(cards: list[int]) -> list[str]:

@@ -15,8 +15,18 @@ from guinote.engine.play.block import GivenDeal, Shuffle, shuffled
 from guinote.engine.play.driver import Dealer
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
-from guinote.engine.records.format import Cante, Deal, Trick, header_of, pack_of
-from guinote.engine.records.history import SWAP, TUTE, Declaration, Move, PlayedDeal, PlayedTrick, SeatView, cante_in
+from guinote.engine.records.format import Cante, Deal, Trick, pack_of
+from guinote.engine.records.history import (
+    SWAP,
+    TUTE,
+    Declaration,
+    Move,
+    PlayedDeal,
+    PlayedTrick,
+    SeatView,
+    cante_in,
+    record_of,
+)
 from guinote.engine.table import Table, dealer_of
 
 
@@ -71,8 +81,7 @@ class GameState:
 
     def to_record(self) -> dict[str, Any]:
         """The game so far, as JSON holds a record. It has every hand and the stock."""
-        ending = {} if self.winner is None else {"winner": self.winner, "score": list(self.score)}
-        return {**header_of(self.rules), "deals": [deal.written() for deal in self.deals], **ending}
+        return record_of(self.rules, self.deals, self.winner, self.score)
 
     @property
     def winner(self) -> int | None:

@@ -14,7 +14,7 @@ from random_tables import random_options
 from scipy.stats import chisquare
 
 import guinote
-from guinote.engine.game.cards import card_name, to_real
+from guinote.engine.game.cards import card_map, card_name, to_real
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.opcodes import card_of
 from guinote.engine.kernel.search.deal_value import CERTAIN
@@ -23,7 +23,7 @@ from guinote.engine.play.driver import Dealer
 from guinote.engine.play.vueltas_odds import vueltas_chances
 from guinote.engine.players import search
 from guinote.engine.policy.naming import side
-from guinote.engine.records.format import names_of, parse_record
+from guinote.engine.records.format import parse_record
 from guinote.engine.records.referee import refereed
 from guinote.engine.table import Table, dealer_of, play
 
@@ -62,7 +62,10 @@ def sampled(game, spec, blocks):
     for start in range(0, 128 * blocks, 128):
         columns = search.appraised(block, strategy(spec), 1, range(start, start + 128), game.to_play).worlds
         for lane in columns.T.tolist():
-            hands = [frozenset(names_of(lane[at.HAND + place], trump)) for place in range(game.rules.players)]
+            hands = [
+                frozenset(card_map(trump, "sota").names_of(lane[at.HAND + place]))
+                for place in range(game.rules.players)
+            ]
             stock = [lane[at.PACK + place // 8] >> pack_shift(place) & 63 for place in range(39 - len(game.stock), 39)]
             yield tuple(hands), tuple(card_name(to_real(card, trump)) for card in stock)
 

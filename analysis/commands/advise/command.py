@@ -3,81 +3,112 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, located
+from guinote.engine.errors import error_at, located
 from guinote.engine.game.rules import RulesLike, as_rules
-from guinote.engine.inputs.spelling import parse_seed, parse_whole
-from guinote.engine.records.format import parse_record
-from guinote.engine.records.positions import is_typed, parse_position
+from guinote.engine.inputs.spelling import parse_seed, parse_truth, parse_whole
+from guinote.engine.messages import message
+from guinote.engine.records.format import Record, parse_record
+from guinote.engine.records.positions import Typed, is_typed, parse_position
 from guinote.engine.records.reader import Source, answers
 
 if TYPE_CHECKING:
     from guinote.analysis.output.results import Result
     from guinote.analysis.parallel.runner import Runner
+    from guinote.engine.policy.naming import Side, SideLike
 
-DEFAULT_WORLDS = 10_000
 
+class Consultation(ExitStack):
+    """What all the positions of one source share. The kernel is not loaded until one of them has been read."""
 
-@contextmanager
-def adviser(
-    source: Source,
-    options: Mapping[str, Any],
-    open_hands: bool,
-    games: int | str | None,
-    seed: int | str | None,
-    jobs: int | None,
-    cluster: Any,
-) -> Iterator[Callable[[object, str], Result]]:
-    """A function that answers the positions of `source`. The kernel is not loaded until one of them has been read."""
-    with located("games"):
-        worlds = DEFAULT_WORLDS if games is None else parse_whole(games, 1, limits.WORLDS)
-    folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
-    number = parse_seed(seed)
+    def __init__(
+        self,
+        source: Source,
+        options: Mapping[str, Any],
+        *,
+        policy: SideLike | None,
+        seat: int | str | None,
+        games: int | str | None,
+        seed: int | str | None,
+        jobs: int | None,
+        cluster: Any,
+    ) -> None:
+        super().__init__()
+        with located("games"):
+            self.worlds = None if games is None else parse_whole(games, 1, limits.WORLDS)
+        with located("seat"):
+            self.seat = None if seat is None else parse_whole(seat, 0, 3)
+        self.seed, self.side = parse_seed(seed), _side(policy)
+        self._folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
+        self._options, self._workers = options, (jobs, cluster)
 
-    @cache
-    def runner() -> Runner:
+    @cached_property
+    def runner(self) -> Runner:
         from guinote.analysis.parallel.runner import Runner
 
-        return workers.enter_context(Runner(jobs, cluster))
+        return self.enter_context(Runner(*self._workers))
 
-    def answer(value: object, where: str) -> Result:
+    def read(self, value: object, where: object) -> Typed | Record:
+        if is_typed(value):
+            return parse_position(value, where, self._options, self._folder)
+        return parse_record(value, where, self._options)
+
+
+def _side(policy: SideLike | None) -> Side | None:
+    if policy is None:
+        return None
+    from guinote.engine.policy.naming import side
+
+    return side(policy)
+
+
+def adviser(shared: Consultation, open_hands: bool, infer: bool) -> Callable[[object, object], Result]:
+    """A function that answers one position, and is told where it is."""
+
+    def answer(value: object, where: object) -> Result:
         if open_hands and is_typed(value):
-            raise InputError(f"{where}: open hands need a whole record, and this position gives only one hand.")
-        asked = (
-            parse_position(value, where, options, folder) if is_typed(value) else parse_record(value, where, options)
-        )
-        from guinote.analysis.commands.advise.pricing import checked, searched, solved
+            raise error_at(where, message("advice.open.needs_record"))
+        question = shared.read(value, where)
+        from guinote.analysis.commands.advise.asking import asked
+        from guinote.analysis.commands.advise.pricing import Pricer, solved
 
-        if open_hands:
-            return solved(checked(asked, where), where, number, runner())
-        return searched(checked(asked, where), worlds, number, runner())
+        if open_hands and isinstance(question, Record):
+            return solved(question, where, shared.seed, shared.runner)
+        turn = asked(question, where, shared.seat)
+        return Pricer(shared.side, shared.worlds, shared.seed, infer, shared.runner).advice(turn)
 
-    with ExitStack() as workers:
-        yield answer
+    return answer
 
 
 def advise(
     source: Source,
     *,
     open: bool = False,
+    policy: SideLike | None = None,
+    infer: bool = False,
+    seat: int | str | None = None,
     rules: RulesLike = None,
     games: int | str | None = None,
     seed: int | str | None = None,
     jobs: int | None = None,
     cluster: Any = None,
 ) -> Any:
-    """The chance of winning now and with each legal card, from what the player to move can know.
+    """What to declare, and the chance of winning with each legal card, from what the player to move can know.
 
     A dict or a TOML file is one position, typed or recorded, and gives one result; a JSON file or a list gives a list.
-    Each card is played out in so many `games`. With `open`, each card's exact margin with all hands open is given
-    instead. `rules` replace the position's own.
+    Each card is played out by `policy` (by default `master`) in so many `games`. With `infer`, a layout of the hidden
+    cards counts by how likely the play so far would be in it. `seat` asks about a record for another seat than the next
+    to play. With `open`, each card's exact margin with all hands open is given instead. `rules` replace the position's.
     """
     options = {} if rules is None else as_rules(rules).to_dict()
-    with adviser(source, options, open, games, seed, jobs, cluster) as answer:
-        return answers(source, answer)
+    with located("infer"):
+        inferring = parse_truth(infer)
+    shared = Consultation(source, options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
+    with shared:
+        return answers(source, adviser(shared, open, inferring))

@@ -1,137 +1,175 @@
-"""What each card is worth in a position: by search from what one seat knows, or exactly with open hands."""
+"""What each move is worth in a position: from what one seat knows, or exactly with open hands."""
 
 import time
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from guinote.analysis.commands.advise.asking import Asked, next_player
+from guinote.analysis.commands.advise.measures import Gauge, ranked
+from guinote.analysis.commands.advise.reasons import Tried, deed, reason, unsung
 from guinote.analysis.commands.advise.result import Advice, OpenEnding
 from guinote.analysis.parallel.runner import Runner
-from guinote.analysis.stats.estimates import Estimate, critical, reach
+from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
-from guinote.engine.errors import InputError
-from guinote.engine.game.cards import card_map
-from guinote.engine.play.block import GivenDeal
-from guinote.engine.play.deal_arrays import Array
-from guinote.engine.players import search
-from guinote.engine.policy.naming import Side, side
+from guinote.engine.advice import evidence
+from guinote.engine.advice.exact import margins
+from guinote.engine.advice.knowledge import knowledge_of
+from guinote.engine.advice.playouts import CHANCE, Answer, Choice, Company, Outcomes, default_side, is_solved
+from guinote.engine.advice.recollection import Recollection
+from guinote.engine.advice.trial import Trial, declarations
+from guinote.engine.errors import error_at, warn
+from guinote.engine.game.card_sets import BRESCAS, TRUMPS
+from guinote.engine.game.cards import cards_in
+from guinote.engine.messages import message
+from guinote.engine.play.block import Layouts
+from guinote.engine.policy.naming import Side
 from guinote.engine.records.format import Record
-from guinote.engine.records.positions import Situation
-from guinote.engine.records.referee import decline_all, play_deal, refereed
+from guinote.engine.records.history import SWAP, Move
+from guinote.engine.records.referee import refereed
 from guinote.engine.records.state import GameState
-from guinote.engine.table import Table
+
+_WORLDS, _INFERRED_WORLDS = 10_000, 4 * evidence.LAYOUTS
 
 
-def checked(question: Record | Situation, where: str) -> Situation:
-    """The situation asked about, if the rules allow it and a card is due in it."""
-    if isinstance(question, Situation):
-        _mover(_referee(question, where), where)
-        return question
-    referee = refereed(question, where)
-    seat, carried = _mover(referee, where), referee.deals[-2].tricks[-1].score if len(referee.deals) > 1 else None
-    return Situation(question.rules, carried, question.deals[-1], seat)
+@dataclass(frozen=True)
+class Pricer:
+    """How positions are weighed. `side` plays on; by default, the bundled net."""
+
+    side: Side | None
+    worlds: int | None
+    seed: int
+    infer: bool
+    runner: Runner
+
+    def advice(self, asked: Asked) -> Advice:
+        start, known = time.perf_counter(), asked.known
+        company = Company(known.rules, self.side or default_side())
+        gauge = self._gauge(asked, company)
+        trial, play = gauge.trial, partial(self._play, gauge.trial)
+        answers, weighed = declarations(trial, play, harms=lambda gains: gauge.gap(gains).high < 0)
+        declared = [
+            (
+                each.made,
+                each.declaration._asdict() | {"gain": gauge.gap(each.gains)},
+                deed(each.declaration, known.cards.trump),
+            )
+            for each in weighed
+        ]
+        if known.before_draw and asked.draws_on and asked.state:
+            (state := asked.state.copy()).apply(Move(known.seat, None, SWAP, weighed[0].made))
+            later = self.advice(Asked(knowledge_of(state, known.seat), state))
+            return replace(later, _declared=(*declared, *later._declared), _seconds=time.perf_counter() - start)
+        return Advice(
+            **self._cards(gauge, answers),
+            holders=_holders(gauge) if self.infer else None,
+            exact=trial.exhaustive,
+            seat=known.seat,
+            seed=self.seed,
+            games=trial.size if trial.copies is None else len(trial.copies),
+            rules=known.rules,
+            _declared=tuple(declared),
+            _seated=not isinstance(known, Recollection) or known.mano is not None,
+            _partial_hand=known.partial,
+            _solved=is_solved(known),
+            _inferred=gauge.together > 1,
+            _sides=(company.side,),
+            _seconds=time.perf_counter() - start,
+        )
+
+    def _gauge(self, asked: Asked, company: Company) -> Gauge:
+        if self.infer and asked.state is None:
+            warn(message("advice.nothing_to_infer"))
+        if not (self.infer and asked.state and asked.state.block.step):
+            worlds = self.worlds or usual_worlds(company, _WORLDS)
+            return Gauge(Trial.of(asked.known, company, np.random.default_rng(self.seed), worlds))
+        if not company.compiled:
+            warn(message("advice.inferred_by", name=company.side.name, other=default_side().name))
+        blocks = -(-(self.worlds or usual_worlds(company, _INFERRED_WORLDS)) // evidence.LAYOUTS)
+        task = partial(_inferred, evidence.Evidence.of(asked.known, asked.state), company, self.seed)
+        parts = self.runner.map(task, blocks, [company.table], message("advice.inferring"), largest=1)
+        return Gauge(Trial.on(asked.known, company, Layouts.joined([part for _, part in parts])), evidence.PER_CHAIN)
+
+    def _play(self, trial: Trial, answers: Sequence[Answer], choices: Sequence[Choice]) -> Outcomes:
+        task, largest = partial(trial.part, answers, choices), 32 if is_solved(trial.known) else None
+        parts = self.runner.map(task, trial.size, [trial.company.table], message("advice.playing"), largest)
+        return trial.joined([part for _, part in parts])
+
+    def _cards(self, gauge: Gauge, answers: list[Answer]) -> dict[str, Any]:
+        """With a partial hand the best card may be one of the unnamed, so the policy's own choice is tried too."""
+        trial, known = gauge.trial, gauge.trial.known
+        cards = trial.candidates(answers)
+        outcomes = self._play(trial, answers, [*cards, None] if known.partial or not cards else cards)
+        order = ranked(outcomes[: len(cards)])
+        tried = [Tried(cards[number], outcomes[number]) for number in order]
+        pairs = unsung(known, trial.hand(answers), answers[-1].wanted if answers else 0)
+        figures, reasons = {}, {}
+        for each in tried:
+            name, chances = known.cards.names[each.card], each.outcomes[CHANCE]
+            cost = gauge.gap(tried[0].outcomes[CHANCE] - chances)
+            figures[name] = {"win_rate": gauge.chance(chances), "cost": cost, **gauge.prospects(each.outcomes)}
+            reasons[name] = reason(known, each, tried[each is tried[0] and len(tried) > 1], pairs)
+        won = trial.reached(answers).ended
+        best = outcomes[outcomes[:, CHANCE].mean(axis=1).argmax() if known.partial or not cards else order[0], CHANCE]
+        return {
+            "win_rate": Estimate(1.0, 1.0, 1.0) if won else gauge.chance(best),
+            "best": next(iter(figures), None),
+            "cards": figures,
+            "reasons": {} if won else reasons,
+            "_won": won,
+        }
 
 
-@cache
-def _searcher() -> Side:
-    """Always the same object, so that the engine keeps what it has compiled and measured for it."""
-    return side("search")
+def usual_worlds(company: Company, most: int) -> int:
+    """A policy that is asked for each card gets through far fewer layouts."""
+    return most if company.compiled else min(most, company.table.usual_games // 4)
 
 
-def searched(situation: Situation, worlds: int, seed: int, runner: Runner) -> Advice:
-    start, searcher = time.perf_counter(), _searcher()
-    table = Table(situation.rules, (searcher, searcher))
-    outlooks = runner.map(partial(_outlook, situation, searcher, seed), worlds, [table], "Playing out")
-    return Advice(
-        **_weighed([outlook for _, outlook in outlooks], card_map(situation.trump, "sota").names),
-        seat=situation.seat,
-        seed=seed,
-        games=worlds,
-        rules=situation.rules,
-        _sides=(searcher,),
-        _seconds=time.perf_counter() - start,
-    )
+def _inferred(seen: evidence.Evidence, company: Company, seed: int, blocks: range) -> Layouts:
+    return Layouts.joined([seen.layouts(company.model, np.random.default_rng([seed, block])) for block in blocks])
 
 
-def solved(situation: Situation, where: str, seed: int, runner: Runner) -> OpenEnding:
-    start, block = time.perf_counter(), _block(situation)
+def _holders(gauge: Gauge) -> dict[str, dict[str, Estimate]]:
+    """For each unseen trump and bresca, trumps and high cards first: how often each player has it, or nobody."""
+    trial, known = gauge.trial, gauge.trial.known
+    layouts = trial.layouts if trial.copies is None else trial.layouts.rows(trial.copies)
+    players = known.rules.players
+    others = {"next": 1, "partner": 2, "previous": 3} if players == 4 else {"next": 1}
+    places = {name: layouts.hands[:, (known.seat + offset) % players] for name, offset in others.items()}
+    places |= {"me": layouts.hands[:, known.seat]} if known.partial else {}
+    places |= {"stock": (1 << layouts.stock).sum(axis=1)} if known.stock_size else {}
+    cards = [card for cards in (TRUMPS, BRESCAS & ~TRUMPS) for card in cards_in(cards & known.unseen)[::-1]]
+    return {
+        known.cards.names[card]: {name: gauge.mean((held >> card & 1) * 1.0) for name, held in places.items()}
+        for card in cards
+    }
+
+
+def solved(record: Record, where: object, seed: int, runner: Runner) -> OpenEnding:
+    start, state = time.perf_counter(), refereed(record, where)
+    seat, block = next_player(state, where), state.block
     if block.vueltas or block.trick < block.settings.draws:
-        raise InputError(
-            f"{where}: open hands are solved only in the arrastre of a first deal, and this record stops "
-            f"{'in the vueltas' if block.vueltas else 'with cards left to draw'}. Ask without --open."
-        )
-    if not situation.rules.arrastre and (left := 40 - block.step) > limits.FREE_ENDING:
-        raise InputError(
-            f"{where}: with free play, open hands are solved from {limits.FREE_ENDING} cards left, and this record "
-            f"has {left}. Stop it later, or ask without --open."
-        )
+        stops = message("advice.open.in_vueltas" if block.vueltas else "advice.open.with_stock")
+        raise error_at(where, message("advice.open.not_arrastre", stops=stops))
+    if not state.rules.arrastre and (left := 40 - block.step) > limits.FREE_ENDING:
+        raise error_at(where, message("advice.open.too_long", most=limits.FREE_ENDING, left=left))
     # Compiled code is deaf to Ctrl-C, so even this one task goes to a worker.
-    ((_, margins),) = runner.map(partial(_margins, situation), 1, [], "Solving")
-    ranked = sorted(margins, key=lambda card: -margins[card])
+    ((_, found),) = runner.map(partial(_margins, state), 1, [], message("advice.open.solving"))
+    order = sorted(found, key=lambda card: -found[card])
     return OpenEnding(
-        best=ranked[0],
-        cards={card: {"margin": margins[card]} for card in ranked},
-        seat=situation.seat,
+        best=order[0],
+        cards={card: {"margin": found[card]} for card in order},
+        seat=seat,
         seed=seed,
         games=0,
-        rules=situation.rules,
+        rules=state.rules,
         _sides=(),
         _seconds=time.perf_counter() - start,
     )
 
 
-def _referee(situation: Situation, where: str = "position") -> GameState:
-    referee = GameState(situation.rules, situation.carried)
-    play_deal(referee, situation.deal, where)
-    decline_all(referee)
-    return referee
-
-
-def _block(situation: Situation) -> GivenDeal:
-    """A block of one's own, since probing it writes to it."""
-    block = _referee(situation).block
-    assert block
-    return block
-
-
-def _mover(referee: GameState, where: str) -> int:
-    if referee.to_play is None:
-        why = "no deal is in play" if referee.winner is None else f"side {referee.winner} has won the game"
-        raise InputError(f"{where}: there is no card to choose: {why}. Stop at the turn that you are asking about.")
-    return referee.to_play
-
-
-def _margins(situation: Situation, _: range) -> dict[str, int]:
-    return {
-        card_map(situation.trump, "sota").names[card]: margin
-        for card, margin in search.margins(_block(situation)).items()
-    }
-
-
-def _outlook(situation: Situation, searcher: Side, seed: int, worlds: range) -> search.Outlook:
-    return search.outlook(_block(situation), searcher.policies[0]._strategy, seed, worlds, situation.seat)
-
-
-def _weighed(outlooks: list[search.Outlook], names: list[str]) -> dict[str, Any]:
-    """The findings of an `Advice`. Every card is tried in the same worlds, so a cost is surer than the win rates."""
-    chances = {card: np.concatenate([each.chances[card] for each in outlooks]) for card in outlooks[0].chances}
-    ranked, races = sorted(chances, key=lambda card: -chances[card].mean()), outlooks[0].races
-    best = chances[ranked[0]]
-    cards = {
-        names[card]: {
-            "win_rate": _mean(chances[card], races, lowest=0),
-            "cost": _mean(best - chances[card], races, lowest=-1),
-        }
-        for card in ranked
-        if card is not None
-    }
-    return {"win_rate": _mean(best, races, lowest=0), "best": next(iter(cards), None), "cards": cards}
-
-
-def _mean(chances: Array, races: int, lowest: float) -> Estimate:
-    """A chance that is not 0 or 1 was itself measured, on so many `races` of the vueltas, and adds their error."""
-    worlds, mean, size = len(chances), float(chances.mean()), np.abs(chances)
-    variance = chances.var() / max(worlds - 1, 1) + (size * (1 - size)).mean() / max(races, 1)
-    half = reach(float(variance), 1 / worlds, critical(worlds))
-    return Estimate(mean, max(mean - half, float(lowest)), min(mean + half, 1.0))
+def _margins(state: GameState, _: range) -> dict[str, int]:
+    return {state.cards.names[card]: margin for card, margin in margins(state.block).items()}

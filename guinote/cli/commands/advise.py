@@ -9,9 +9,16 @@ from guinote.cli.each_record import changed_options, print_each
 
 
 def advise(
-    file: Annotated[
-        str, typer.Argument(help="A typed position (.toml), or records that stop at a turn (.json, .jsonl).")
-    ],
+    file: Annotated[str, typer.Argument(help="A typed position (TOML), or records that stop at a turn (JSON).")],
+    policy: Annotated[
+        str | None, typer.Option(metavar="POLICY", help="Who plays on from here, in all seats; by default master.")
+    ] = None,
+    infer: Annotated[
+        bool, typer.Option("--infer", help="Weigh the layouts by the play so far, and say who has the unseen cards.")
+    ] = False,
+    seat: Annotated[
+        str | None, typer.Option(metavar="N", help="In a record, ask for this seat, and not for the next to play.")
+    ] = None,
     open_hands: Annotated[
         bool, typer.Option("--open", help="Solve the arrastre of a record's first deal exactly, with all hands open.")
     ] = False,
@@ -26,14 +33,17 @@ def advise(
     cluster: flags.ClusterFlag = None,
     as_json: flags.JsonFlag = False,
 ) -> None:
-    """Give the chance of winning with each legal card.
+    """Say what to declare, and give the chance of winning with each legal card.
 
-    It uses only what the player to move can know. A position is played under its own rules, unless --rules, --set or
-    --players say otherwise.
+    It uses only what the player to move can know, from the tricks or from memory. A position is played under its own
+    rules, unless --rules, --set or --players say otherwise.
     """
-    from guinote.analysis.commands.advise.command import adviser
+    from guinote.analysis.commands.advise.command import Consultation, adviser
 
-    with adviser(file, changed_options(rules, settings, players), open_hands, games, seed, jobs, cluster) as answer:
+    options = changed_options(rules, settings, players)
+    shared = Consultation(file, options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
+    with shared:
+        answer = adviser(shared, open_hands, infer)
         print_each(
             file, answer, lambda advice, where: f"{advice}" if where == file else f"\n{where}\n{advice}", as_json
         )

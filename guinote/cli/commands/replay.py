@@ -27,7 +27,7 @@ def replay(
     """
     from guinote.analysis.commands.replay import Game, replayed
 
-    def text(game: Game, where: str) -> str:
+    def text(game: Game, where: object) -> str:
         return f"\n{where}\n\n{game}" if tell else f"{where}: {game._outcome()}"
 
     print_each(file, partial(replayed, options=changed_options(rules, settings, players)), text, as_json)

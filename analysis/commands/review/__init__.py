@@ -1,0 +1,1 @@
+"""`review`: what each choice of a game cost, and how much was luck."""

@@ -1,0 +1,166 @@
+"""What `review` answers for one game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from guinote.analysis.output.results import Result, Summary
+from guinote.analysis.stats.estimates import Estimate
+from guinote.engine.messages import Message, message, say
+from guinote.engine.records.history import Declaration
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from guinote.analysis.output.charts import Chart
+
+MARKS = {"blunder": 0.10, "mistake": 0.05, "inaccuracy": 0.02}
+_WORST = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """A card `played` where there was a choice, or else a `declaration` passed over. `deal` and `trick` count from 1.
+
+    `win_rate` is the chance of the seat's side after it, and `cost` how much more the `best` would have given.
+    """
+
+    deal: int
+    trick: int
+    seat: int
+    played: str | None
+    best: str | None
+    cost: Estimate
+    win_rate: Estimate
+    reasons: tuple[Message, ...]
+    declaration: Declaration | None
+    stage: str  # drawing, last_draw or arrastre in the first deal; or vueltas
+    leads: bool
+    time: float  # in tricks since the game began
+
+    @property
+    def mark(self) -> str | None:
+        """Only a cost that is clearly above zero is marked."""
+        return next((name for name, least in MARKS.items() if self.cost.value >= least and self.cost.low > 0), None)
+
+    def _plain(self) -> dict[str, Any]:
+        what = self.declaration._asdict() if self.declaration else {"played": self.played, "best": self.best}
+        figures = {"cost": self.cost, "mark": self.mark, "win_rate": self.win_rate}
+        return {"deal": self.deal, "trick": self.trick, "seat": self.seat, **what, **figures}
+
+    def _row(self) -> list[str]:
+        played, best = self.played, self.best
+        if self.declaration:
+            played, best = say("review.passes"), say(f"review.kind.{self.declaration.kind}", suit=self.declaration.suit)
+        cost = say("review.points", points=100 * self.cost.value) if played != best else ""
+        mark = say(f"review.mark.{self.mark}") if self.mark else ""
+        shown = [str(self.seat), str(played), str(best) if played != best else "", cost, mark]
+        return [f"{self.deal}.{self.trick}", *shown, say("review.rate", rate=self.win_rate.value)]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Review(Result):
+    """One game's `decisions`, and the `declarations` that were passed over.
+
+    `total_cost` is the chance of winning that each seat gave away in both. By side, `before` is the chance before the
+    deal, and `luck` what the cards dealt and drawn added to it. A seat or side that was not reviewed has None.
+    """
+
+    decisions: list[Decision]
+    declarations: list[Decision]
+    total_cost: list[float | None]
+    luck: list[float | None]
+    before: list[float]
+    winner: int | None
+    _tricks: int
+
+    @property
+    def worst(self) -> list[Decision]:
+        """The three costliest choices, of those that are marked."""
+        return sorted((each for each in self._choices if each.mark), key=lambda each: -each.cost.value)[:_WORST]
+
+    @property
+    def _choices(self) -> list[Decision]:
+        return sorted(self.declarations + self.decisions, key=lambda each: each.time)
+
+    @property
+    def _seats(self) -> list[int]:
+        return [seat for seat, cost in enumerate(self.total_cost) if cost is not None]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each card chosen. Its `value`, `low` and `high` are those of its cost."""
+        import pandas as pd
+
+        names = ["deal", "trick", "seat", "played", "best", "mark"]
+        rows = [
+            (*(getattr(each, name) for name in names), each.win_rate.value, *each.cost.to_dict().values())
+            for each in self.decisions
+        ]
+        return pd.DataFrame(rows, columns=[*names, "win_rate", "value", "low", "high"])
+
+    def _findings(self) -> dict[str, Any]:
+        choices = {name: [each._plain() for each in getattr(self, name)] for name in ("decisions", "declarations")}
+        return choices | {name: getattr(self, name) for name in ("total_cost", "luck", "before", "winner")}
+
+    def _headline(self) -> str:
+        costs = [
+            message("review.gave", seat=seat, points=100 * cost)
+            for seat, cost in enumerate(self.total_cost)
+            if cost is not None
+        ]
+        outcome = message("review.unfinished") if self.winner is None else message("review.won", side=self.winner)
+        return say("review.headline", outcome=outcome, costs=costs)
+
+    def _summary(self) -> Summary:
+        """With several seats, only the marked choices are listed."""
+        rows = [each._row() for each in self._choices if each.mark or len(self._seats) == 1]
+        columns = ("trick", "seat", "played", "best", "cost", "mark", "chance")
+        header = [say(f"review.column.{name}") for name in columns]
+        return Summary(self._headline(), [header, *rows] if rows else [], list(self._notes()))
+
+    def _notes(self) -> Iterator[str]:
+        for each in self.worst:
+            place = {"deal": each.deal, "trick": each.trick, "seat": each.seat, "mark": say(f"review.mark.{each.mark}")}
+            yield say("review.worst", **place, points=100 * each.cost.value, why=" ".join(map(str, each.reasons)))
+        if not self.worst:
+            yield say("review.faultless")
+        side = self._seats[0] % 2
+        yield say("review.luck", side=side, before=self.before[side], points=100 * (self.luck[side] or 0))
+
+    def _provenance(self) -> str:
+        return say("review.provenance", policy=self._sides[0].name, count=self.games, rules=self.rules, seed=self.seed)
+
+    def _chart(self) -> Chart:
+        """Each seat's line is the same side's chance, as that seat could judge it. A sharp step is a marked choice."""
+        from guinote.analysis.output.charts import Lines
+
+        side, series = self._seats[0] % 2, {}
+        for seat in self._seats:
+            line = {0.0: _point(self.before[side])}
+            for each in (each for each in self.decisions if each.seat == seat):
+                rate = each.win_rate
+                best = _point(rate.value + each.cost.value)
+                steps = {each.time + 0.05: best} if each.mark else {}
+                for time, chance in (steps | {each.time + 0.2: rate}).items():
+                    line[time] = (
+                        chance if seat % 2 == side else Estimate(1 - chance.value, 1 - chance.high, 1 - chance.low)
+                    )
+            if self.winner is not None:
+                line[float(self._tricks)] = _point(self.winner == side)
+            series[say("records.seat", number=seat)] = line
+        axis = say("review.axis", side=side)
+        return Lines(
+            self._headline(),
+            axis,
+            say("story.tricks_played"),
+            series,
+            reference=0.5,
+            tick="{:.0%}".format,
+            x_number="{:.0f}".format,
+        )
+
+
+def _point(value: float) -> Estimate:
+    return Estimate(*[float(value)] * 3)

@@ -1,0 +1,140 @@
+"""Reads a position from memory, and finds which of its facts clash if it cannot be (a minimal unsatisfiable set)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from guinote.engine.advice.recollection import Recollection
+from guinote.engine.errors import InputError
+from guinote.engine.game.card_sets import ALL_CARDS, REYES, SOTAS, CardSet, suit_of
+from guinote.engine.game.cards import SUITS, card_map, card_name, card_set
+from guinote.engine.game.rules import Rules
+from guinote.engine.game.settings import settings_of
+from guinote.engine.messages import Message, message
+from guinote.engine.play.block import GivenDeal
+from guinote.engine.records.positions import Remembered, buenas_hint, carried_totals, in_buenas
+
+_OTHERS = {"next": 1, "partner": 2, "previous": 3}
+
+
+def recollection_of(told: Remembered) -> Recollection:
+    """What the player knows, or an `InputError` that names the facts that cannot all be true."""
+    _check_counts(told, told.rules)
+    _check_repeats(told)
+    if (known := _recollection(told)).possible:
+        return known
+    least, needed = told, []
+    for fact in _facts(told):
+        if _recollection(fewer := _without(least, fact)).possible:
+            needed.append(fact)
+        else:
+            least = fewer
+    facts = [f"`{fact}`" for fact in needed]
+    if len(facts) < 2:
+        facts.append(message("positions.trick_and_hand", number=told.trick))  # type: ignore[arg-type]
+    hint = _score_hint(told) if "score" in needed else message("positions.check_them")
+    raise InputError(message("positions.clash", facts=facts, hint=hint))
+
+
+def _facts(told: Remembered) -> Iterator[str]:
+    """Those that could be left out. The first are the first to be let off."""
+    yield from (key for key in ("table", "gone", "sung", "score") if getattr(told, key))
+    for key in ("holds", "lacks"):
+        yield from (f"{key}.{other}" for other in _OTHERS if getattr(getattr(told, key), other))
+
+
+def _without(told: Remembered, fact: str) -> Remembered:
+    key, _, other = fact.partition(".")
+    value: Any = getattr(told, key).model_copy(update={other: []}) if other else None if key == "score" else []
+    return told.model_copy(update={key: value})
+
+
+def _score_hint(told: Remembered) -> Message:
+    assert told.score
+    rules: Rules = told.rules
+    scores = [score for score in in_buenas(told.score, rules) if not told.vueltas or max(score) < rules.target]
+    if meant := [score for score in scores if _recollection(told.model_copy(update={"score": score})).possible]:
+        return buenas_hint(meant, rules)
+    if not told.vueltas and _recollection(told.model_copy(update={"vueltas": True})).possible:
+        return message("positions.say_vueltas")
+    return message("positions.score_is")
+
+
+def _check_counts(told: Remembered, rules: Rules) -> None:
+    settings = settings_of(rules)
+    if told.trick > settings.tricks:
+        raise InputError(message("positions.past_the_end", number=told.trick, most=settings.tricks))
+    if told.hand.size != (due := min(rules.hand_size, settings.tricks - told.trick + 1)):
+        raise InputError(message("positions.hand_size", cards=told.hand.size, trick=told.trick, due=due))
+    if len(told.table) >= rules.players:
+        raise InputError(message("positions.full_table", cards=len(told.table), players=rules.players))
+    if len(told.gone) > (played := (told.trick - 1) * rules.players):
+        raise InputError(message("positions.too_many_gone", cards=len(told.gone), number=told.trick, played=played))
+    if told.seat is not None and told.seat >= rules.players:
+        raise InputError(message("positions.no_such_seat", seat=told.seat, last=rules.players - 1))
+    if told.trick == 1 and told.seat not in (None, len(told.table)):
+        raise InputError(message("positions.first_trick_seat", seat=told.seat, cards=len(told.table)))
+    if rules.players == 2 and (told.lacks.partner or told.holds.partner):
+        raise InputError(message("positions.no_partner"))
+    if told.vueltas and not carried_totals(rules):
+        raise InputError(message("positions.no_vueltas"))
+    if told.vueltas and told.score is None:
+        raise InputError(message("positions.score_needed"))
+    if told.vueltas and told.score and max(told.score) >= rules.target:
+        raise InputError(message("positions.would_have_won", key="score", points=max(told.score), target=rules.target))
+
+
+def _check_repeats(told: Remembered) -> None:
+    lists = {"hand": told.hand.cards, "table": told.table, "gone": told.gone}
+    lists |= {f"holds.{other}": getattr(told.holds, other) for other in _OTHERS}
+    seen = {told.pinta: "pinta"} if told.trick <= settings_of(told.rules).draws else {}
+    for key, cards in lists.items():
+        for card in cards:
+            if seen.setdefault(card, key) != key:
+                raise InputError(message("positions.in_both", card=card_name(card), first=seen[card], second=key))
+
+
+def _recollection(told: Remembered) -> Recollection:
+    rules: Rules = told.rules
+    cards, players = card_map(told.pinta % len(SUITS), rules.figures), rules.players
+
+    def kernel(real: list[int]) -> CardSet:
+        return card_set(cards.kernel[card] for card in real)
+
+    def deal(declaring: bool) -> GivenDeal:
+        return GivenDeal.midway(
+            rules,
+            told.trick - 1,
+            (seat - len(told.table)) % players,
+            trump=cards.trump,
+            pinta=kernel([told.pinta]) if told.trick <= settings_of(rules).draws else 0,
+            sung=sum((REYES | SOTAS) & suit_of(kernel([suit])) for suit in told.sung),
+            vueltas=told.vueltas,
+            declaring=declaring,
+        )
+
+    seat = told.seat if told.seat is not None else len(told.table) * (told.trick == 1)
+    holds, lacks, start = [0] * players, [0] * players, deal(declaring=not told.table)
+    for other, offset in _OTHERS.items():
+        holds[(seat + offset) % players] |= kernel(getattr(told.holds, other))
+        lacks[(seat + offset) % players] |= kernel(getattr(told.lacks, other)) & ~kernel(told.table)
+    shown, table, played_on = sum(holds), tuple(cards.kernel[card] for card in told.table), deal(declaring=False)
+    for each in range(players):
+        start.hold(each, 0, lacks[each])
+    holds[seat] = kernel(told.hand.cards)
+    for card in table:
+        player = played_on.mover
+        played_on.play(card)
+        holds[player] |= 1 << card
+        lacks[player] |= played_on.lacks(player) & ALL_CARDS
+    return Recollection(
+        seat=seat,
+        cards=cards,
+        start=start.blindfolded(),
+        table=table,
+        holds=tuple(holds),
+        lacks=tuple(lacks),
+        gone=kernel(told.gone),
+        score=told.score and (told.score[seat % 2], told.score[1 - seat % 2]),
+        mano=0 if told.seat is not None or told.trick == 1 else None,
+        shown=shown,
+    )

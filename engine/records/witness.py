@@ -1,0 +1,257 @@
+"""A witness for a deal told by one player: a game in which it could have happened, found by bipartite matching.
+
+The hidden cards of that game are made up. They let the referee check the tricks, and advice never looks at them.
+"""
+
+from typing import NamedTuple
+
+from guinote.engine.errors import InputError, located
+from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of, suit_of
+from guinote.engine.game.cards import DECK, SUITS, card_map, card_set, cards_in
+from guinote.engine.game.rules import Rules
+from guinote.engine.messages import Message, message
+from guinote.engine.play.block import GivenDeal
+from guinote.engine.records.format import Cante, Deal, Trick
+from guinote.engine.records.positions import Position, Told, TypedGame
+from guinote.engine.records.referee import play_deal
+from guinote.engine.records.state import GameState
+
+SEVEN = index_of(SEVEN_OF_TRUMPS)
+
+
+class Witness(NamedTuple):
+    """`state` rests where the tricks stop, with any declarations after them still open."""
+
+    state: GameState
+    named: CardSet  # of the teller's hand, the kernel cards that are not made up
+    before_draw: bool  # the hand was told before the last draw, when the 7 can still be swapped
+
+
+def witness(told: Position | TypedGame, where: object, *, at_own_turn: bool) -> Witness:
+    """If `at_own_turn`, the teller must be the next to play, unless no card has been played or it may declare."""
+    with located(where):
+        detective = _Detective(told)
+        deal = detective.deal(at_own_turn)
+    carried = told.carried and (told.carried[told.seat % 2], told.carried[1 - told.seat % 2])
+    state = GameState(told.rules, carried)
+    play_deal(state, deal, where)
+    return Witness(state, card_set(detective.hand), detective.before_draw)
+
+
+def _trick(number: int) -> Message:
+    return message("records.trick", number=number)
+
+
+def _tricks(told: Told, rules: Rules) -> list[Trick]:
+    """The tricks, each with what was declared after it."""
+    swaps = [told.swap] if told.swap else []
+    for seat in (told.seat, *(each.seat for each in (*told.cantes, *swaps))):
+        if seat >= rules.players:
+            raise InputError(message("positions.no_such_seat", seat=seat, last=rules.players - 1))
+    for declared in (*told.cantes, *swaps):
+        if declared.after > len(told.tricks):
+            raise InputError(message("positions.no_such_trick", number=declared.after))
+    tricks = [
+        Trick.model_construct(
+            cards=cards,
+            swap=next((swap.seat for swap in swaps if swap.after == number), None),
+            cantes=[Cante.model_construct(seat=c.seat, suit=c.suit) for c in told.cantes if c.after == number],
+        )
+        for number, cards in enumerate(told.tricks, 1)
+    ]
+    for number, trick in enumerate(tricks, 1):
+        with located(_trick(number)):
+            trick.check_length(rules, is_last=number == len(tricks))
+    return tricks
+
+
+class _Holding(NamedTuple):
+    """A seat, and a time in tricks completed."""
+
+    seat: int
+    time: int
+
+
+class _Detective:
+    """Works out who must have held which kernel cards by when, and finds a pack that agrees."""
+
+    def __init__(self, told: Position | TypedGame) -> None:
+        self.told, self.rules, self.seat = told, told.rules, told.seat
+        rules, self.cards = self.rules, card_map(told.pinta % len(SUITS), self.rules.figures)
+        self.names, self.pinta = self.cards.names, self.cards.kernel[told.pinta]
+        self.table = GivenDeal.midway(rules, 0)  # says who plays each card, and what that gives away
+        self.draws = self.table.settings.draws
+        self.places = [_Holding(seat, 0) for seat in range(rules.players) for _ in range(rules.hand_size)]  # so far
+        self.needed: dict[int, _Holding] = {}  # who had each card, at the latest by when
+        self.public: dict[int, int | None] = {self.pinta: None if self.draws else rules.players - 1}  # and who has it
+        self.seen: dict[int, Message] = {}
+        self.lacks: list[dict[int, int]] = [{} for _ in range(rules.players)]  # and the trick that showed it
+        self.hand: list[int] = []  # of a typed game, as it stands after each card
+        self.unnamed = 0
+        self.before_draw = False
+
+    def deal(self, at_own_turn: bool) -> Deal:
+        tricks = _tricks(self.told, self.rules)
+        if isinstance(self.told, TypedGame):
+            self._note_dealt(self.told)
+        for number, trick in enumerate(tricks, 1):
+            with located(_trick(number)):
+                self._follow(trick, number)
+                if len(trick.cards) == self.rules.players:
+                    self._close(trick, number, is_last=number == len(tricks))
+        if at_own_turn:
+            self._check_turn()
+        if isinstance(self.told, Position):
+            self._note_hand(self.told, swapped=bool(self.told.swap))
+        elif (extra := len(self.told.drew) - min(self.table.trick, self.draws)) > 0:
+            raise InputError(message("positions.drew_too_many", card=self.names[self._drawn(self.told)[-extra]]))
+        return Deal.of([self.cards.real[card] for card in self._pack()], 0, self.rules, tricks)
+
+    def _drawn(self, told: TypedGame) -> list[int]:
+        return [self.cards.kernel[card] for card in told.drew]
+
+    def _note_dealt(self, told: TypedGame) -> None:
+        if len(told.dealt) != self.rules.hand_size:
+            raise InputError(message("positions.dealt_size", cards=len(told.dealt), size=self.rules.hand_size))
+        self.hand = [self.cards.kernel[card] for card in told.dealt]
+        with located("dealt"):
+            for card in self.hand:
+                self._need(card, _Holding(self.seat, 0))
+        if self.public[self.pinta] == self.seat and self.pinta not in self.hand:
+            raise InputError(message("positions.dealers_pinta", card=self.names[self.pinta]))
+
+    def _follow(self, trick: Trick, number: int) -> None:
+        for real in trick.cards:
+            seat, card = self.table.mover, self.cards.kernel[real]
+            self._see(card, _Holding(seat, number - 1), message("positions.in_trick", number=number))
+            if isinstance(self.told, TypedGame) and seat == self.seat:
+                self._spend(card, "positions.not_in_hand")
+                self.hand.remove(card)
+            self.table.play(card)
+            for other in cards_in(self.table.lacks(seat)):
+                self.lacks[seat].setdefault(other, number)
+        while self.table.declaring:
+            self.table.answer()
+
+    def _spend(self, card: int, key: str) -> None:
+        if card not in self.hand:
+            hand = " ".join(self.cards.names_of(card_set(self.hand)))
+            raise InputError(message(key, card=self.names[card], seat=self.seat, hand=hand))
+
+    def _close(self, trick: Trick, number: int, is_last: bool) -> None:
+        """Notes the swap, the draw and the cantes that follow a trick."""
+        players, typed = self.rules.players, isinstance(self.told, TypedGame)
+        if number <= self.draws:
+            self.places += [_Holding((self.table.leader + place) % players, number) for place in range(players)]
+        if typed and number < self.draws:
+            self._draw(number, is_last)
+        if trick.swap is not None and number <= self.draws and self.pinta != SEVEN:
+            self._need(SEVEN, _Holding(trick.swap, min(number, self.draws - 1)))
+            self.public = {self.pinta: trick.swap, SEVEN: None}
+            if typed and trick.swap == self.seat:
+                self._spend(SEVEN, "positions.cannot_declare")
+                self.hand[self.hand.index(SEVEN)] = self.pinta
+        if number == self.draws:
+            self.public[SEVEN if SEVEN in self.public else self.pinta] = self.places[-1].seat
+            if typed:
+                self._draw(number, is_last)
+        for cante in trick.cantes:
+            for card in cards_in((REYES | SOTAS) & suit_of(1 << self.cards.kernel[cante.suit])):
+                if typed and cante.seat == self.seat:
+                    self._spend(card, "positions.cannot_declare")
+                self._need(card, _Holding(cante.seat, number))
+
+    def _draw(self, number: int, is_last: bool) -> None:
+        """The teller's draw. It may be left out after the last trick told, or if it is the card that lay face up."""
+        assert isinstance(self.told, TypedGame)
+        drawn = self._drawn(self.told)[number - 1 : number]
+        if number == self.draws and self.places[-1].seat == self.seat:
+            face_up = SEVEN if SEVEN in self.public else self.pinta
+            if drawn not in ([], [face_up]):
+                raise InputError(message("positions.last_draw", due=self.names[face_up], card=self.names[drawn[0]]))
+            drawn = [face_up]
+        if not drawn and not is_last:
+            raise InputError(message("positions.drew_too_few"))
+        self.unnamed += not drawn
+        for card in drawn:
+            if card in self.seen or card in self.hand:
+                place = self.seen.get(card, message("positions.in_own_hand"))
+                raise InputError(message("positions.drew_again", card=self.names[card], place=place))
+            with located("drew"):
+                self._need(card, _Holding(self.seat, number))
+            self.hand.append(card)
+
+    def _check_turn(self) -> None:
+        table = self.table
+        may_declare = not table.position and table.position_of(self.seat) % 2 == 0
+        if table.step and self.seat != table.mover and not may_declare:
+            raise not_your_turn(self.told, table.mover)
+
+    def _note_hand(self, told: Position, swapped: bool) -> None:
+        tricks = self.table.trick
+        due = self.rules.hand_size - max(0, tricks - self.draws)
+        self.hand = [self.cards.kernel[card] for card in told.hand.cards]
+        at_last_draw = self.table.step == self.draws * self.rules.players > 0 and not swapped
+        self.before_draw = at_last_draw and told.hand.size == due - 1 and SEVEN in self.hand
+        if told.hand.size != due - self.before_draw:
+            raise InputError(message("positions.hand_size", cards=told.hand.size, trick=tricks + 1, due=due))
+        self.unnamed = due - len(self.hand)
+        for card in self.hand:
+            with located("hand"):
+                self._see(card, _Holding(self.seat, tricks - self.before_draw), message("positions.in_hand"))
+        own = [card for card, holding in self.needed.items() if holding.seat == self.seat and card not in self.public]
+        for card in (*own, *(card for card, holder in self.public.items() if holder == self.seat)):
+            if card not in self.seen:
+                if len(self.hand) == told.hand.size:
+                    raise InputError(message("positions.lost", card=self.names[card]))
+                self.hand.append(card)
+
+    def _see(self, card: int, holding: _Holding, place: Message) -> None:
+        if card in self.seen:
+            raise InputError(message("positions.again", card=self.names[card], place=self.seen[card]))
+        self.seen[card] = place
+        self._need(card, holding)
+
+    def _need(self, card: int, holding: _Holding) -> None:
+        if card in self.public:
+            holder, why = self.public[card], "positions.why.took"
+        else:
+            holder, why = self.needed.setdefault(card, holding).seat, "positions.why.had"
+        fault = None
+        if holder is None:
+            fault = message("positions.why.face_up")
+        elif holder != holding.seat:
+            fault = message(why, seat=holder)
+        elif shown := self.lacks[holding.seat].get(card):
+            fault = message("positions.why.revoke", number=shown)
+        if fault:
+            raise InputError(message("positions.cannot_have", seat=holding.seat, card=self.names[card], why=fault))
+
+    def _fits(self, card: int, place: int) -> bool:
+        if card == self.pinta or place == len(DECK) - 1:
+            return card == self.pinta and place == len(DECK) - 1
+        if place >= len(self.places):
+            return card not in self.needed
+        seat, time = self.places[place]
+        if card in self.needed:
+            return seat == self.needed[card].seat and time <= self.needed[card].time
+        return (seat != self.seat or self.unnamed > 0) and card not in self.lacks[seat]
+
+    def _pack(self) -> list[int]:
+        from scipy.optimize import linear_sum_assignment
+
+        # Where something must give, it is an unknown card, so that the fault is laid on one of those.
+        weights = [len(DECK) if card in self.needed or card == self.pinta else 1 for card in DECK]
+        costs = [[weights[card] * (not self._fits(card, place)) for card in DECK] for place in DECK]
+        _, pack = linear_sum_assignment(costs)
+        misfits = [card for place, card in enumerate(pack) if not self._fits(card, place)]
+        for card in misfits:
+            if card in self.needed:
+                raise InputError(message("positions.too_soon", seat=self.needed[card].seat, card=self.names[card]))
+        if misfits:
+            raise InputError(message("positions.homeless", card=self.names[misfits[0]]))
+        return list(map(int, pack))
+
+
+def not_your_turn(told: Told, mover: int) -> InputError:
+    return InputError(message("positions.not_your_turn", tricks=len(told.tricks), mover=mover, seat=told.seat))
