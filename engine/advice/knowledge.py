@@ -76,8 +76,13 @@ class Knowledge:
         """What the seat knew before it looked at these cards of its own."""
         return replace(self, holds=tuple(held & ~cards for held in self.holds))
 
+    @property
+    def _round(self) -> list[int]:
+        """The seats from this one on. Hands are dealt in this order, so that how seats are numbered changes nothing."""
+        return [(self.seat + offset) % self.rules.players for offset in range(self.rules.players)]
+
     def _places(self) -> list[Place]:
-        hands = zip(self.holds, self.lacks, strict=True)
+        hands = ((self.holds[seat], self.lacks[seat]) for seat in self._round)
         return [*(Place(self.hand_size - count(held), ~lacks) for held, lacks in hands), Place(self.stock_size, -1)]
 
     @cached_property
@@ -90,7 +95,8 @@ class Knowledge:
         return Layouts(self._hands(hands), stock, keys(rng, how_many))
 
     def _hands(self, unseen: Sequence[Grid]) -> Grid:
-        return np.stack([as_sets(cards) | held for cards, held in zip(unseen, self.holds, strict=True)], axis=1)
+        hands = [as_sets(cards) | self.holds[seat] for seat, cards in zip(self._round, unseen, strict=True)]
+        return np.roll(np.stack(hands, axis=1), self.seat, axis=1)
 
 
 def keys(rng: np.random.Generator, how_many: int) -> Numbers:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.advice.knowledge import Knowledge, keys
-from guinote.engine.advice.sampler import NO_QUOTAS, Dealt, Place, Quotas, Sampler, as_sets, chosen_by
+from guinote.engine.advice.sampler import NO_QUOTAS, Place, Quotas, Sampler, as_sets, chosen_by
 from guinote.engine.game.card_sets import ACES, BLANKS, SOTAS, CardSet, count, points, with_reyes
 from guinote.engine.game.cards import DECK, cards_in
 from guinote.engine.game.scoring import cante_points
@@ -79,7 +79,9 @@ class Recollection(Knowledge):
         adds_up = np.isin(carried, carried_totals(self.rules) if self.start.vueltas else [0])
         adds_up &= (count(self.gone & BLANKS) <= blanks) & (blanks <= count((self.gone | self.unseen) & BLANKS))
         fits = np.array([list(self._divides(each)) for each in gone[adds_up].tolist()], bool).reshape(-1, len(ways))
-        return Quotas(_RANKS, counts[adds_up][fits.any(axis=1)]), fits[fits.any(axis=1)]
+        counts, fits = counts[adds_up][fits.any(axis=1)], fits[fits.any(axis=1)]
+        all_named = count(self.gone) == self.start.step and len(fits) == 1
+        return NO_QUOTAS if all_named and not counts.any() else Quotas(_RANKS, counts), fits
 
     def _divides(self, gone: list[int]) -> Iterator[bool]:
         """For each of `_singers`: whether so many of each rank, with blanks, make whole tricks that give the score."""
@@ -98,7 +100,10 @@ class Recollection(Knowledge):
         *hands, stock = super()._places()
         for pair in self._pairs:
             if holders := {seat for seat, held in enumerate(self.holds) if held & pair}:
-                hands = [Place(size, cards if {seat} == holders else cards & ~pair) for seat, (size, cards) in enumerate(hands)]
+                hands = [
+                    Place(size, cards if {seat} == holders else cards & ~pair)
+                    for seat, (size, cards) in zip(self._round, hands, strict=True)
+                ]
         return [*hands, Place(stock.size, ~self.start.sung)]
 
     @cached_property
@@ -114,6 +119,7 @@ class Recollection(Knowledge):
     def _some_layouts(self, rng: np.random.Generator, tries: int) -> Layouts:
         """Those of so many draws in which each pair that was sung could have been one player's."""
         (*unseen, stock, others), quota = self._sampler.draw(rng, tries)
+        chance = keys(rng, tries)
         hands, fits, together = self._hands(unseen), self._quotas[1][quota].T, np.ones(tries, bool)
         for sides, pair in zip(self._singers.T, self._pairs, strict=True):
             holders = hands & pair != 0
@@ -126,7 +132,7 @@ class Recollection(Knowledge):
         return Layouts(
             hands,
             stock,
-            keys(rng, tries),
+            chance,
             played=as_sets(tricks.swapaxes(1, 2)),
             last_trick=as_sets(tricks[:, -1:].reshape(tries, -1)),
             shown=np.full(tries, self.shown | self.start.sung),

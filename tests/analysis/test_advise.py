@@ -9,22 +9,18 @@ import model
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from positions import random_position, rearranged, typed
 from random_tables import random_options
 
 import guinote
 from guinote import InputError
-from guinote.analysis.commands.advise.pricing import checked
-from guinote.engine import table as games
-from guinote.engine.game.cards import card_set, parse_cards, to_kernel
-from guinote.engine.kernel import layout as at
+from guinote.analysis.commands.advise.asking import asked
 from guinote.engine.policy.naming import side
 from guinote.engine.policy.sources import BUNDLED
 from guinote.engine.records.format import parse_record
 from guinote.engine.records.positions import parse_position
-from guinote.engine.records.referee import decline_all, play_deal, refereed
-from guinote.engine.records.state import GameState
+from guinote.engine.records.referee import decline_all, refereed
 
-CARELESS = model.Policy.bundled("random")
 POSITION = {
     "rules": "aragon",
     "seat": 3,
@@ -33,55 +29,6 @@ POSITION = {
     "tricks": ["4c 1c 2c 5e", "3e 2e"],
     "cantes": [{"after": 1, "seat": 3, "suit": "c"}],
 }
-
-
-def random_position(rules, rng):
-    """The record of a game between careless players, cut short before a random card."""
-    game = model.play_game(model.make_rules(**rules), [CARELESS] * 2, rng)
-    deals = game.deals[: rng.randint(1, len(game.deals))]
-    tricks = deals[-1]["tricks"]
-    del tricks[rng.randint(1, len(tricks)) :]
-    tricks[-1] = {"cards": tricks[-1]["cards"][: rng.randrange(game.rules.players)]}
-    return {"rules": rules, "deals": deals}
-
-
-def typed(record):
-    """What the player to move would type."""
-    game, deal = model.replay(record), record["deals"][-1]
-
-    def seat(number):
-        return (number - deal["dealer"] - 1) % game.rules.players
-
-    tricks = list(enumerate(deal["tricks"], 1))
-    position = {
-        "rules": record["rules"],
-        "seat": seat(game.to_play),
-        "hand": sorted(game.hands[game.to_play]),
-        "pinta": deal["pinta"],
-        "tricks": [" ".join(trick["cards"]) for _, trick in tricks],
-        "cantes": [c | {"after": n, "seat": seat(c["seat"])} for n, trick in tricks for c in trick.get("cantes", [])],
-        "swap": next(({"after": n, "seat": seat(trick["swap"])} for n, trick in tricks if "swap" in trick), None),
-    }
-    if game.vueltas:
-        position["carried"] = [game.results[-1]["score"][(game.to_play + other) % 2] for other in (0, 1)]
-    return position
-
-
-def rearranged(record, rng):
-    """The same position for the player to move, with the cards that it cannot see lying elsewhere."""
-    game = model.replay(record)
-    hidden = sorted(model.View(game).unseen.difference(*game.shown))
-    public = game.deals[-1]["tricks"]
-    for _ in range(12 if len(hidden) > 1 else 0):
-        one, other = rng.sample(hidden, 2)
-        text = json.dumps(record["deals"][-1]).replace(f'"{one}"', "#").replace(f'"{other}"', f'"{one}"')
-        tried = record | {"deals": [*record["deals"][:-1], json.loads(text.replace("#", f'"{other}"'))]}
-        try:
-            if model.replay(tried).deals[-1]["tricks"] == public:
-                record = tried
-        except model.Illegal:
-            continue
-    return record
 
 
 def findings(advice):
@@ -161,12 +108,10 @@ def test_any_real_position_can_be_typed():
     rng = random.Random(1)
     for _ in range(80):
         record = random_position(random_options(rng) | {"swap_seven": rng.choice(["any", "scoring"])}, rng)
-        game, situation = model.replay(record), parse_position(typed(record), "typed", {}, Path())
-        referee = GameState(situation.rules, situation.carried)
-        play_deal(referee, situation.deal, "typed")
-        decline_all(referee)
-        assert set(referee.legal) == game.legal()
-        assert referee.score[situation.seat % 2] == game.score[game.to_play % 2]
+        game, position = model.replay(record), parse_position(typed(record), "typed", {}, Path())
+        decline_all(state := asked(position, "typed", None).state)
+        assert set(state.legal) == game.legal()
+        assert state.score[position.seat % 2] == game.score[game.to_play % 2]
 
 
 @pytest.fixture(scope="module")
@@ -183,21 +128,20 @@ def test_hidden_cards_never_change_the_advice(lookalikes):
         assert same == [first, first]
 
 
+def test_hidden_cards_never_change_what_is_inferred(lookalikes):
+    record, other = next(pair for pair in lookalikes if pair[0] != pair[1] and model.replay(pair[0]).trick > 2)
+    first, second = guinote.advise([record, other], policy="expert", infer=True, games=1)
+    assert (findings(first), first.holders) == (findings(second), second.holders)
+
+
 def chosen(player, record):
     """The card that a side plays where the record stops."""
-    block = refereed(parse_record(record, "record", {}), "record").block
-    dealer = games.dealer_of(games.Table(block.rules, (player, player)))
-    block.probe(dealer.program)
-    if dealer.overrule:
-        block.columns[at.WINNER, 1:] = 0  # one lane is enough to search
-        dealer.overrule(block)
-    assert 1 << block.chosen(0) & block.legal[0]
-    return block.chosen(0)
+    return refereed(parse_record(record, "record", {}), "record").suggestion(player).card
 
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_hidden_cards_change_the_card_of_the_oracle_alone(name, lookalikes):
-    player = side(name)
+    player = side(f"{name}:worlds=16" if name == "champion" else name)
     changes = sum(chosen(player, record) != chosen(player, other) for record, other in lookalikes)
     assert (changes > 0) == (name == "oracle")
 
@@ -220,7 +164,10 @@ def test_hidden_cards_change_the_card_of_the_oracle_alone(name, lookalikes):
         ({"swap": {"after": 1, "seat": 1}, "rules": "basic"}, "`swap_seven` is never"),
         ({"swap": {"after": 1, "seat": 3}}, "12o, but it is neither"),
         ({"carried": [101, 0]}, "would have won"),
-        ({"carried": [95, 0]}, "ended the game"),
+        ({"carried": [95, 35]}, "ended the game"),
+        ({"carried": [32, 48]}, "add the 50 malas: [82, 48] or [32, 98]"),
+        ({"carried": [70, 65]}, "adds up to 135, and no deal ends so"),
+        ({"hand": "1o 3o 12c 10c ? ? ?"}, "`hand` has 7 cards"),
         ({"rules": {"players": 2}}, "no seat 3"),
         ({"hnad": "1o"}, "Did you mean 'hand'?"),
     ],
@@ -281,14 +228,10 @@ def test_a_mistyped_position_is_refused_or_has_a_legal_deal(rng, key):
         "pinta": card,
     }[key]
     try:
-        situation = checked(parse_position(position, "typed", {}, Path()), "typed")
+        known, state, _ = asked(parse_position(position, "typed", {}, Path()), "typed", None)
     except InputError:
         return
-    referee = GameState(situation.rules, situation.carried)
-    play_deal(referee, situation.deal, "typed")
-    assert referee.block.hand(situation.seat) == card_set(
-        to_kernel(c, situation.trump) for c in parse_cards(position["hand"])
-    )
+    assert set(known.cards.names_of(known.named)) == set(position["hand"]) == set(state.hand(known.seat))
 
 
 def test_both_kinds_of_advice_draw_themselves(folder):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -133,33 +133,24 @@ class Review(Result):
         return say("review.provenance", policy=self._sides[0].name, count=self.games, rules=self.rules, seed=self.seed)
 
     def _chart(self) -> Chart:
-        """Each seat's line is the same side's chance, as that seat could judge it. A sharp step is a marked choice."""
+        """Each seat's line is the same side's chance, as that seat could judge it. The last point is the result."""
         from guinote.analysis.output.charts import Lines
 
-        side, series = self._seats[0] % 2, {}
-        for seat in self._seats:
-            line = {0.0: _point(self.before[side])}
-            for each in (each for each in self.decisions if each.seat == seat):
-                rate = each.win_rate
-                best = _point(rate.value + each.cost.value)
-                steps = {each.time + 0.05: best} if each.mark else {}
-                for time, chance in (steps | {each.time + 0.2: rate}).items():
-                    line[time] = (
-                        chance if seat % 2 == side else Estimate(1 - chance.value, 1 - chance.high, 1 - chance.low)
-                    )
-            if self.winner is not None:
-                line[float(self._tricks)] = _point(self.winner == side)
-            series[say("records.seat", number=seat)] = line
-        axis = say("review.axis", side=side)
-        return Lines(
-            self._headline(),
-            axis,
-            say("story.tricks_played"),
-            series,
-            reference=0.5,
-            tick="{:.0%}".format,
-            x_number="{:.0f}".format,
-        )
+        side = self._seats[0] % 2
+        ending = {} if self.winner is None else {self._tricks + 1: _point(self.winner == side)}
+
+        def line(seat: int, rate: Callable[[Decision], Estimate]) -> dict[float, Estimate]:
+            rates = {int(each.time) + 1: rate(each) for each in self.decisions if each.seat == seat}
+            if seat % 2 != side:
+                rates = {x: Estimate(1 - y.value, 1 - y.high, 1 - y.low) for x, y in rates.items()}
+            return {float(x): y for x, y in ({0: _point(self.before[side])} | rates | ending).items()}
+
+        series = {say("records.seat", number=seat): line(seat, lambda each: each.win_rate) for seat in self._seats}
+        if len(series) == 1:
+            best = line(self._seats[0], lambda each: _point(each.win_rate.value + each.cost.value))
+            series = {say("review.with_best"): best, say("review.as_played"): series.popitem()[1]}
+        axes = say("review.axis", side=side), say("review.x_axis")
+        return Lines(self._headline(), *axes, series, reference=0.5, tick="{:.0%}".format)
 
 
 def _point(value: float) -> Estimate:
