@@ -17,7 +17,7 @@ book: $(VENV)/has-guinote
 	rm -rf build/book
 	$(BIN)/guinote report --out build/book $(ARGS)
 	rm -rf docs/book && mkdir docs/book
-	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv)' *.md | sort -u) ../../docs/book
+	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv|png|toml)\)' *.md | tr -d ')' | sort -u) ../../docs/book
 	$(BIN)/python tools/reference.py
 
 test: $(VENV)/has-test

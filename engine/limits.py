@@ -20,7 +20,8 @@ POLICY_NAMES = 1_000  # params and `let` names in a policy
 POLICY_OPERATIONS = 5_000  # operators and calls in a policy
 EXTENDS_DEPTH = 20  # ancestors through `extends`
 NAME_LENGTH = 200  # characters in the name of a policy, rule, param or `let`
-CLAIM_LENGTH = 500  # characters in a maxim's `claim`, `origin` or `requires`
+CLAIM_LENGTH = 500  # characters in a maxim's `claim`, `origin` or `requires`, or in a question's `title`
+QUESTIONS = 100  # spots and measures in a file of questions
 
 EXPRESSION_LENGTH = 2_000  # characters in an expression, or in `extends`
 EXPRESSION_DEPTH = 100  # levels in an expression, with each `let` written out
