@@ -1,4 +1,4 @@
-"""Values that differ from lane to lane, as a graph of the kernel's operations.
+"""The intermediate representation: a dataflow graph, with constant folding and shared subexpressions.
 
 Building a value folds constants, and equal work yields the same node, so that it is done once.
 """

@@ -1,4 +1,4 @@
-"""What a policy's text becomes once it has been read and checked."""
+"""The typed syntax tree: what a policy's text becomes once it has been read and checked."""
 
 from dataclasses import dataclass
 from enum import Enum

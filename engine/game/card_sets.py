@@ -1,7 +1,7 @@
-"""Sets of cards as 40-bit numbers, and every bit trick on them.
+"""Bitboards: sets of cards as 40-bit numbers, and every bit trick on them.
 
 A card is bit `4 * strength + suit`, and trumps are suit 3. These functions, and those of `tricks`, `scoring` and
-`kernel.operations`, are plain Python that the kernel also compiles, for one game and for a strip of games at once.
+`kernel.opcodes`, are plain Python that the kernel also compiles, for one game and for a strip of games at once.
 So they branch only on what all games share, and use a comparison only as the test of `select`.
 """
 

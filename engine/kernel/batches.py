@@ -1,4 +1,4 @@
-"""Moves games from their summary into lanes and back, and keeps the lanes full."""
+"""Batching: moves games from their summary into lanes and back, and compacts them to keep the lanes full."""
 
 from guinote.engine.game.card_sets import ALL
 from guinote.engine.game.scoring import NOBODY

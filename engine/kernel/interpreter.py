@@ -1,4 +1,4 @@
-"""Runs a policy's program: one dispatch for each instruction, then a short loop over the whole block."""
+"""The bytecode interpreter: one dispatch for each instruction, then a short loop over the whole block."""
 
 from guinote.engine.game import card_sets
 from guinote.engine.game.settings import Settings

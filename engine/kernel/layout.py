@@ -1,4 +1,4 @@
-"""Where everything lives in a block: a row of 64-bit numbers for each column named here, a game in each lane.
+"""The state's memory layout, a struct of arrays: a row of int64 for each column named here, a game in each lane.
 
 What belongs to a player is kept by *position*, the leader of the trick first, so that the same column acts in every
 lane. What belongs to a side is kept by side. Truths are words of all ones or all zeros.
@@ -69,7 +69,7 @@ LEGAL = _columns()  # only kept for those who follow with duties; all others may
 STATE_END = _width
 
 # Decisions, made by a program or supplied from outside.
-CHOICE = _columns()  # see `operations.offer`
+CHOICE = _columns()  # see `opcodes.offer`
 WILL_SWAP = _columns()
 WILL_SING = _columns()  # holds the Sotas of the cantes
 WILL_TUTE = _columns()  # a bit for each seat

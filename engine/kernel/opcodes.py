@@ -1,4 +1,4 @@
-"""The instructions of a policy's program.
+"""The bytecode's instruction set.
 
 An instruction is `(operation, out, x, x_flip, y, y_flip, w, w_flip, z, z_flip, keep, tag)`. Each operand is a column
 with some bits flipped, which makes complements and constants free. Operations on cards work on `x & y & keep`, and

@@ -1,4 +1,4 @@
-"""The steps of a deal, each taken in every lane at once.
+"""The rules of a deal as SIMD steps, each taken in every lane at once.
 
 A lane whose game is over goes on playing legal cards, but nothing more is scored in it.
 """

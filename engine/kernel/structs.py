@@ -1,4 +1,4 @@
-"""The arrays and records that pass between Python and the kernel. Entry points are compiled from these annotations."""
+"""The structs that pass between Python and the kernel. Entry points are compiled from these annotations."""
 
 from typing import Annotated, NamedTuple, TypeAlias
 
@@ -54,10 +54,11 @@ class Batch(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """What the end of a deal is worth to side 0: see `worth`."""
+    """What the end of a deal is worth to side 0: see `deal_value`."""
 
     chances: Grid  # [points that mano's side needs, that the other needs] -> its chance in the vueltas, of CERTAIN
     per_point: int  # for each point of margin
+    silent: int = 0  # a bit for each seat that never sings
 
 
 class Solver(NamedTuple):

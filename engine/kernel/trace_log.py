@@ -1,4 +1,4 @@
-"""Writes down what happens in a deal, for traces. A log has LANES columns, and no rows when none is wanted."""
+"""The trace log: what happens in a deal, written as it does. A log has no rows when none is wanted."""
 
 from guinote.engine.game.card_sets import FIRST_SUIT, index_of, select
 from guinote.engine.game.scoring import NOBODY

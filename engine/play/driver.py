@@ -1,4 +1,4 @@
-"""Plays a range of games to their ends, a deal at a time, gathering those that go on into full blocks."""
+"""The driver: plays a range of games to their ends, a deal at a time, in full blocks."""
 
 import threading
 from collections.abc import Callable, Iterator

@@ -25,7 +25,7 @@ class Trace:
     tricks: Small  # how many were played
     deck: Small  # [deal, place]: each hand from mano on, then the stock in order; the last is the pinta
     card: Small  # [deal, trick, position]
-    rule: Small  # [deal, trick, position]: an index into that seat's rules, or a BY_ code of `operations`
+    rule: Small  # [deal, trick, position]: an index into that seat's rules, or a BY_ code of `opcodes`
     winner: Small  # [deal, trick], a seat
     swap: Small  # [deal, trick], a seat
     cantes: Small  # [deal, trick, suit], a seat

@@ -1,4 +1,4 @@
-"""The chance of winning the vueltas from any score, which is what lets search play for the game and not for points."""
+"""A table of the chance of winning the vueltas from any score, so that search can play for the game."""
 
 import numpy as np
 

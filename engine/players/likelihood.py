@@ -9,22 +9,31 @@ from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.net.layout import SURE
 from guinote.engine.kernel.opcodes import PLAY_HIGHEST
-from guinote.engine.kernel.structs import Numbers
+from guinote.engine.kernel.structs import Numbers, Program
 from guinote.engine.play.block import Block
 
 _STRAYING = 0.1  # nobody plays just like a policy, so this share of cards is taken to be any legal one
 
 
-def chance_of(block: Block, cards: Numbers | int) -> NDArray[np.float64]:
-    """For each lane, the chance that the block's program plays that card, a set of one, now."""
-    columns, program = block.columns, block.program
-    columns[at.OBSERVED], columns[at.ODDS] = cards, -1
-    weighing = program._replace(nets=program.nets._replace(weighing=1))
-    entry(interpreter.decide)(columns, weighing, block.settings, block.vueltas, block.trick, block.moment)
-    choice, legal = columns[at.CHOICE], block.legal
-    offered = choice & ALL_CARDS
-    own = np.where(choice & PLAY_HIGHEST, offered < 2 * cards, offered & cards - 1 == 0) & (offered & cards != 0)
-    chance = np.where(columns[at.ODDS] < 0, own, columns[at.ODDS] / SURE)
-    return np.asarray(
-        (1 - _STRAYING) * chance + _STRAYING * (legal & cards != 0) / np.maximum(np.bitwise_count(legal), 1)
+def weighing(program: Program) -> Program:
+    """The program, with its nets also saying how likely they are to play the card OBSERVED."""
+    return program._replace(nets=program.nets._replace(weighing=1))
+
+
+def odds_of(block: Block, cards: Numbers | int) -> Numbers:
+    """For each lane, the odds, of SURE, that the block's program plays that card, a set of one, now."""
+    columns = block.columns
+    before, columns[at.OBSERVED], columns[at.ODDS] = columns[at.CHOICE].copy(), cards, -1
+    entry(interpreter.decide)(
+        columns, weighing(block.program), block.settings, block.vueltas, block.trick, block.moment
     )
+    offered = columns[at.CHOICE] & ALL_CARDS
+    by_rule = np.where(columns[at.CHOICE] & PLAY_HIGHEST, offered < 2 * cards, offered & cards - 1 == 0)
+    columns[at.CHOICE] = before
+    return np.where(columns[at.ODDS] < 0, SURE * (by_rule & (offered & cards != 0)), columns[at.ODDS])
+
+
+def chance_of(block: Block, cards: Numbers | int) -> NDArray[np.float64]:
+    """Likewise as a chance, for a player who mostly plays as the program does."""
+    any_legal = (block.legal & cards != 0) / np.maximum(np.bitwise_count(block.legal), 1)
+    return np.asarray((1 - _STRAYING) * odds_of(block, cards) / SURE + _STRAYING * any_legal)

@@ -1,4 +1,4 @@
-"""Players that look ahead, and the advice that comes from looking."""
+"""The player that searches: determinised Monte Carlo rollouts, with exact endings."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -139,15 +139,20 @@ class Searcher(Player):
         search_seat(self.strategy, block, lanes)
 
 
+def prepared(strategy: Strategy, block: Block, side: int, worlds: int) -> Search:
+    """A search for a side that is to move, with what it knows probed into the block."""
+    goal = Goal(_imagined(strategy, block.rules).chances, _PER_POINT, 0 if strategy.sings else 0b0101 << side)
+    block.probe(_knowledge(strategy, block.rules, None))
+    return _search(_rollouts(strategy, block.rules, side, against_equals=False), goal, worlds)
+
+
 def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
     """Chooses by search in those lanes, which are all one side's. A forced card keeps the rule that names it."""
     legal = block.legal
     lanes = lanes[np.bitwise_count(legal[lanes]) > 1]
     if not len(lanes):
         return
-    program = _rollouts(strategy, block.rules, int(block.seats[lanes[0]]) % 2, against_equals=False)
-    search = _search(program, Goal(_imagined(strategy, block.rules).chances, _PER_POINT), strategy.worlds)
-    block.probe(_knowledge(strategy, block.rules, None))
+    search = prepared(strategy, block, int(block.seats[lanes[0]]) % 2, strategy.worlds)
     best_card = entry(choosing.best_card)
     for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
         card = best_card(search, block.settings, game, block.vueltas, block.step, cards)

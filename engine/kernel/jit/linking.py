@@ -1,4 +1,4 @@
-"""How the kernel's functions reach numba: each becomes LLVM code once, and only entry points are optimised.
+"""Whole-program linking for numba: each function becomes LLVM code once, and only entry points are optimised.
 
 With `njit` on every function, each would be optimised and turned into machine code, and then again within every caller
 at every depth, which triples the wait on the first run.

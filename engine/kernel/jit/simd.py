@@ -1,4 +1,4 @@
-"""Teaches numba to compute on a strip of lanes as on one number.
+"""SIMD vector type for numba: 16 int64 lanes, with the scalar operators.
 
 `for s in strips(block)` walks a block, and `s[COLUMN]` is an LLVM vector that takes the usual integer operators. The
 vectors are explicit, so speed does not hang on the auto-vectoriser, and LLVM splits them to fit any processor.

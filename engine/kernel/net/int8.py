@@ -76,7 +76,8 @@ def _steps(builder: Any, stop: Any, step: int) -> Any:
 @_intrinsic
 def scratch(builder: Any) -> Any:
     """SCRATCH bytes on the calling function's stack."""
-    room = cgutils.alloca_once(builder, ir.ArrayType(_I8, SCRATCH + 64))
+    with builder.goto_entry_block():  # `alloca_once` would clear it, in a way that takes LLVM minutes to compile
+        room = builder.alloca(_I8, size=SCRATCH + 64)
     return builder.and_(builder.add(builder.ptrtoint(room, _I64), _I64(63)), _I64(-64))
 
 

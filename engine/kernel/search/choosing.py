@@ -1,4 +1,4 @@
-"""Which card a searcher plays: the one that its rules name, unless the worlds show another to be better."""
+"""Search's choice of card: successive elimination, with the card that its rules name as the default."""
 
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, CardSet, count, distinct, highest, lower_in_suit, lowest, nth
 from guinote.engine.game.settings import Settings
@@ -18,14 +18,14 @@ _DROPPED_AT = 2  # standard errors behind the best card
 
 
 @inline
-def _candidates(game: Numbers, known: Numbers, rules: Settings, legal: CardSet) -> CardSet:
+def candidates(game: Numbers, known: Numbers, rules: Settings, legal: CardSet) -> CardSet:
     live = known[UNSEEN] | known[HOLDS + known[VIEWER]] | game[at.PINTA] | (game[at.TABLE] if known[VIEWER] else 0)
     seven = SEVEN_OF_TRUMPS if game[at.PINTA] & rules.swappable else 0
     return distinct(legal, live, rules.alike & ~(seven | seven << 4))
 
 
 @inline
-def _never_worse(
+def never_worse(
     search: Search, rules: Settings, vueltas: int, step: int, cards: CardSet, ways: int, sign: int
 ) -> CardSet:
     """`cards`, less each that another equals in every world with best play, and beats in some."""
@@ -91,7 +91,7 @@ def _contenders(
 def best_card(search: Search, rules: Settings, game: Numbers, vueltas: int, step: int, legal: CardSet) -> CardSet:
     """The card for the player to move. Candidates that fall clearly behind are dropped each time the worlds double."""
     known = game[at.REGISTERS :]
-    cards = rows = _candidates(game, known, rules, legal)
+    cards = rows = candidates(game, known, rules, legal)
     if count(cards) == 1:
         return cards
     habit = card_of(game[at.CHOICE])
@@ -106,7 +106,7 @@ def best_card(search: Search, rules: Settings, game: Numbers, vueltas: int, step
         # Solving assumes that rivals see everything and never err. So it only rules out cards, and among those that
         # are left the rollouts find the one that gives the rivals most room to go wrong.
         if not sampled and ways <= LANES and solvable(rules, step, ways):
-            cards = _never_worse(search, rules, vueltas, step, cards, ways, sign)
+            cards = never_worse(search, rules, vueltas, step, cards, ways, sign)
         start, done = done, min(done + LANES, n)
         for index in range(count(cards)):
             card = nth(cards, index)

@@ -1,4 +1,4 @@
-"""What the end of a deal is worth to side 0, for search and for the solver alike."""
+"""The evaluation function: what the end of a deal is worth to side 0, for rollouts and the solver."""
 
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import Settings

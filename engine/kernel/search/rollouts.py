@@ -1,4 +1,4 @@
-"""What each candidate card is worth: the same sampled worlds for all, played out in the lanes or solved."""
+"""Monte Carlo rollouts: play each candidate card out in the same sampled worlds, or solve them."""
 
 from guinote.engine.game.card_sets import ALL, CardSet, count, nth
 from guinote.engine.game.settings import Settings
@@ -44,7 +44,7 @@ def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: Car
 @inline
 def solve_world(search: Search, rules: Settings, vueltas: int, step: int, cards: CardSet, lane: int) -> None:
     """Puts in `search.solved` the chance of the game with each card, in one world."""
-    goal = Goal(search.goal.chances, 0)
+    goal = Goal(search.goal.chances, 0, search.goal.silent)
     solve(search.solver, goal, rules, search.worlds, lane, vueltas, step, cards, search.solved)
 
 

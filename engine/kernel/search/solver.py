@@ -214,7 +214,7 @@ def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, 
 
 
 @inline
-def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int) -> None:
+def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int, silent: int) -> None:
     leader = block[at.LEADER, lane]
     frame[TRICK], frame[POSITION] = divmod(step, rules.players)
     held = 0
@@ -233,6 +233,9 @@ def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int)
     frame[BEATING] = block[at.BEATING, lane] if table else ALL_CARDS
     frame[HOLDER] = leader + block[at.HOLDER, lane] & rules.players - 1
     frame[BEST_CARD] = 0
+    for seat in range(rules.players):
+        if silent >> seat & 1:  # no card changes hands now, so its pairs are as good as sung
+            frame[SUNG] |= paired_sotas(frame[HANDS + seat])
 
 
 @entry_point
@@ -249,7 +252,7 @@ def solve(
     values: Numbers,
 ) -> None:
     """Puts in `values` what each of `cards`, lowest first, is worth to side 0 if all play their best from there."""
-    _load(solver.frames[0], block, lane, rules, step)
+    _load(solver.frames[0], block, lane, rules, step, goal.silent)
     solver.solved[0] += 1
     value = _final(solver.frames[0], NOBODY, goal, rules, 1, 0) if not plays_for_game(goal) else 0
     for index in range(count(cards)):

@@ -1,4 +1,4 @@
-"""Worlds that agree with what one player knows, each as likely as any other.
+"""Determinisation: sample the hidden cards uniformly, given what one seat knows.
 
 Of the real game only public columns are read. Hands and stock come from `known`, whose entries are named below. A
 player who does not remember every card has more unseen than there are places for: the surplus counts as played.
