@@ -2,26 +2,27 @@
 
 import ast
 import hashlib
-import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source, read_expression, too_deep
 from guinote.engine.compiler.recipe import ALWAYS, Recipe, Rule
 from guinote.engine.compiler.syntax import CheckedNet, Expr, Kind, Play, Strategy
 from guinote.engine.compiler.words import FUNCTIONS, WORDS, Word
-from guinote.engine.errors import InputError, InputWarning, quoted, shortened, suggestion
+from guinote.engine.errors import InputError, quoted, shortened, suggestion, warn
+from guinote.engine.game.rules import largest_number
 from guinote.engine.inputs.spelling import TRUTHS
-from guinote.engine.messages import message
+from guinote.engine.messages import Message, Text, message
 
 if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
 
-_LARGEST_WORD = 4_000  # a score: short of the highest target, plus all that one deal can hold
+_LARGEST_WORD = largest_number()
 _WHOLE_DECK = (
     "trumps",
     "plain",
@@ -38,11 +39,11 @@ _WHOLE_DECK = (
 _OPERATORS = {ast.BitAnd: "&", ast.BitOr: "|", ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _REMEDIES = {
-    (Kind.SET, Kind.NUMBER): "Use `count(...)` or `points(...)`; sets are joined with `|`.",
-    (Kind.TRUTH, Kind.NUMBER): "Truths are joined with `and` and `or`.",
-    (Kind.TRUTH, Kind.SET): "Truths are joined with `and` and `or`, and sets with `&`, `|` and `-`.",
-    (Kind.NUMBER, Kind.SET): "Name cards by sets, such as `hand & trumps`; conditions are joined with `and` and `or`.",
-    (Kind.NUMBER, Kind.TRUTH): "Compare it with something, as in `... > 0`.",
+    (Kind.SET, Kind.NUMBER): message("expressions.kind.set_for_number"),
+    (Kind.TRUTH, Kind.NUMBER): message("expressions.kind.truth_for_number"),
+    (Kind.TRUTH, Kind.SET): message("expressions.kind.truth_for_set"),
+    (Kind.NUMBER, Kind.SET): message("expressions.kind.number_for_set"),
+    (Kind.NUMBER, Kind.TRUTH): message("expressions.kind.number_for_truth"),
 }
 
 
@@ -57,8 +58,15 @@ class _Term:
     size: int = 1
 
 
-def check(recipe: Recipe) -> tuple[Strategy, list[str]]:
-    """The checked form of a recipe, and warnings about what is allowed but probably not meant."""
+class Checked(NamedTuple):
+    """A recipe's checked form, warnings about what is probably not meant, and the params and `let`s that count."""
+
+    strategy: Strategy
+    warnings: list[Message]
+    names_read: frozenset[str]
+
+
+def check(recipe: Recipe) -> Checked:
     checker = _Checker(recipe)
     for name in recipe.lets:
         checker.let(name, depth=0)
@@ -72,7 +80,7 @@ def check(recipe: Recipe) -> tuple[Strategy, list[str]]:
         nets=tuple(map(_checked_net, recipe.nets)),
         net_declares=tuple(key for key in ("swap", "sing") if recipe.nets and getattr(recipe, key) == ALWAYS),
     )
-    return strategy, checker.warnings
+    return Checked(strategy, checker.warnings, checker.names_read())
 
 
 def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word] = WORDS) -> Expr:
@@ -80,7 +88,7 @@ def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word
     checker = _Checker(Recipe(), words)
     term = _Reader(checker, source, source.text).read(kind)
     for doubt in checker.warnings:
-        warnings.warn(doubt, InputWarning, stacklevel=2)
+        warn(doubt)
     return term.expr
 
 
@@ -111,16 +119,30 @@ class _Checker:
         self.recipe, self.words = recipe, words
         self.names = dict.fromkeys([*words, *recipe.params, *recipe.lets, "true", "false"])
         self.operations = 0
-        self.warnings: list[str] = []
+        self.warnings: list[Message] = []
         self._lets: dict[str, _Term] = {}
         self._open_lets: list[str] = []
+        self._reads: dict[str | None, set[str]] = defaultdict(set)  # by each `let`, and by all else
+
+    def note_read(self, name: str) -> None:
+        self._reads[self._open_lets[-1] if self._open_lets else None].add(name)
+
+    def names_read(self) -> frozenset[str]:
+        found: set[str] = set()
+        waiting = self._reads[None]
+        while waiting := waiting - found:
+            found |= waiting
+            waiting = {name for let in waiting for name in self._reads[let]}
+        return frozenset(found)
 
     def let(self, name: str, depth: int) -> _Term:
         if name not in self._lets:
             source = self.recipe.lets[name]
             if name in self._open_lets:
                 circle = " -> ".join([*self._open_lets[self._open_lets.index(name) :], name])
-                raise source.error(f"a cycle of names ({shortened(circle)})", "A [let] name cannot depend on itself.")
+                raise source.error(
+                    message("expressions.cycle.problem", names=shortened(circle)), message("expressions.cycle.remedy")
+                )
             self._open_lets.append(name)
             self._lets[name] = _Reader(self, source, f"let {name}").read(None, depth)
             self._open_lets.pop()
@@ -136,7 +158,9 @@ class _Checker:
             return Play(rule.name, when.expr, pick, picker=None)
         if pick.op != "call" or not FUNCTIONS[pick.name].picks:
             pickers = ", ".join(f"`{name}(...)`" for name, function in FUNCTIONS.items() if function.picks)
-            raise rule.cards.error("`card` has no picker", f"Put the whole of it inside one of {pickers}.")
+            raise rule.cards.error(
+                message("expressions.picker.problem"), message("expressions.picker.remedy", pickers=pickers)
+            )
         return Play(rule.name, when.expr, pick.args[0], pick.name, pick.salt)
 
     def declaration(self, key: str, source: Source) -> Expr:
@@ -145,8 +169,8 @@ class _Checker:
             _refuse_cante(term, source)
         if words := sorted(word for word in term.words if WORDS[word].in_trick):
             raise source.error(
-                f"'{words[0]}' is about a trick in progress",
-                f"`{key}` is asked between tricks, so it cannot use that word.",
+                message("expressions.in_trick.problem", word=words[0]),
+                message("expressions.in_trick.remedy", setting=key),
             )
         return term.expr
 
@@ -178,7 +202,10 @@ class _Reader:
             return term
         if (found, kind) == (Kind.SET, Kind.TRUTH):
             return self._operation("any", Kind.TRUTH, [term])
-        raise self.source.error(f"{_shown(node)} is {found.value} where {kind.value} is needed", _REMEDIES[found, kind])
+        raise self.source.error(
+            message("expressions.kind.problem", part=_shown(node), found=_named(found), wanted=_named(kind)),
+            _REMEDIES[found, kind],
+        )
 
     def _term(self, node: ast.expr, depth: int) -> _Term:
         match node:
@@ -189,7 +216,9 @@ class _Reader:
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(value))):
                 return self._number(-value)
             case ast.Constant(value=float()):
-                raise self.source.error(f"{_shown(node)} is not whole", "Only `chance(...)` takes a fraction.")
+                raise self.source.error(
+                    message("expressions.fraction.problem", part=_shown(node)), message("expressions.fraction.remedy")
+                )
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return self._arithmetic("-", self._number(0), self._typed(operand, Kind.NUMBER, depth))
             case ast.UnaryOp(op=ast.Not(), operand=operand):
@@ -202,31 +231,42 @@ class _Reader:
             case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
                 return self._comparison(node, depth)
             case ast.Compare():
-                raise self.source.error("`in` and `is` are not understood", "Use `&` for sets, and `==` to compare.")
+                raise self.source.error(message("expressions.in_is.problem"), message("expressions.in_is.remedy"))
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self._call(name, node.args, depth)
         raise self.source.error(
-            f"{_shown(node)} is not part of the language", "Use words, numbers, comparisons, and, or, not, & | + - *."
+            message("expressions.foreign.problem", part=_shown(node)), message("expressions.foreign.remedy")
         )
 
     def _name(self, name: str, depth: int) -> _Term:
         recipe = self.checker.recipe
+        if name in recipe.params or name in recipe.lets:
+            self.checker.note_read(name)
         if name in recipe.params:
             return self._number(recipe.params[name].value)
         if name in recipe.lets:
             term = self.checker.let(name, depth)
             return replace(term, depth=term.depth + 1)
+        if name in self.source.blind:
+            hands = [_Term(Expr("word", Kind.SET, name="hand"), frozenset(["hand"])) for _ in range(2)]
+            return self._operation("without", Kind.SET, hands)
         if name in self.checker.words:
             return _Term(Expr("word", self.checker.words[name].kind, name=name), frozenset([name]), _LARGEST_WORD)
         if name in TRUTHS:
             return _Term(Expr("constant", Kind.TRUTH, value=int(TRUTHS[name])))
         if name in FUNCTIONS or name == "chance":
-            raise self.source.error(f"'{name}' is a function", f"Write `{name}(...)`.")
-        raise self.source.error(f"unknown name {quoted(name)}", suggestion(name, self.checker.names))
+            raise self.source.error(
+                message("expressions.function.problem", name=name), message("expressions.function.remedy", name=name)
+            )
+        raise self.source.error(
+            message("expressions.unknown_name", name=quoted(name)), suggestion(name, self.checker.names)
+        )
 
     def _number(self, value: int) -> _Term:
         if abs(value) > limits.NUMBER:
-            raise self.source.error("a number is too large", f"The limit is {limits.NUMBER:_}.")
+            raise self.source.error(
+                message("expressions.large_number"), message("expressions.limit", limit=limits.NUMBER)
+            )
         return _Term(Expr("constant", Kind.NUMBER, value=value), magnitude=abs(value))
 
     def _binary(self, node: ast.BinOp, op: str, depth: int) -> _Term:
@@ -237,15 +277,15 @@ class _Reader:
         if not on_sets:
             return self._arithmetic(op, left, right)
         if op == "|" and _lacks_brackets(node):
-            raise self.source.error(
-                "`|` meets `&` or `-` without brackets", "Add brackets to say which comes first: `(a | b) & c`."
-            )
+            raise self.source.error(message("expressions.mixed.problem"), message("expressions.mixed.remedy"))
         return self._operation("without" if op == "-" else op, Kind.SET, [left, right])
 
     def _arithmetic(self, op: str, left: _Term, right: _Term) -> _Term:
         magnitude = left.magnitude * right.magnitude if op == "*" else left.magnitude + right.magnitude
         if magnitude > limits.ARITHMETIC:
-            raise self.source.error("a calculation could grow too large", f"The limit is {limits.ARITHMETIC:_}.")
+            raise self.source.error(
+                message("expressions.large_calculation"), message("expressions.limit", limit=limits.ARITHMETIC)
+            )
         return replace(self._operation(op, Kind.NUMBER, [left, right]), magnitude=magnitude)
 
     def _comparison(self, node: ast.Compare, depth: int) -> _Term:
@@ -254,8 +294,8 @@ class _Reader:
         terms = [first, *(self._typed(other, None, depth) for other in node.comparators)]
         if len(kinds := {term.expr.kind: None for term in terms}) > 1:
             raise self.source.error(
-                f"{' is compared with '.join(kind.value for kind in kinds)}",
-                "Compare like with like; `count(...)` and `points(...)` turn a set into a number.",
+                reduce(_compared, map(_named, kinds)),
+                message("expressions.unlike.remedy"),
             )
         links = [self._operation(op, Kind.TRUTH, pair) for op, pair in zip(ops, pairwise(terms), strict=True)]
         return links[0] if len(links) == 1 else self._operation("and", Kind.TRUTH, links)
@@ -265,16 +305,20 @@ class _Reader:
             match arguments:
                 case [ast.Constant(value=int(value) | float(value))] if 0 <= value <= 1:
                     return self._operation("chance", Kind.TRUTH, [], value=float(value), salt=self._salt())
-            raise self.source.error("`chance` takes one plain number from 0 to 1", "Write it as in `chance(0.25)`.")
+            raise self.source.error(message("expressions.chance.problem"), message("expressions.chance.remedy"))
         if name not in FUNCTIONS:
-            remedy = "Leave out the brackets." if name in WORDS else suggestion(name, [*FUNCTIONS, "chance"])
-            raise self.source.error(f"unknown function {quoted(name)}", remedy)
+            remedy = message("expressions.no_brackets") if name in WORDS else suggestion(name, [*FUNCTIONS, "chance"])
+            raise self.source.error(message("expressions.unknown_function", name=quoted(name)), remedy)
         if len(arguments) != 1:
-            raise self.source.error(f"`{name}` takes one set of cards", f"Write it as in `{name}(hand & trumps)`.")
+            raise self.source.error(
+                message("expressions.arguments.problem", name=name), message("expressions.arguments.remedy", name=name)
+            )
         cards = self._typed(arguments[0], Kind.SET, depth)
         if name == "count" and cards.expr.op == "word" and (word := cards.expr.name) in _WHOLE_DECK:
-            problem = f"`count({word})` counts the whole deck's, so it never changes,"
-            self.checker.warnings.append(self.source.message(problem, f"Did you mean `hand & {word}`?"))
+            problem = message("expressions.whole_deck.problem", word=word)
+            self.checker.warnings.append(
+                self.source.fault(problem, message("expressions.whole_deck.remedy", word=word))
+            )
         salt = self._salt() if name == "random" else 0
         return self._operation("call", FUNCTIONS[name].kind, [cards], name=name, salt=salt)
 
@@ -284,12 +328,14 @@ class _Reader:
         self.checker.operations += max(1, len(terms) - 1)
         if self.checker.operations > limits.POLICY_OPERATIONS:
             raise self.source.error(
-                "the policy grows too large", f"The limit is {limits.POLICY_OPERATIONS:_} operations in all."
+                message("expressions.large_policy.problem"),
+                message("expressions.large_policy.remedy", limit=limits.POLICY_OPERATIONS),
             )
         size = 1 + sum(term.size for term in terms)
         if size > limits.EXPRESSION_SIZE:
             raise self.source.error(
-                "the [let] names expand to too large an expression", f"The limit is {limits.EXPRESSION_SIZE:_} parts."
+                message("expressions.expansion.problem"),
+                message("expressions.expansion.remedy", limit=limits.EXPRESSION_SIZE),
             )
         return _Term(
             Expr(op, kind, tuple(term.expr for term in terms), name, value, salt),
@@ -307,7 +353,7 @@ class _Reader:
 
 def _refuse_cante(term: _Term, source: Source) -> None:
     if "cante" in term.words:
-        raise source.error("'cante' has a value only for `sing`, and is used", "Did you mean 'pairs'?")
+        raise source.error(message("expressions.cante.problem"), message("expressions.cante.remedy"))
 
 
 def _lacks_brackets(union: ast.BinOp) -> bool:
@@ -321,8 +367,16 @@ def _lacks_brackets(union: ast.BinOp) -> bool:
     )
 
 
-def _shown(node: ast.expr) -> str:
+def _named(kind: Kind) -> Message:
+    return message(f"expressions.kinds.{kind.name.lower()}")
+
+
+def _compared(first: Message, second: Message) -> Message:
+    return message("expressions.unlike.problem", first=first, second=second)
+
+
+def _shown(node: ast.expr) -> Text:
     try:
         return f"`{shortened(ast.unparse(node))}`"
     except RecursionError:
-        return "a part"
+        return message("expressions.part")

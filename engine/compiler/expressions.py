@@ -3,24 +3,25 @@
 import ast
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, located, shortened
+from guinote.engine.errors import InputError, error_at, located, shortened
 from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_curly_quotes, unaccented
+from guinote.engine.messages import Message, Text, message
 
 _TYPESET = str.maketrans({"–": "-", "—": "-", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="})
 _SLIPS = (
-    (r"=[<>]", "Write `<=` or `>=`."),
-    (r"(?<![=!<>])=(?!=)", "To compare, write `==` instead of `=`."),
-    (r"&&", "Write `and`."),
-    (r"\|\|", "Write `or`."),
-    (r"<>", "Write `!=`."),
-    (r"!(?!=)|~", "Write `not` for a truth, or take a set away with `-`."),
-    (r"[/%]|\*\*", "Numbers are whole, and have only +, - and *. For a chance, write `chance(0.25)`."),
-    (r"(?<=[0-9]),(?=[0-9])", "Write decimals with a point, and thousands without a comma."),
-    (r"\b[0-9][0-9_.]*[a-z]\w*", "Cards are named by sets, as in `aces & trumps`, and numbers are plain digits."),
-    (r"[^a-z0-9_ ().,&|+*<>=!-]", "An expression has only words, numbers, (brackets) and & | + - * < > == !=."),
+    (r"=[<>]", message("expressions.slips.order")),
+    (r"(?<![=!<>])=(?!=)", message("expressions.slips.equals")),
+    (r"&&", message("expressions.slips.and")),
+    (r"\|\|", message("expressions.slips.or")),
+    (r"<>", message("expressions.slips.differs")),
+    (r"!(?!=)|~", message("expressions.slips.not")),
+    (r"[/%]|\*\*", message("expressions.slips.division")),
+    (r"(?<=[0-9]),(?=[0-9])", message("expressions.slips.comma")),
+    (r"\b[0-9][0-9_.]*[a-z]\w*", message("expressions.slips.card")),
+    (r"[^a-z0-9_ ().,&|+*<>=!-]", message("expressions.slips.sign")),
 )
 
 
@@ -29,33 +30,39 @@ class Source:
     """An expression as it was written, and where."""
 
     text: str
-    where: str
+    where: Text
+    stated: bool = field(default=False, compare=False)  # by the user, and not by what is bundled or derived
+    blind: frozenset[str] = frozenset()  # the sets of cards that are empty in it
 
-    def error(self, problem: str, remedy: object) -> InputError:
+    def error(self, problem: Text, remedy: Text) -> InputError:
         """An error in this expression."""
-        return InputError(self.message(problem, remedy))
+        return InputError(self.fault(problem, remedy))
 
-    def message(self, problem: str, remedy: object) -> str:
+    def fault(self, problem: Text, remedy: Text) -> Message:
         """Where, what, and how to mend it."""
-        return f"{self.where}: {problem} in `{shortened(' '.join(self.text.split()))}`. {remedy}"
+        text = shortened(" ".join(self.text.split()))
+        fault = message("expressions.fault", problem=problem, text=text, remedy=remedy)
+        return message("common.located", where=self.where, problem=fault)
 
 
 def read_expression(source: Source, names: Container[str]) -> ast.expr:
     """The tree of an expression, with its words in their one spelling. `names` are the words that it may use."""
     if len(source.text) > limits.EXPRESSION_LENGTH:
-        raise source.error("too much text", f"The limit is {limits.EXPRESSION_LENGTH:_} characters: use [let] names.")
+        raise source.error(
+            message("expressions.long.problem"), message("expressions.long.remedy", limit=limits.EXPRESSION_LENGTH)
+        )
     text = " ".join(unaccented(re.sub("#.*", "", source.text).translate(_TYPESET)).split())
     if not text:
-        raise InputError(f"{source.where}: an expression is empty. Write one, or leave its line out.")
+        raise error_at(source.where, message("expressions.empty"))
     with located(source.where):
         refuse_curly_quotes(text)
         for number in re.findall(r"[0-9][0-9.,]*", text):
             refuse_ambiguous_number(number)
     for pattern, remedy in _SLIPS:
         if slip := re.search(pattern, text):
-            raise source.error(f"`{shortened(slip[0])}` is not understood", remedy)
+            raise source.error(message("expressions.slip", text=shortened(slip[0])), remedy)
     if text.count("(") != text.count(")"):
-        raise source.error("the brackets do not match", "Close each `(` with one `)`.")
+        raise source.error(message("expressions.brackets.problem"), message("expressions.brackets.remedy"))
     text = re.sub(r"\w+(?:-\w+)*", lambda words: _joined(words[0], names), text)
     try:
         return ast.parse(text, mode="eval").body
@@ -63,15 +70,21 @@ def read_expression(source: Source, names: Container[str]) -> ast.expr:
         if "too many nested" in error.msg:
             raise too_deep(source) from None
         rest = text[error.offset - 1 :] if error.offset else ""
-        problem = f"cannot read from `{shortened(rest)}` on" if rest else "something is missing at the end"
-        raise source.error(problem, "Put one operator, such as `and`, `&` or `>`, between each two values.") from None
+        problem = (
+            message("expressions.syntax.unread", rest=shortened(rest))
+            if rest
+            else message("expressions.syntax.unfinished")
+        )
+        raise source.error(problem, message("expressions.syntax.remedy")) from None
     except (RecursionError, MemoryError):  # how Python's parser says that its stack is full
         raise too_deep(source) from None
 
 
 def too_deep(source: Source) -> InputError:
     """The error for an expression that goes beyond the limit on depth."""
-    return source.error("nesting is too deep", f"The limit is {limits.EXPRESSION_DEPTH} levels, [let] names included.")
+    return source.error(
+        message("expressions.deep.problem"), message("expressions.deep.remedy", limit=limits.EXPRESSION_DEPTH)
+    )
 
 
 def _joined(words: str, names: Container[str]) -> str:

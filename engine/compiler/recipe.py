@@ -1,5 +1,6 @@
 """A policy as it was written, with all that it extends merged in."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -7,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
 from guinote.engine.compiler.syntax import Mind
-from guinote.engine.errors import InputError, located, quoted
+from guinote.engine.errors import InputError, located, quoted, shortened
 from guinote.engine.inputs.options import OneOf
 from guinote.engine.inputs.spelling import TRUTHS, folded, parse_assignment, parse_fraction, parse_keys, parse_whole
+from guinote.engine.messages import Text, message, within
 
 if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
@@ -18,6 +20,8 @@ RIVALS = OneOf("same", "random", "greedy", "casual", "counter", "expert", "maste
 MEMORIES = ("none", "trumps", "brescas", "cards", "full")
 SETTINGS = ("memory", "forget", "peek", "worlds", "sing", "swap")
 ALWAYS = Source("true", "by default")
+
+_BETWEEN_OVERRIDES = re.compile(r",(?![0-9]+ ?%?\s*(?:,|$))")  # any comma but a decimal one
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Rule:
     when: Source
     cards: Source
     picks: bool
+    number: int = field(default=0, compare=False)  # among the rules of the file that it was written in
 
 
 @dataclass(frozen=True)
@@ -59,18 +64,18 @@ class Recipe:
     rivals: str = "casual"
     nets: tuple["Net", ...] = ()
 
-    def with_overrides(self, overrides: Mapping[str, object], where: str) -> "Recipe":
-        """This recipe with other values for some settings and params."""
+    def with_overrides(self, overrides: Mapping[str, object], where: Text, *, stated: bool = False) -> "Recipe":
+        """This recipe with other values for some settings and params, which the user may have `stated`."""
         with located(where):
             recipe = self
             for key, value in parse_keys(
-                overrides, dict.fromkeys([*SETTINGS, "rivals", *self.params]), "setting or param"
+                overrides, dict.fromkeys([*SETTINGS, "rivals", *self.params]), "override"
             ).items():
                 with located(key):
-                    recipe = replace(recipe, **recipe._changes(key, value, where))
+                    recipe = replace(recipe, **recipe._changes(key, value, where, stated))
             return recipe
 
-    def _changes(self, key: str, value: object, where: str) -> dict[str, Any]:
+    def _changes(self, key: str, value: object, where: Text, stated: bool) -> dict[str, Any]:
         match key:
             case "memory":
                 return {"mind": replace(self.mind, memory=str(OneOf(*MEMORIES).parse(value)))}
@@ -83,7 +88,7 @@ class Recipe:
             case "rivals" if key not in self.params:  # a saved policy may have a param of that name
                 return {"rivals": str(RIVALS.parse(value))}
             case "sing" | "swap":
-                return {key: Source(expression_text(value), f"{where}, {key}")}
+                return {key: Source(expression_text(value), within(where, key), stated)}
             case _:
                 return {"params": {**self.params, key: self.params[key].at(value)}}
 
@@ -94,7 +99,7 @@ def expression_text(value: object) -> str:
         return value
     if isinstance(value, int):
         return quoted(value)
-    raise InputError(f'{quoted(value)} is not an expression. Write one as text in "quotes".')
+    raise InputError(message("policy.not_expression", given=quoted(value)))
 
 
 def split_overrides(spec: str) -> tuple[str, dict[str, str]]:
@@ -103,10 +108,10 @@ def split_overrides(spec: str) -> tuple[str, dict[str, str]]:
     if not colon or "=" not in rest:
         return spec.strip(), {}
     overrides: dict[str, str] = {}
-    with located(spec):
-        for key, value in map(parse_assignment, rest.split(",")):
+    with located(shortened(spec)):
+        for key, value in map(parse_assignment, _BETWEEN_OVERRIDES.split(rest)):
             if key in overrides:
-                raise InputError(f"{quoted(key)} is given twice. Keep one.")
+                raise InputError(message("policy.twice", name=quoted(key)))
             overrides[key] = value
     return base.strip(), overrides
 
@@ -117,4 +122,4 @@ def _peek(value: object) -> str:
         return "all" if TRUTHS[word] else "none"
     if word in ("none", "partner", "all"):
         return word
-    raise InputError(f"{quoted(value)} is not allowed: it must be one of false, partner, true.")
+    raise InputError(message("values.not_one_of", given=quoted(value), choices="false, partner, true"))

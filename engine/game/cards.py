@@ -11,6 +11,7 @@ from functools import cache
 
 from guinote.engine.errors import InputError, quoted
 from guinote.engine.inputs.spelling import refuse_curly_quotes, unaccented
+from guinote.engine.messages import message
 
 SUITS = ("oros", "copas", "espadas", "bastos")
 NUMBERS = (2, 4, 5, 6, 7, 11, 10, 12, 3, 1)  # as printed on the cards, weakest first
@@ -96,7 +97,7 @@ def parse_suit(text: object) -> int:
     """The real suit written as `o` or `Oros`."""
     if isinstance(text, str) and (suit := _SUIT_OF.get(unaccented(text))) is not None:
         return suit
-    raise InputError(f"{quoted(text)} is not a suit. Write o, c, e or b, for oros, copas, espadas or bastos.")
+    raise InputError(message("cards.not_a_suit", given=quoted(text)))
 
 
 def parse_card(text: object) -> int:
@@ -104,28 +105,23 @@ def parse_card(text: object) -> int:
     match = re.fullmatch(_CARD, unaccented(text)) if isinstance(text, str) else None
     if not match:
         refuse_curly_quotes(quoted(text))
-        raise InputError(
-            f"{quoted(text)} is not a card. Write its number (1 to 7, 10, 11 or 12) and the letter of its suit "
-            "(o, c, e or b), as in 1o or 12b, or its name, as in 'rey de copas'."
-        )
+        raise InputError(message("cards.not_a_card", given=quoted(text)))
     number = _NUMBER_OF[match[1]]
     if number not in NUMBERS:
-        raise InputError(
-            f"{quoted(text)} is not a card: the deck of forty has no 8 or 9. "
-            "The Sota is 10, the Caballo 11 and the Rey 12."
-        )
+        raise InputError(message("cards.not_in_deck", given=quoted(text)))
     return 4 * NUMBERS.index(number) + _SUIT_OF[match[2]]
 
 
 def parse_cards(given: object) -> list[int]:
-    """Different real cards in the order given: a list of names, or one text with spaces or commas between them."""
+    """Different real cards in the order given: a list of names, or one text with spaces, commas or `y` between them."""
     if isinstance(given, str):
-        given = (match[0] for match in re.finditer(_CARD_OR_WORD, " ".join(unaccented(given).split())))
+        words = (match[0] for match in re.finditer(_CARD_OR_WORD, " ".join(unaccented(given).split())))
+        given = (word for word in words if word not in ("y", "and"))
     if not isinstance(given, Iterable):
-        raise InputError(f"{quoted(given)} is not a list of cards. Write them as in '1o 12c 7b'.")
+        raise InputError(message("cards.not_cards", given=quoted(given)))
     cards: list[int] = []
     for card in map(parse_card, given):
         if card in cards:
-            raise InputError(f"{card_name(card)} appears twice, and the deck has only one.")
+            raise InputError(message("cards.twice", card=card_name(card)))
         cards.append(card)
     return cards

@@ -2,77 +2,55 @@
 
 import json
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from guinote.engine.errors import InputError, InputWarning, located, quoted
+from guinote.engine.errors import InputError, located, quoted, warn
+from guinote.engine.game.cards import SUITS
 from guinote.engine.inputs.files import PathLike, looks_like_file, read_toml
 from guinote.engine.inputs.options import Between, CardPoints, OneOf, Option, Truth, Value, option, written
 from guinote.engine.inputs.spelling import folded, parse_assignment, parse_keys, parse_name
+from guinote.engine.messages import message
 
 DEFAULT_PRESET = "basic"
-PRESETS = {
-    "basic": "The simplest table: no duty to beat, and no swap of the seven.",
-    "aragon": "What most published rules and most programs agree on.",
-    "fournier": "The card maker's printed rules: ten cards each, and tute.",
-}
+PRESETS = ("basic", "aragon", "fournier")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Rules:
     """The rules of a table. Start from a preset: `Rules.preset("aragon", players=2, ultimas=0)`."""
 
-    players: int = option(4, OneOf(2, 4), "Two rivals, or two partnerships.")
-    hand_size: int = option(6, Between(2, 10), "Cards dealt to each player.", fournier=10)
-    arrastre: bool = option(True, Truth(), "Once nothing is left to draw, players must follow suit, or else trump.")
-    must_beat: bool = option(
-        False, Truth(), "In the arrastre, a player who can take the trick must.", aragon=True, fournier=True
-    )
-    partner_exempt: bool = option(False, Truth(), "No duty to beat or trump a trick held by the partner.", aragon=True)
-    undertrump: bool = option(
-        True, Truth(), "A player without the suit led must trump even if it loses.", aragon=False, fournier=False
-    )
-    swap_seven: str = option(
-        "never", OneOf("never", "scoring", "any"), "Which pintas the 7 of trumps may be swapped for.", aragon="scoring"
-    )
-    partner_sings: bool = option(True, Truth(), "The partner of a trick's winner may sing too.")
-    cantes_per_trick: str = option(
-        "all", OneOf("all", "one"), "How many cantes a player may sing after a trick.", fournier="one"
-    )
-    sing_in_arrastre: bool = option(True, Truth(), "Cantes may be sung after a trick of the arrastre.")
-    tute: bool = option(False, Truth(), "Four Reyes or four Sotas in one hand win the game.", fournier=True)
-    veinte: int = option(20, Between(0, 200), "Points for the Rey and Sota of a plain suit.")
-    cuarenta: int = option(40, Between(0, 200), "Points for the Rey and Sota of trumps.")
-    ultimas: int = option(10, Between(0, 200), "Points for the last trick of a deal.")
-    card_points: tuple[int, ...] = option(
-        (11, 10, 4, 3, 2), CardPoints(), "Points for the As, Tres, Rey, Sota and Caballo."
-    )
-    target: int = option(101, Between(1, 1000), "Points that win a game.")
-    both_reach: str = option(
-        "ultimas",
-        OneOf("ultimas", "higher"),
-        "If both sides reach the target, the last trick wins, or the higher total.",
-        fournier="higher",
-    )
-    minimum: int = option(0, Between(0, 100), "If both reach the target, a side with less without its cantes loses.")
-    next_dealer: str = option(
-        "rotates",
-        OneOf("rotates", "last_trick"),
-        "The next seat deals next, or the winner of the last trick.",
-        aragon="last_trick",
-        fournier="last_trick",
-    )
-    figures: str = option(
-        "sota", OneOf("sota", "caballo"), "Which of the two ranks under the Rey, scores as the Sota does, and sings."
-    )
-    games_per_coto: int = option(3, Between(1, 20), "Games that win a coto.")
-    cotos_to_win: int = option(2, Between(1, 20), "Cotos that win a match.")
+    players: int = option(4, OneOf(2, 4))
+    hand_size: int = option(6, Between(2, 10), fournier=10)
+    arrastre: bool = option(True, Truth())
+    must_beat: bool = option(False, Truth(), aragon=True, fournier=True)
+    partner_exempt: bool = option(False, Truth(), aragon=True)
+    undertrump: bool = option(True, Truth(), aragon=False, fournier=False)
+    swap_seven: str = option("never", OneOf("never", "scoring", "any"), aragon="scoring")
+    partner_sings: bool = option(True, Truth())
+    cantes_per_trick: str = option("all", OneOf("all", "one"), fournier="one")
+    sing_in_arrastre: bool = option(True, Truth())
+    tute: bool = option(False, Truth(), fournier=True)
+    veinte: int = option(20, Between(0, 200))
+    cuarenta: int = option(40, Between(0, 200))
+    ultimas: int = option(10, Between(0, 200))
+    card_points: tuple[int, ...] = option((11, 10, 4, 3, 2), CardPoints())
+    target: int = option(101, Between(1, 1000))
+    both_reach: str = option("ultimas", OneOf("ultimas", "higher"), fournier="higher")
+    minimum: int = option(0, Between(0, 100))
+    next_dealer: str = option("rotates", OneOf("rotates", "last_trick"), aragon="last_trick", fournier="last_trick")
+    figures: str = option("sota", OneOf("sota", "caballo"))
+    games_per_coto: int = option(3, Between(1, 20))
+    cotos_to_win: int = option(2, Between(1, 20))
 
     def __post_init__(self) -> None:
+        by_card = isinstance(self.card_points, Mapping)
         for name, entry in OPTIONS.items():
             object.__setattr__(self, name, entry.parse(getattr(self, name)))
+        if by_card and self.figures == "caballo":  # a table names the real cards, and the list goes by rank
+            *others, sota, caballo = self.card_points
+            object.__setattr__(self, "card_points", (*others, caballo, sota))
 
     @classmethod
     def preset(cls, name: str = DEFAULT_PRESET, **options: object) -> "Rules":
@@ -114,11 +92,11 @@ def as_rules(given: RulesLike) -> Rules:
         options = parse_keys(given, ["preset", *OPTIONS], "option")
         return Rules.preset(options.pop("preset", DEFAULT_PRESET), **options)
     if not isinstance(given, str | os.PathLike):
-        raise InputError(f"rules: {quoted(given)} is not a preset's name, a file or a Rules.")
+        raise InputError(message("rules.not_rules", given=quoted(given)))
     if isinstance(given, str) and (folded(given) in PRESETS or not looks_like_file(given)):
         return Rules.preset(given)
-    if not (table := read_toml(given)):
-        warnings.warn(f"{given} is empty, so the rules are {DEFAULT_PRESET}.", InputWarning, stacklevel=2)
+    if not (table := read_toml(given, "rules")):
+        warn(message("rules.empty", path=given, preset=DEFAULT_PRESET))
     with located(given):
         return as_rules(table)
 
@@ -140,6 +118,20 @@ def nearest_preset(rules: Rules) -> tuple[str, dict[str, Value]]:
         for preset in PRESETS
     }
     return min(differences.items(), key=lambda entry: len(entry[1]))
+
+
+def most_points(rules: Rules) -> int:
+    """All that one deal can give, with every cante sung."""
+    return len(SUITS) * sum(rules.card_points) + rules.ultimas + rules.cuarenta + (len(SUITS) - 1) * rules.veinte
+
+
+def largest_number() -> int:
+    """No option is larger under any rules, nor is a score: that is short of the target, plus one deal."""
+    highs: dict[str, Any] = {
+        name: each.values.high for name, each in OPTIONS.items() if isinstance(each.values, Between)
+    }
+    richest = Rules(**highs, card_points=(CardPoints.high,) * len(Rules.card_points))
+    return max(richest.target + most_points(richest), *map(int, highs.values()))
 
 
 def rules_toml(rules: Rules) -> str:

@@ -1,17 +1,21 @@
 """Reading text and TOML files as people save them."""
 
 import codecs
+import json
 import os
 import re
 import tomllib
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, located, shortened
+from guinote.engine.errors import InputError, error_at, located, shortened
 from guinote.engine.inputs.files_read import note_read
+from guinote.engine.inputs.kinds import FileKind, is_net, kind_of_table, kind_of_text, refuse_other_kind
 from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_curly_quotes
+from guinote.engine.messages import Text, message, within
 
 PathLike = str | os.PathLike[str]
 
@@ -27,6 +31,7 @@ _STRING_OR_COMMENT = r"""(?s:"{3}(?:\\.|.)*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z))|
 _LOOSE_TOML = re.compile(
     _STRING_OR_COMMENT
     + r"|=[ \t]*+(?!(?:true|false)\b)(?P<value>[^\W\d][\w-]*+)(?=[ \t]*+(?:[#,}\n]|\Z))"
+    + r"|=[ \t]*+(?P<numbers>[0-9]++(?:(?:[,/][0-9]++)++%?|%))(?=[ \t]*+(?:[#\n]|\Z))"
     + r"|(?P<word>[\w-]+)|(?P<space>[\xa0\u200b\ufeff])"
 )
 
@@ -54,35 +59,85 @@ def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """All of a file of at most `limit` bytes."""
+    if len(data := _first_bytes(path, limit + 1)) > limit:
+        raise error_at(path, _too_large(limit))
+    return data
+
+
+def _first_bytes(path: PathLike, count: int) -> bytes:
     note_read(path)
     with located(path):
         try:
             with Path(path).expanduser().open("rb") as file:
-                data = file.read(limit + 1)
+                return file.read(count)
         except FileNotFoundError:
-            raise InputError("there is no such file. Check the name and the folder.") from None
+            raise InputError(message("files.missing")) from None
         except IsADirectoryError:
-            raise InputError("this is a folder. Name a file in it.") from None
+            raise InputError(message("files.folder")) from None
         except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(f"cannot be read: {reason_of(error)}.") from None
-        if len(data) > limit:
-            raise InputError(f"the file is too large: the limit is {limit:_} bytes.")
-        return data
+            raise InputError(message("files.unreadable", reason=reason_of(error))) from None
 
 
-def read_toml(path: PathLike) -> dict[str, Any]:
-    """The table in a TOML file."""
-    return parse_toml(read_text(path), str(path))
+def read_toml(path: PathLike, due: FileKind = "position") -> dict[str, Any]:
+    """The table in a file of the kind that is `due`."""
+    return parse_toml(text_of(read_document(path), path, due), str(path), due)
 
 
-def parse_toml(text: str, where: str) -> dict[str, Any]:
-    """The table in TOML text. Beyond TOML, keys may have accents, and a value of one word needs no quotes."""
+def read_document(path: PathLike) -> bytes:
+    """A file whose kind is not yet known, read once, as it may be a pipe. Only a net may be long."""
+    data = _first_bytes(path, limits.NET_BYTES + 1)
+    if is_net(data) and len(data) > limits.NET_BYTES:
+        raise error_at(path, _too_large(limits.NET_BYTES))
+    return data
+
+
+def text_of(data: bytes, path: PathLike, due: FileKind) -> str:
+    """As `read_text`, for bytes already read. A net, or a long file of records, is named as such."""
+    with located(path):
+        refuse_other_kind("net" if is_net(data) else due, due)
+        if len(data) > limits.FILE_BYTES:
+            refuse_other_kind(kind_of_text(data[: limits.FILE_BYTES].decode(errors="replace"), due), due)
+            raise _too_large(limits.FILE_BYTES)
+        return _decoded(data)
+
+
+def parse_toml(text: str, where: Text, due: FileKind | None = None) -> dict[str, Any]:
+    """The table in TOML text, or in a JSON object, unless it is plainly of another kind than is `due`.
+
+    Beyond TOML, keys may have accents, and a value of one word needs no quotes, nor do `0,2`, `20%` and `11/10/4/3/2`.
+    """
+    try:
+        table = _json_table(text) or _toml_table(text, where)
+    except InputError:
+        if due:
+            with located(where):
+                refuse_other_kind(kind_of_text(text, due), due)
+        raise
+    if due:
+        with located(where):
+            refuse_other_kind(kind_of_table(table, due), due)
+    return table
+
+
+def _json_table(text: str) -> dict[str, Any] | None:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(table := dict(pairs)) < len(pairs):
+            raise ValueError
+        return table
+
+    if text.lstrip().startswith("{") and len(text) <= limits.FILE_BYTES:
+        with suppress(ValueError, RecursionError):
+            return dict(json.loads(text, object_pairs_hook=without_repeats, parse_float=_float))
+    return None
+
+
+def _toml_table(text: str, where: Text) -> dict[str, Any]:
     if len(text) > limits.FILE_BYTES:
-        raise InputError(f"{where}: the text is too long: the limit is {limits.FILE_BYTES:_} characters.")
+        raise error_at(where, message("files.too_long", limit=limits.FILE_BYTES))
     text = standard_toml(text)
     keys = re.split("[=,\n]", re.sub(_STRING_OR_COMMENT, "", text))
     if any(key.count(".") >= limits.KEY_PARTS for key in keys):
-        raise InputError(f"{where}: a key has too many dots: the limit is {limits.KEY_PARTS} parts.")
+        raise error_at(where, message("files.dots", limit=limits.KEY_PARTS))
     try:
         with located(where):
             return tomllib.loads(text, parse_float=_float)
@@ -91,14 +146,18 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
     except InputError:
         raise
     except RecursionError:
-        raise InputError(f"{where}: brackets are nested too deeply.") from None
+        raise error_at(where, message("files.nested")) from None
     except ValueError:
-        raise InputError(f"{where}: a number has too many digits.") from None
+        raise error_at(where, message("files.digits")) from None
 
 
 def standard_toml(text: str) -> str:
     """Loosely written TOML with the quotes and spaces that the standard wants."""
     return _LOOSE_TOML.sub(_strict, text)
+
+
+def _too_large(limit: int) -> InputError:
+    return InputError(message("files.too_large", limit=limit))
 
 
 def reason_of(error: Exception) -> str:
@@ -114,7 +173,7 @@ def _decoded(data: bytes) -> str:
             continue
         if "\0" not in text:
             return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
-    raise InputError("this is not a text file. Save it as plain text, in UTF-8.")
+    raise InputError(message("files.not_text"))
 
 
 def _likely_encodings(data: bytes) -> list[str]:
@@ -128,8 +187,8 @@ def _likely_encodings(data: bytes) -> list[str]:
 
 def _strict(token: re.Match[str]) -> str:
     """A token of loosely written TOML, as the standard wants it."""
-    if token["value"]:
-        return f'= "{token["value"]}"'
+    if value := token["value"] or token["numbers"]:
+        return f'= "{value}"'
     if token["word"] and not token["word"].isascii():
         return f'"{token["word"]}"'
     return " " if token["space"] else token[0]
@@ -140,18 +199,19 @@ def _float(text: str) -> float:
     return float(text)
 
 
-def _explained(error: tomllib.TOMLDecodeError, text: str, where: str) -> InputError:
+def _explained(error: tomllib.TOMLDecodeError, text: str, where: Text) -> InputError:
     """A TOML error, with the line that it is about and the likeliest cause."""
     reason, _, place = str(error).rpartition(" (at ")
     lines = text.rstrip().split("\n")
     number = min(int(found[1]), len(lines)) if (found := re.match(r"line (\d+)", place)) else len(lines)
     line = lines[number - 1].strip()
-    with located(f"{where}, line {number}"):
+    where = within(where, message("common.line", number=number))
+    with located(where):
         refuse_curly_quotes(line.partition("#")[0])
     if "twice" in reason or "overwrite" in reason:
-        remedy = "Give each key once, and start each rule with [[play]], in double brackets."
+        remedy = message("files.once")
     elif "\\" in line:
-        remedy = "Write a path with / instead of \\."
+        remedy = message("files.slashes")
     else:
-        remedy = 'Write each line as key = value, with text in "straight quotes" and a point for decimals.'
-    return InputError(f"{where}, line {number}: `{shortened(line)}` is not valid TOML ({shortened(reason)}). {remedy}")
+        remedy = message("files.lines")
+    return error_at(where, message("files.not_toml", text=shortened(line), reason=shortened(reason), remedy=remedy))

@@ -1,14 +1,24 @@
 """What a rule option is, and the kinds of values that one can take."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 
 from guinote.engine.errors import InputError, located, quoted
-from guinote.engine.inputs.spelling import folded, parse_truth, parse_whole, refuse_curly_quotes
+from guinote.engine.inputs.spelling import folded, is_plain, parse_name, parse_truth, parse_whole, refuse_curly_quotes
+from guinote.engine.messages import message, say
 
 Value = bool | int | str | tuple[int, ...]
+
+_SCORING_CARDS = (
+    ("1", "as", "ace"),
+    ("3", "tres", "three"),
+    ("12", "rey", "king"),
+    ("10", "sota", "jack"),
+    ("11", "caballo", "knight"),
+)
+_BLANKS = ("2", "4", "5", "6", "7")
 
 
 class Truth:
@@ -34,7 +44,7 @@ class Between:
         return parse_whole(value, self.low, self.high)
 
     def __str__(self) -> str:
-        return f"{self.low} to {self.high}"
+        return say("values.between", low=self.low, high=self.high)
 
 
 class OneOf:
@@ -46,10 +56,10 @@ class OneOf:
     def parse(self, value: object) -> int | str:
         spelling = folded(value) if isinstance(value, str) else value
         for choice in self.choices:
-            if isinstance(spelling, Hashable) and spelling in (choice, str(choice)):
+            if is_plain(spelling) and spelling in (choice, str(choice)):
                 return choice
         refuse_curly_quotes(quoted(value))
-        raise InputError(f"{quoted(value)} is not allowed: it must be one of {self}.")
+        raise InputError(message("values.not_one_of", given=quoted(value), choices=self))
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.choices))
@@ -58,15 +68,35 @@ class OneOf:
 class CardPoints:
     """The points of the As, Tres, Rey, Sota and Caballo. Their least sum ensures that a game ends."""
 
+    high = 50
+
     def parse(self, value: object) -> tuple[int, ...]:
+        if isinstance(value, Set):
+            raise InputError(message("values.unordered", given=quoted(value)))
+        if isinstance(value, Mapping):
+            value = _points_by_card(value)
         parts = re.split(r"[\s/,]+", value.strip("[]() ")) if isinstance(value, str) else value
-        points = tuple(parse_whole(part, 0, 50) for part in parts) if isinstance(parts, Iterable) else ()
+        points = (
+            tuple(parse_whole(part, 0, self.high) for part in parts)
+            if isinstance(parts, Iterable) and not is_plain(parts)
+            else ()
+        )
         if len(points) != 5 or sum(points) < 5:
-            raise InputError(f"{quoted(value)} is not allowed: it must be {self}, such as 11/10/4/3/2.")
+            raise InputError(message("values.not_points", given=quoted(value), allowed=self))
         return points
 
     def __str__(self) -> str:
-        return "five numbers of 0 to 50 that add up to 5 or more"
+        return say("values.points", high=self.high)
+
+
+def _points_by_card(table: Mapping[object, object]) -> list[object]:
+    """The values of a table whose keys are the cards' numbers or names. Blanks may be listed, with no points."""
+    scoring = [(folded(str(key)), points) for key, points in table.items() if not (str(key) in _BLANKS and points == 0)]
+    names = {spelling: spellings[0] for spellings in _SCORING_CARDS for spelling in spellings}
+    found = {names[parse_name(key, names, "card")]: points for key, points in scoring}
+    if not len(scoring) == len(found) == len(_SCORING_CARDS):
+        raise InputError(message("values.points_table"))
+    return [found[name] for name, *_ in _SCORING_CARDS]
 
 
 Values = Truth | Between | OneOf | CardPoints
@@ -78,8 +108,12 @@ class Option:
 
     name: str
     values: Values
-    meaning: str
     presets: Mapping[str, Value]  # where a preset differs from the default
+
+    @property
+    def meaning(self) -> str:
+        """In the language in force."""
+        return say(f"rules.options.{self.name}")
 
     def parse(self, value: object) -> Value:
         """The value meant, if it is one that this option allows."""
@@ -87,9 +121,9 @@ class Option:
             return self.values.parse(value)
 
 
-def option(default: Value, values: Values, meaning: str, **presets: Value) -> Any:
-    """Declare a field of `Rules`."""
-    return field(default=default, metadata={"values": values, "meaning": meaning, "presets": presets})
+def option(default: Value, values: Values, **presets: Value) -> Any:
+    """Declare a field of `Rules`. Its meaning goes in the catalogue, under `rules.options`."""
+    return field(default=default, metadata={"values": values, "presets": presets})
 
 
 def written(value: Value) -> str:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Integral, Number, Real
 from typing import Any
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted, suggestion
+from guinote.engine.messages import Text, lookup, message
 
 DEFAULT_SEED = 1
 TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
@@ -47,7 +48,9 @@ def parse_name(given: object, known: Collection[str], what: str) -> str:
             return name
     if isinstance(given, str):
         refuse_curly_quotes(given)
-    raise InputError(f"unknown {what} {quoted(given)}. {suggestion(spelling, known)}")
+    raise InputError(
+        message("values.unknown", what=_noun(what), given=quoted(given), suggestion=suggestion(spelling, known))
+    )
 
 
 def parse_keys(table: Mapping[Any, Any], known: Collection[str], what: str = "key") -> dict[str, Any]:
@@ -56,7 +59,7 @@ def parse_keys(table: Mapping[Any, Any], known: Collection[str], what: str = "ke
     for key, value in table.items():
         name = parse_name(key, known, what)
         if name in parsed:
-            raise InputError(f"the {what} '{name}' is given twice. Keep one.")
+            raise InputError(message("values.twice", what=_noun(what), name=name))
         parsed[name] = value
     return parsed
 
@@ -65,8 +68,13 @@ def parse_assignment(text: str) -> tuple[str, str]:
     """The two halves of `KEY=VALUE`."""
     key, _, value = (part.strip() for part in text.partition("="))
     if not key or not value:
-        raise InputError(f"{quoted(text)} is not of the form KEY=VALUE.")
+        raise InputError(message("values.not_assignment", given=quoted(text)))
     return key, value
+
+
+def is_plain(value: object) -> bool:
+    """Whether this is one text, number or truth, Python's or numpy's, and so can be compared with another."""
+    return isinstance(value, str | Number) or getattr(value, "shape", None) == ()
 
 
 def parse_truth(value: object) -> bool:
@@ -75,16 +83,16 @@ def parse_truth(value: object) -> bool:
         refuse_curly_quotes(value)
         if (truth := {**TRUTHS, "1": True, "0": False}.get(folded(value))) is not None:
             return truth
-    elif isinstance(value, Hashable) and value in (True, False):
+    elif is_plain(value) and value in (True, False):
         return bool(value)
-    raise InputError(f"{quoted(value)} is not allowed: it must be true or false.")
+    raise InputError(message("values.not_truth", given=quoted(value)))
 
 
 def parse_whole(value: object, low: int, high: int) -> int:
     """A whole number from `low` to `high`, given as a number or as `20`, `1_000`, `500k`, `2M` or `1e6`."""
     number = _number(value)
     if number is None or not low <= number <= high or number != int(number):
-        raise InputError(f"{quoted(value)} is not allowed: it must be a whole number from {low:_} to {high:_}.")
+        raise InputError(message("values.not_whole", given=quoted(value), low=low, high=high))
     return int(number)
 
 
@@ -97,7 +105,7 @@ def parse_fraction(value: object) -> float:
     else:
         number = _number(value)
     if number is None or not 0 <= number <= 1:
-        raise InputError(f"{quoted(value)} is not allowed: it must be from 0 to 1, such as 0.2 or 20%.")
+        raise InputError(message("values.not_fraction", given=quoted(value)))
     return float(number)
 
 
@@ -116,16 +124,20 @@ def parse_seed(value: object) -> int:
 def refuse_curly_quotes(text: str) -> None:
     """Word processors put these in, and they look too much like straight ones to be left unnamed."""
     if found := CURLY_QUOTES.search(text):
-        raise InputError(f'curly quotes ({found[0]}) are not understood. Use straight quotes (") or none.')
+        raise InputError(message("values.curly", mark=found[0]))
 
 
 def refuse_ambiguous_number(text: str) -> None:
     """`1.000` is a thousand in Spain and one in England, and `1,000` the other way round."""
     if _THOUSAND_OR_DECIMAL.fullmatch(text):
         raise InputError(
-            f"'{text}' is ambiguous: the mark could separate thousands or decimals. "
-            f"Write {re.sub('[.,]', '', text)} or {re.sub('[.,]', '_', text)} for thousands."
+            message("values.ambiguous", text=text, plain=re.sub("[.,]", "", text), spaced=re.sub("[.,]", "_", text))
         )
+
+
+def _noun(what: str) -> Text:
+    """An argument's own name, such as `render_mode`, has no entry."""
+    return message(f"values.nouns.{what}") if what in lookup("values.nouns") else what
 
 
 def _number(value: object) -> Decimal | int | None:

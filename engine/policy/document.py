@@ -15,14 +15,15 @@ from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
 from guinote.engine.compiler.recipe import RIVALS, SETTINGS, Param, Recipe, Rule, expression_text
 from guinote.engine.compiler.words import WORDS
-from guinote.engine.errors import InputError, located, quoted, shortened, suggestion
+from guinote.engine.errors import InputError, error_at, located, quoted, shortened, suggestion
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import TRUTHS, folded, parse_whole
+from guinote.engine.messages import Text, message, within
 
 
 def _checked_name(name: str) -> str:
     if not name.strip() or len(name) > limits.NAME_LENGTH:
-        raise InputError(f"a name must have from 1 to {limits.NAME_LENGTH} characters.")
+        raise InputError(message("policy.name_length", limit=limits.NAME_LENGTH))
     return name.strip()
 
 
@@ -71,46 +72,50 @@ class Document(Fragment):
     net: Annotated[str, Field(max_length=limits.EXPRESSION_LENGTH)] | None = None
 
 
-def laid_over(parent: Recipe, fragment: Fragment, where: str) -> Recipe:
+def laid_over(parent: Recipe, fragment: Fragment, where: Text, *, stated: bool = False) -> Recipe:
     """`parent` with the fragment's rules tried first, and its settings, params and `let`s in force for all rules."""
-    if len(fragment.params) + len(fragment.let) + len(parent.params) + len(parent.lets) > limits.POLICY_NAMES:
-        raise InputError(f"{where}: too many params and [let] names. The limit is {limits.POLICY_NAMES:_}.")
+    own = [*fragment.params, *fragment.let]
+    if max(len(own), len({*map(folded, own), *parent.params, *parent.lets})) > limits.POLICY_NAMES:
+        raise error_at(where, message("policy.many_names", limit=limits.POLICY_NAMES))
     params, lets = dict(parent.params), dict(parent.lets)
-    names = iter(_new_names([*fragment.params, *fragment.let], where))
+    names = iter(_new_names(own, where))
     for given, name in zip(fragment.params.values(), names, strict=False):
-        params[name] = _param(given, parent.params.get(name), f"{where}, param '{name}'")
+        params[name] = _param(given, parent.params.get(name), within(where, message("policy.param", name=name)))
         lets.pop(name, None)
     for text, name in zip(fragment.let.values(), names, strict=True):
-        lets[name] = Source(text, f"{where}, let '{name}'")
+        lets[name] = Source(text, within(where, message("policy.let", name=name)))
         params.pop(name, None)
     recipe = replace(parent, rules=_merged_rules(parent, fragment, where), params=params, lets=lets)
     if fragment.rivals is not None:
         with located(where), located("rivals"):
             recipe = replace(recipe, rivals=str(RIVALS.parse(fragment.rivals)))
     settings = {key: value for key in SETTINGS if (value := getattr(fragment, key)) is not None}
-    return recipe.with_overrides(settings, where)
+    return recipe.with_overrides(settings, where, stated=stated)
 
 
-def _new_names(spellings: list[str], where: str) -> list[str]:
+def _new_names(spellings: list[str], where: Text) -> list[str]:
     names: list[str] = []
     for spelling in spellings:
         name = folded(spelling)
         if not re.fullmatch(rf"[a-z_][a-z0-9_]{{0,{limits.NAME_LENGTH - 1}}}", name):
-            problem = "cannot be a name. Use letters, digits and _, starting with a letter"
+            problem = message("policy.names.malformed")
         elif name in SETTINGS:
-            problem = "is a setting. Write it at the top of the file, above any [heading]"
+            problem = message("policy.names.setting")
         elif (name in WORDS and WORDS[name].reserved) or name in TRUTHS or keyword.iskeyword(name):
-            problem = "is already a word of the language. Choose another name"
+            problem = message("policy.names.reserved")
         elif name in names:
-            problem = "is defined twice. Keep one"
+            problem = message("policy.names.twice")
         else:
             names.append(name)
             continue
-        raise InputError(f"{where}, [params] or [let]: {quoted(spelling)} {problem}.")
+        raise error_at(
+            within(where, message("policy.names.place")),
+            message("policy.names.fault", name=quoted(spelling), problem=problem),
+        )
     return names
 
 
-def _param(given: object, inherited: Param | None, where: str) -> Param:
+def _param(given: object, inherited: Param | None, where: Text) -> Param:
     table = validated(ParamTable, given if isinstance(given, Mapping) else {"value": given}, where)
     param = Param(table.value, table.min, table.max)
     if inherited and not isinstance(given, Mapping):
@@ -118,44 +123,49 @@ def _param(given: object, inherited: Param | None, where: str) -> Param:
             return inherited.at(table.value)
     with located(where):
         if table.min is not None and table.max is not None and table.min > table.max:
-            raise InputError(f"min ({table.min}) is above max ({table.max}). Exchange them.")
+            raise InputError(message("policy.bounds", low=table.min, high=table.max))
         return param.at(table.value)
 
 
-def _merged_rules(parent: Recipe, fragment: Fragment, where: str) -> tuple[Rule, ...]:
+def _merged_rules(parent: Recipe, fragment: Fragment, where: Text) -> tuple[Rule, ...]:
     inherited = {folded(rule.name): rule for rule in parent.rules}
     for name in dict.fromkeys(fragment.without):
         if folded(name) not in inherited:
             remedy = suggestion(name, (rule.name for rule in inherited.values()))
-            raise InputError(f"{where}, without: there is no inherited rule {quoted(name)} to drop. {remedy}")
+            raise error_at(
+                within(where, "without"), message("policy.not_inherited", name=quoted(name), suggestion=remedy)
+            )
         del inherited[folded(name)]
     own: dict[str, Rule] = {}
     for number, table in enumerate(fragment.play[: limits.POLICY_RULES + 1], start=1):
         rule = _rule(table, number, where, taken=ChainMap(own, inherited))
         if folded(rule.name) in own:
-            raise InputError(f"{rule.cards.where}: an earlier rule has the same name. Give each its own.")
+            raise error_at(rule.cards.where, message("policy.same_name"))
         own[folded(rule.name)] = rule
     rules = (
         *(rule for key, rule in own.items() if key not in inherited),
         *(own.get(key, rule) for key, rule in inherited.items()),
     )
     if len(rules) > limits.POLICY_RULES:
-        raise InputError(f"{where}: too many rules. The limit is {limits.POLICY_RULES:_}, inherited ones included.")
+        raise error_at(where, message("policy.many_rules", limit=limits.POLICY_RULES))
     return rules
 
 
-def _rule(given: object, number: int, where: str, taken: Container[str]) -> Rule:
-    where = f"{where}, rule {number}"
+def _rule(given: object, number: int, where: Text, taken: Container[str]) -> Rule:
     if isinstance(given, Mapping) and isinstance(given.get("name"), str):
-        where += f' ("{shortened(given["name"])}")'
+        where = within(where, message("policy.named_rule", number=number, name=shortened(given["name"])))
+    else:
+        where = within(where, message("policy.rule", number=number))
     if isinstance(given, Mapping) and (
         stray := [key for key in given if key in (*SETTINGS, "extends", "without", "net", "rivals")]
     ):
-        raise InputError(f"{where}: `{stray[0]}` belongs to the whole policy. Move it above the first [heading].")
+        raise error_at(where, message("policy.stray", setting=stray[0]))
     table = validated(RuleTable, given, where)
     cards = table.card if table.avoid is None else table.avoid
     if cards is None or (table.card is not None and table.avoid is not None):
-        raise InputError(f'{where}: a rule needs either `card`, as in "lowest(hand)", or `avoid`, but not both.')
+        raise error_at(where, message("policy.card_or_avoid"))
     # A rule without a name must not replace an inherited one that had none either.
     unnamed = (f"rule {free}" for free in count(number) if f"rule_{free}" not in taken)
-    return Rule(table.name or next(unnamed), Source(table.when, where), Source(cards, where), table.avoid is None)
+    return Rule(
+        table.name or next(unnamed), Source(table.when, where), Source(cards, where), table.avoid is None, number
+    )

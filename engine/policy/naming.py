@@ -6,8 +6,9 @@ from pathlib import Path
 
 from guinote.engine import limits
 from guinote.engine.compiler.recipe import split_overrides
-from guinote.engine.errors import InputError, quoted
+from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.inputs.files import PathLike
+from guinote.engine.messages import message
 from guinote.engine.policy.marks import recipe_under
 from guinote.engine.policy.policy import Policy, overridden, read_policy
 from guinote.engine.policy.sources import PYTHON_SPEC, bundled_only, find, find_from_file, from_file
@@ -49,7 +50,7 @@ def side(spec: SideLike) -> Side:
     if callable(spec):
         choice = CallableChoice(spec)
         return Side((Policy(choice.name, "", recipe_under(choice.function), choice),))
-    raise InputError(f"{quoted(spec)} is not a policy. Give a bundled name, a path, a Policy or a function.")
+    raise InputError(message("policy.not_a_policy", given=quoted(spec)))
 
 
 def policy_in_file(spec: str, folder: Path) -> Policy:
@@ -94,7 +95,7 @@ def _split(spec: str) -> list[str]:
         return [spec]
     partners = spec.split("+")
     if len(partners) != 2 or not all(map(str.strip, partners)):
-        raise InputError(f"{quoted(spec)}: a partnership is two policies, as in expert+casual.")
+        raise error_at(quoted(spec), message("policy.partnership"))
     return partners
 
 
@@ -104,7 +105,7 @@ def _policy(spec: str) -> Policy:
         choice = FileChoice.read(python["path"], python["function"] or "choose")
         policy = Policy(f"{Path(choice.path).name}:{choice.name}", "", recipe_under(choice.function), choice)
     elif ":" in os.path.basename(name) and not os.path.isfile(name):
-        raise InputError(f"{quoted(spec)}: after `:` come overrides of the form KEY=VALUE, as in casual:memory=none.")
+        raise error_at(quoted(spec), message("policy.after_colon"))
     else:
         policy = read_policy(find(name, Path()))
-    return overridden(policy, overrides)
+    return overridden(policy, overrides, stated=True)

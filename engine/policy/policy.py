@@ -1,8 +1,6 @@
 """A way of playing, and the ways to derive one from another."""
 
 import hashlib
-import re
-import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,8 +9,10 @@ from guinote.engine.compiler.checker import check
 from guinote.engine.compiler.expressions import Source
 from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.compiler.syntax import Expr, Strategy
-from guinote.engine.errors import InputError, InputWarning, quoted
+from guinote.engine.errors import InputError, error_at, quoted, warn
 from guinote.engine.inputs.spelling import folded
+from guinote.engine.messages import Message, Text, message
+from guinote.engine.policy.doubts import idle_names, idle_rules
 from guinote.engine.policy.marks import mark_of
 from guinote.engine.policy.sources import PolicyText, resolved
 from guinote.engine.policy.user_code import PythonChoice
@@ -31,14 +31,16 @@ class Policy:
     _function: PythonChoice | None = None
     hash: str = field(init=False)
     _strategy: Strategy = field(init=False, compare=False)
-    _warnings: list[str] = field(init=False, compare=False)
+    _warnings: list[Message] = field(init=False, compare=False)
+    _names_read: frozenset[str] = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
         if self._function and (
             self._recipe.worlds or (self._recipe.rules and not mark_of(self._function.function, "extends"))
         ):
-            raise InputError(f"{self.name}: a Python policy cannot have [[play]] rules or `worlds`. Use a TOML one.")
-        strategy, doubts = check(self._recipe)
+            raise error_at(self.name, message("policy.python_with_rules"))
+        strategy, doubts, names_read = check(self._recipe)
+        object.__setattr__(self, "_names_read", names_read)
         object.__setattr__(self, "_strategy", strategy)
         object.__setattr__(self, "_warnings", doubts)
         object.__setattr__(self, "hash", _digest(strategy, self._function))
@@ -47,8 +49,8 @@ class Policy:
     def from_toml(cls, text: str, name: str = "policy") -> "Policy":
         """The policy that this text describes. A path in its `extends` starts from the working folder."""
         if not isinstance(text, str):
-            raise InputError(f"{quoted(text)} is not the text of a policy. A path needs no Policy: pass it as it is.")
-        return read_policy(PolicyText(text, name, name))
+            raise InputError(message("policy.not_text", given=quoted(text)))
+        return read_policy(PolicyText(text, str(name), str(name)))
 
     def __repr__(self) -> str:
         return f"<Policy {self.name!r} {self.hash}>"
@@ -62,23 +64,30 @@ def read_policy(text: PolicyText) -> Policy:
     """Check a policy's text, and warn of what is probably not meant."""
     found = resolved(text)
     policy = Policy(found.name, found.description, found.recipe)
-    if text.path and not text.text.strip():
-        warnings.warn(f"{text.where} is empty, so it always plays the lowest card.", InputWarning, stacklevel=3)
-    for message in policy._warnings:
-        warnings.warn(message, InputWarning, stacklevel=3)
+    if text.path and not found.stated:
+        warn(message("policy.empty", where=text.where))
+    idle = idle_names(found.recipe, policy._names_read, found.stated, text.where)
+    for doubt in (*policy._warnings, *idle, *idle_rules(found.recipe, policy._strategy)):
+        warn(doubt)
     return policy
 
 
-def overridden(policy: Policy, overrides: Mapping[str, object]) -> Policy:
-    """`policy` with other settings or params, named as on the command line: `expert:memory=none,late=2`."""
+def overridden(policy: Policy, overrides: Mapping[str, object], *, stated: bool = False) -> Policy:
+    """`policy` with other settings or params, named as on the command line: `expert:memory=none,late=2`.
+
+    If the user `stated` them, those that can have no effect draw a warning.
+    """
     if not overrides:
         return policy
     changes = ",".join(f"{key}={value}".lower() for key, value in overrides.items())
     name = f"{policy.name}{',' if '=' in policy.name else ':'}{changes}"
-    return replace(policy, name=name, _recipe=policy._recipe.with_overrides(overrides, name))
+    changed = replace(policy, name=name, _recipe=policy._recipe.with_overrides(overrides, name, stated=stated))
+    for doubt in idle_names(changed._recipe, changed._names_read, [*map(folded, overrides)], name) if stated else ():
+        warn(doubt)
+    return changed
 
 
-def overlaid(policy: Policy, fragment: object, where: str, name: str | None = None) -> Policy:
+def overlaid(policy: Policy, fragment: object, where: Text, name: str | None = None) -> Policy:
     """`policy` extended by a table of `play`, `without`, `let`, `params` and settings. `where` is for errors."""
     from guinote.engine.inputs.schema import validated
     from guinote.engine.policy.document import Fragment, laid_over
@@ -91,8 +100,7 @@ def blind_to(policy: Policy, words: Collection[str]) -> Policy:
     """`policy` with these sets of cards empty in the rules and `let`s that it has now."""
 
     def blinded(source: Source) -> Source:
-        text = re.sub(r"\w+", lambda word: "(hand - hand)" if folded(word[0]) in words else word[0], source.text)
-        return replace(source, text=text)
+        return replace(source, blind=source.blind.union(words))
 
     recipe = policy._recipe
     rules = tuple(replace(rule, when=blinded(rule.when), cards=blinded(rule.cards)) for rule in recipe.rules)

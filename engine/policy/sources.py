@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 from guinote.engine import limits
 from guinote.engine.compiler.recipe import MEMORIES, Recipe, split_overrides
 from guinote.engine.errors import InputError, located, quoted, suggestion
-from guinote.engine.inputs.files import looks_like_file, parse_toml, path_from, read_text
+from guinote.engine.inputs.files import looks_like_file, parse_toml, path_from, read_document, read_text, text_of
+from guinote.engine.inputs.kinds import is_net
 from guinote.engine.inputs.spelling import folded, readable, refuse_curly_quotes
-from guinote.engine.messages import message
+from guinote.engine.messages import message, within
 
 if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
@@ -37,6 +38,7 @@ class PolicyText:
     where: str
     path: Path | None = None
     nets: tuple["Net", ...] = ()  # for a net file, whose `text` is the policy that would only name it
+    bundled: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Resolved:
     name: str
     description: str
     recipe: Recipe
+    stated: tuple[str, ...]  # the keys, params, `let`s and overrides that this file itself gives
 
 
 @contextmanager
@@ -68,17 +71,14 @@ def find(name: str, folder: Path) -> PolicyText:
     _refuse_if_barred(name, BUNDLED)
     if folded(name) in BUNDLED:
         name = folded(name)
-        return PolicyText(read_text(_BUNDLED_FOLDER / f"{name}.toml"), name, name)
+        return PolicyText(read_text(_BUNDLED_FOLDER / f"{name}.toml"), name, name, bundled=True)
     path = path_from(folder, name)
     if looks_like_file(name) or os.path.isfile(path):
         return from_file(path)
     refuse_curly_quotes(name)
     if os.path.isfile(f"{path}.toml"):
-        raise InputError(f"unknown policy {quoted(name)}. Did you mean the file '{name}.toml'?")
-    raise InputError(
-        f"unknown policy {quoted(name)}. {suggestion(folded(name), BUNDLED)} "
-        "A policy of your own is named by its path, such as mine.toml."
-    )
+        raise InputError(message("policy.lacks_suffix", given=quoted(name), name=name))
+    raise InputError(message("policy.unknown", given=quoted(name), suggestion=suggestion(folded(name), BUNDLED)))
 
 
 def find_from_file(name: str, folder: Path) -> PolicyText:
@@ -87,19 +87,23 @@ def find_from_file(name: str, folder: Path) -> PolicyText:
     if folded(name) in BUNDLED:
         return find(name, folder)
     if PYTHON_SPEC.fullmatch(name):
-        raise InputError(f"{quoted(name)} is Python, which a file may not run. Name a bundled policy or a .toml file.")
+        raise InputError(message("policy.python_in_file", name=quoted(name)))
     path = path_from(folder, name)
     if looks_like_file(name) and os.path.exists(path) and not os.path.isfile(path):
-        raise InputError(f"{quoted(name)} is not a plain file. Name a bundled policy or a .toml file.")
+        raise InputError(message("policy.not_plain", name=quoted(name)))
     return find(name, folder)
 
 
 def from_file(path: Path) -> PolicyText:
     """The policy in a file. It is named after the file, but never so as to pass for a bundled one."""
     name = readable(path.name if folded(path.stem) in BUNDLED else path.stem)
-    if path.suffix.lower() != ".npz":
-        return PolicyText(read_text(path), name, str(path), path)
-    nets = find_nets(path.name, path.parent)
+    data = read_document(path)
+    if not is_net(data) and path.suffix.lower() != ".npz":
+        return PolicyText(text_of(data, path, "policy"), name, str(path), path)
+    from guinote.engine.nets.file import parse_net
+
+    with located(path):
+        nets = (parse_net(data, readable(path.name)),)
     memory = next((each for each in reversed(MEMORIES) if each in nets[0].header.memories), "full")
     text = f"net = {json.dumps(readable(str(path)), ensure_ascii=False)}\nmemory = {json.dumps(memory)}\n"
     return PolicyText(text, name, str(path), path, nets)
@@ -125,26 +129,27 @@ def resolved(policy: PolicyText, children: tuple[PolicyText, ...] = ()) -> Resol
     from guinote.engine.inputs.schema import validated
     from guinote.engine.policy.document import Document, laid_over
 
-    document = validated(Document, parse_toml(policy.text, policy.where), policy.where)
-    inherited = Recipe()
+    document = validated(Document, parse_toml(policy.text, policy.where, "policy"), policy.where)
+    inherited, overrides, own = Recipe(), dict[str, str](), not policy.bundled
     if document.extends is not None:
         line = (*children, policy)
-        with located(f"{policy.where}, extends"):
+        with located(at_extends := within(policy.where, "extends")):
             name, overrides = split_overrides(document.extends)
             parent = find_from_file(name, policy.path.parent if policy.path else Path())
             _refuse_endless(line, parent)
-        inherited = resolved(parent, line).recipe.with_overrides(overrides, f"{policy.where}, extends")
-    recipe = laid_over(inherited, document, policy.where)
+        inherited = resolved(parent, line).recipe.with_overrides(overrides, at_extends, stated=own)
+    recipe = laid_over(inherited, document, policy.where, stated=own)
     if document.net is not None:
-        with located(f"{policy.where}, net"):
+        with located(within(policy.where, "net")):
             nets = policy.nets or find_nets(document.net, policy.path.parent if policy.path else Path())
         recipe = replace(recipe, nets=nets)
-    return Resolved(document.name or policy.name, document.description, recipe)
+    stated = [*sorted(document.model_fields_set), *map(folded, [*overrides, *document.params, *document.let])]
+    return Resolved(document.name or policy.name, document.description, recipe, tuple(dict.fromkeys(stated)))
 
 
 def _refuse_endless(line: tuple[PolicyText, ...], parent: PolicyText) -> None:
     if parent.path and any(child.path and child.path.samefile(parent.path) for child in line):
         cycle = " -> ".join(policy.where for policy in (*line, parent))
-        raise InputError(f"the files extend each other in a cycle ({cycle}). Remove one `extends`.")
+        raise InputError(message("policy.cycle", files=cycle))
     if len(line) > limits.EXTENDS_DEPTH:
-        raise InputError(f"the chain of `extends` is too deep. The limit is {limits.EXTENDS_DEPTH}.")
+        raise InputError(message("policy.deep", limit=limits.EXTENDS_DEPTH))

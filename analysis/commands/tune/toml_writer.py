@@ -129,13 +129,11 @@ def _parts(text: str, recipe: Recipe) -> tuple[list[str], dict[Rule, str], list[
         if not (tables := _get(document, "play")):
             (after if written else before).append(section)
             continue
-        # A rule's place in its file is in all its error messages, which is how one without a name is known.
-        where = f", rule {len(written) + 1}"
         name = _get(tables[0], "name")
         rule = next(
             rule
             for rule in recipe.rules
-            if rule not in written and (rule.name == name.strip() if name else rule.cards.where.endswith(where))
+            if rule not in written and (rule.name == name.strip() if name else rule.number == len(written) + 1)
         )
         if not name:  # the name that it was given depends on its place
             tables[0]["name"] = rule.name

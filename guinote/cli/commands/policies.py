@@ -7,6 +7,7 @@ import typer
 import guinote
 from guinote.cli.flags import JsonFlag
 from guinote.cli.output import print_columns, print_json, print_text
+from guinote.engine.messages import LANGUAGES, say, speaking
 
 
 def policies(
@@ -21,7 +22,8 @@ def policies(
         else:
             print_text(text)
     elif as_json:
-        print_json([{"name": name, "description": description} for name, description in guinote.policies().items()])
+        with speaking(LANGUAGES[0]):
+            print_json([{"name": name, "description": text} for name, text in guinote.policies().items()])
     else:
         print_columns(list(guinote.policies().items()))
-        print_text("\nTo start one of your own: guinote policies casual > mine.toml")
+        print_text("\n" + say("policy.start"))

@@ -7,8 +7,10 @@ import typer
 import guinote
 from guinote.cli.flags import JsonFlag, PlayersFlag, RulesFlag, SetFlag, chosen_rules
 from guinote.cli.output import print_columns, print_json, print_text
+from guinote.engine.errors import warn
 from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
 from guinote.engine.inputs.options import written
+from guinote.engine.messages import message, say
 
 
 def rules(
@@ -19,6 +21,8 @@ def rules(
     as_json: JsonFlag = False,
 ) -> None:
     """List the presets, or print a rules file to start from."""
+    if name and start and name != start:
+        warn(message("rules.named_twice", name=name, other=start))
     if name or start or settings or players:
         chosen = chosen_rules(name or start, settings, players)
         if as_json:
@@ -39,5 +43,5 @@ def _print_presets() -> None:
     ]
     print_columns(list(guinote.rules().items()))
     print_text("")
-    print_columns([["option", *PRESETS, "allowed"], *rows])
-    print_text("\nTo start a file of your own, with each option explained: guinote rules aragon > house.toml")
+    print_columns([[say("rules.option"), *PRESETS, say("rules.allowed")], *rows])
+    print_text("\n" + say("rules.start"))
