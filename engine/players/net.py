@@ -19,7 +19,7 @@ class NetPlayer(Player):
 
     @property
     def usual_games(self) -> int:
-        return 2_000 if self.steps_in else 100_000
+        return 100_000
 
     @property
     def reasons(self) -> dict[int, str]:
