@@ -57,19 +57,21 @@ def forked(table: Table, spots: Sequence[Spot], seed: int, games: range) -> Fork
     turns = watch(table, probe, seed, games)
     kept = np.flatnonzero(turns.fields[to.STATE] >= 0)
     kept = kept[np.argsort(turns.fields[to.TIME, kept].astype(np.int16), kind="stable")]
-    fields = turns.fields.take(kept, axis=1)
+    fields = np.array([row[kept] for row in turns.fields])
     decisions = _decisions(table, turns, fields)
     winners, tricks = _winners(table, turns, fields, decisions, seed, games)
     won = winners == fields[to.VALUES + value.SEAT] & 1
     cards = (int(turns.summary[at.TRICKS].sum()) + tricks) * table.rules.players
-    askers, found = asker[turns.fields[to.QUESTION]], []
+    askers, found = asker[turns.fields[to.QUESTION]] if len(spots) > 1 else None, []
     for number, spot in enumerate(spots):
-        among, choices = askers == number, len(spot.names)
-        mine, values = np.flatnonzero(among[kept]), turns.fields.compress(among, axis=1)
-        own, offers = values[to.VALUES + value.OWN], values[to.VALUES + value.OFFERS :][:choices]
-        noted = values[to.GAME], values[to.VALUES + value.BY], offers == own if spot.declare else offers & own != 0
-        played = (each.take(mine, axis=1) for each in (fields, decisions[:choices], won[:choices]))
-        found.append(Forked(*noted, np.cumsum(among)[kept[mine]] - 1, *played))
+        among = slice(None) if askers is None else np.flatnonzero(askers == number)
+        mine = slice(None) if askers is None else np.flatnonzero(askers[kept] == number)
+        values, choices = turns.fields[to.VALUES :], len(spot.names)
+        own, offers = values[value.OWN][among], (row[among] for row in values[value.OFFERS :][:choices])
+        chosen = np.array([offer == own if spot.declare else offer & own != 0 for offer in offers])
+        places = kept if isinstance(among, slice) else np.searchsorted(among, kept[mine])
+        noted = turns.fields[to.GAME][among].copy(), values[value.BY][among].copy(), chosen
+        found.append(Forked(*noted, places, fields[:, mine], decisions[:choices, mine], won[:choices, mine]))
     return Forks(found, cards)
 
 

@@ -77,8 +77,15 @@ class MeasureResult(Answer):
         if self.mean is None:
             return Summary(self._headline(), [], list(self._cautions()))
         parts = [(say("questions.all"), self.mean, self.arises)]
-        parts += ((self._label(group.by), group.mean, group.arises) for group in self.groups)
-        rows = [["", say("questions.measure.mean"), say("questions.measure.comes_up")]]
+        numbered = any(not isinstance(group.by, bool) for group in self.groups)
+        parts += ((str(each.by) if numbered else self._label(each.by), each.mean, each.arises) for each in self.groups)
+        rows = [
+            [
+                self._by if numbered and self._by else "",
+                say("questions.measure.mean"),
+                say("questions.measure.comes_up"),
+            ]
+        ]
         rows += ([label, with_interval(mean, *self._scale), how_often(arises)] for label, mean, arises in parts)
         notes = [*self._cautions(), say("questions.measure.legend", policy=self._sides[0].name)]
         return Summary(self._headline(), rows, notes)

@@ -14,6 +14,7 @@ from guinote.engine.queries.spots import Spot
 from guinote.engine.table import Table
 
 RARE = 0.01  # turns a game
+_COMMON = 0.05  # of all turns
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Rarity:
             yield say(f"questions.never_open.{declare or 'card'}")
             return
         part = say("questions.has_a_card", text=self.part) if self.is_choice else f"`{self.part}`"
-        yield say("questions.rare_part", part=part, alone=self.alone, turns=self.turns, games=self.games)
+        key = "questions.clash" if self.alone >= _COMMON * self.turns and not self.together else "questions.rare_part"
+        yield say(key, part=part, alone=self.alone, turns=self.turns, games=self.games)
         if self.without < self.turns:
             yield say("questions.rare_rest", without=self.without, together=self.together)
 

@@ -64,6 +64,7 @@ def spot_answer(question: Spot, table: Table, plan: Plan, seed: int, runner: Run
             hindsight=tuple(question.hindsight),
             _declare=question.declare,
             _share=sample.spot.share,
+            _rivals=tuple(choice for choice in range(whole.choices) if not whole.same(choice, whole.best)),
             _turns=whole.played,
             _by=str(question.by),
             _short_of=plan.precision if _half_width(sample) > (plan.precision or 0) else None,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.commands.questions.answers import Answer, coarse, how_often, percent
@@ -60,6 +60,7 @@ class SpotResult(Answer):
     examples: tuple[ExampleSpot, ...]
     _declare: str | None
     _share: float
+    _rivals: tuple[int, ...]  # the choices that ever named other cards than the best one
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each group, choice and measure. `by` is "all" for the whole, and `arises` belongs to no choice."""
@@ -91,14 +92,11 @@ class SpotResult(Answer):
         if not self._turns:
             return say("questions.never", games=self.games)
         costs = [choice.cost or _NOTHING for choice in self.choices]
-        ranked = sorted(range(len(costs)), key=lambda choice: costs[choice].value)
-        best, often = ranked[0], how_often(self.arises)
-        if not (
-            others := [choice for choice in ranked if costs[choice] != costs[best]]
-            or ranked[1:] * bool(costs[best].high)
-        ):
+        often = how_often(self.arises)
+        if not self._rivals:
             return say("questions.spot.same", often=often)
-        gap, names = costs[others[0]], {"best": self._named(best), "next": self._named(others[0])}
+        nearest = min(self._rivals, key=lambda choice: costs[choice].value)
+        gap, names = costs[nearest], {"best": self._named(_best(self.choices)), "next": self._named(nearest)}
         if gap.low > 0:
             verdict = say("questions.spot.best", **names, points=rounded(coarse(gap, 0.001), 100))
             worth = say(
@@ -172,7 +170,9 @@ def _best(choices: Sequence[Choice]) -> int:
 def _cells(choice: Choice) -> list[str]:
     if not (choice.win_rate and choice.cost and choice.chosen):
         return ["", "", ""]
-    cost = with_interval(choice.cost, 100) if choice.cost.high else "0"
+    decimals = 1 if choice.win_rate.half_width > 0.003 else 2
+    value, low, high = (with_marks(f"{100 * end:.{decimals}f}") for end in astuple(choice.cost))
+    cost = say("results.interval", value=value, low=low, high=high) if choice.cost.high else "0"
     return [with_interval(choice.win_rate, 100, "%"), cost, percent(choice.chosen.value)]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from guinote.engine.queries.forks import Forked, check_players, forked
 from guinote.engine.queries.spots import OFFERS, Spot
 from guinote.engine.table import Table
 
-PLAYED_OUT = 2  # spots a game, at most: more would mostly repeat what the same cards have already told
+PLAYED_OUT = 3  # spots a game, at most: more would mostly repeat what the same cards have already told
 _ALWAYS_PLAYED_OUT = 20_000  # spots of a run, however few its games
 _TURNS, _STATES, _GAMES = 200_000, 32_768, 65_536  # at a time: enough to fill the lanes, in some 40 MB
 
@@ -75,7 +76,7 @@ class Outcomes:
         # The largest of several differences is too large, and more so the more of them may be the largest.
         contenders = sum(self.gain(top, other).estimate(len(rivals)).low <= 0 for other in rivals)
         gains = [self.gain(other, choice) for other in rivals]
-        low = max(gain.estimate((contenders + 1) // 2).low for gain in gains)
+        low = max(gain.estimate(contenders // 2).low for gain in gains)
         high = max(gain.estimate().high for gain in gains)
         return Estimate(max(0.0, self.gain(top, choice).value), max(0.0, low), max(0.0, high))
 
@@ -111,7 +112,8 @@ def spots_task(table: Table, spots: Sequence[Spot], games: int, seed: int, runne
     counting, pilot = tuple(spot.sampled(0) for spot in spots), min(games, PILOT, table.usual_games // 10)
     counted = total(in_batches(partial(_samples, table, counting, seed), PILOT), table, pilot, runner)
     rates = [max(sample.outcomes().arises.value, 1 / pilot) for sample in counted]
-    played = [min(rate, max(PLAYED_OUT, min(_ALWAYS_PLAYED_OUT, table.usual_games) / games)) for rate in rates]
+    most = max(PLAYED_OUT, min(_ALWAYS_PLAYED_OUT, table.usual_games) / games)
+    played = [rate / math.ceil(rate / most) for rate in rates]
     sampled = tuple(spot.sampled(some / rate) for spot, some, rate in zip(spots, played, rates, strict=True))
     batch = int(min(_TURNS / sum(rates), _STATES / sum(played), _GAMES)) + 1
     return in_batches(partial(_samples, table, sampled, seed), batch)
