@@ -32,7 +32,7 @@ class Answer(Result):
         if self._by == "vueltas":
             return say("questions.vueltas" if by else "questions.first_deal")
         if isinstance(by, bool):
-            return say("questions.holds" if by else "questions.holds_not", text=self._by)
+            return f"{self._by}" if by else f"not ({self._by})" if " " in f"{self._by}" else f"not {self._by}"
         return f"{self._by} = {by}"
 
     def _cautions(self, declare: str | None = None) -> Iterator[str]:
