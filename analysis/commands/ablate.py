@@ -16,6 +16,7 @@ from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.messages import message, say, with_marks
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy, overlaid
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
     from guinote.analysis.output.charts import Chart
 
-_WATCHED = 50_000  # games in which rules are counted, which is many times slower than playing them
+_WATCHING = 20  # counting the rules in a game is about so many times slower than playing it
 
 
 @dataclass(frozen=True)
@@ -67,35 +68,35 @@ class Ablation(Result):
         return {"worth": worth, "never_fired": self.never_fired}
 
     def _headline(self) -> str:
-        policy = self._sides[0].name
+        policy = self._sides[0].label
         costs = {name: worth.cost for name, worth in self.worth.items() if worth.cost.low > 0}
         if not costs:
-            return f"No rule of {policy} is clearly worth anything on its own."
+            return say("ablate.nothing", name=policy)
         best = max(costs, key=lambda name: costs[name].value)
-        return f'{policy} owes most to "{best}": {rounded(costs[best], 100)} points of win rate.'
+        return say("ablate.best", name=policy, rule=best, points=rounded(costs[best], 100))
 
     def _provenance(self) -> str:
-        return f"Rival: {self._sides[1].name}. {super()._provenance()}"
+        return say("ablate.provenance", rival=self._sides[1].label, rest=super()._provenance())
 
     def _summary(self) -> Summary:
-        rows = [["rule", "applies", "changes card", "cost of dropping it"]]
+        rows = [[say(f"ablate.columns.{key}") for key in ("rule", "applies", "changes", "cost")]]
         for name, worth in self.worth.items():
             rows.append(
                 [name, _share(worth.applies), _share(worth.changes), with_interval(worth.cost, 100, signed=True)]
             )
         remarks = {
-            "Never fired": self.never_fired,
-            "Never changed the card": [
-                n for n, w in self.worth.items() if w.applies.value and not w.games_changed.value
-            ],
-            "Better dropped": [name for name, worth in self.worth.items() if worth.cost.high < 0],
+            "never_fired": self.never_fired,
+            "never_changed": [n for n, w in self.worth.items() if w.applies.value and not w.games_changed.value],
+            "better_dropped": [name for name, worth in self.worth.items() if worth.cost.high < 0],
         }
         notes = [
-            f"{remark}: " + ", ".join(f'"{name}"' for name in names) + "." for remark, names in remarks.items() if names
+            say(f"ablate.remarks.{key}", names=[f'"{name}"' for name in names])
+            for key, names in remarks.items()
+            if names
         ]
-        notes.append(
-            "Shares are of the policy's decisions. Costs are points of win rate, with simultaneous 95% intervals."
-        )
+        notes.append(say("ablate.note"))
+        if self._sides[0].policies[0]._strategy.nets:
+            notes.append(say("ablate.over_net"))
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -104,10 +105,10 @@ class Ablation(Result):
         ranked = sorted(self.worth.items(), key=lambda entry: -entry[1].cost.value)
         return Forest(
             self._headline(),
-            "Points of win rate lost without the rule, with simultaneous 95% intervals",
+            say("ablate.axis"),
             {name: {"": worth.cost} for name, worth in ranked},
-            number=lambda cost: f"{100 * cost:+z.2f}",
-            tick=lambda cost: f"{100 * cost:z.4g}",
+            number=lambda cost: with_marks(f"{100 * cost:+z.2f}"),
+            tick=lambda cost: with_marks(f"{100 * cost:z.4g}"),
             reference=0,
         )
 
@@ -132,8 +133,10 @@ def ablate(
     usages = [Experiment((table,), partial(_usage_of, rule), source=rule_usage) for rule in range(len(names))]
     count = games_to_play(games, [table])
     with Runner(jobs, cluster) as runner:
-        watched = run(usages, min(count, _WATCHED), seed, runner, "Watching the rules")
-        samples = run(duels, count, seed, runner, "Dropping each rule")
+        watched = run(
+            usages, min(count, player_of(subject).usual_games // _WATCHING), seed, runner, message("ablate.watching")
+        )
+        samples = run(duels, count, seed, runner, message("ablate.dropping"))
     return Ablation(
         worth=dict(zip(names, map(partial(_worth, len(names)), watched, samples), strict=True)),
         seed=seed,
@@ -147,11 +150,13 @@ def ablate(
 def _with_rules(whole: Side) -> Policy:
     policy, *partners = whole.policies
     if partners:
-        raise InputError(f"{whole.name} is a partnership. Ablate one policy at a time.")
-    if not policy._strategy.plays:
-        raise InputError(f"{whole.name} has no [[play]] rules to drop. Name a TOML policy that has some.")
+        raise InputError(message("ablate.partnership", name=whole.label))
+    if not policy._strategy.plays and policy._strategy.nets:
+        raise InputError(message("ablate.bare_net", name=whole.label))
+    if not policy._strategy.plays or not player_of(policy).takes_rules:
+        raise InputError(message("ablate.no_rules", name=whole.label))
     if not player_of(policy).follows_rules:
-        raise InputError(f"{whole.name} searches, so its rules choose no card. Ablate the policy that it extends.")
+        raise InputError(message("ablate.searches", name=whole.label))
     return policy
 
 
@@ -164,9 +169,9 @@ def _worth(family: int, usage: Sample, duel: Sample) -> Worth:
         applies=usage.rate("applies", given="decisions").estimate(),
         changes=usage.rate("changes", given="decisions").estimate(),
         games_changed=duel.rate("differs_1").estimate(),
-        cost=(duel.rate("won_0") - duel.rate("won_1")).estimate(family),
+        cost=(duel.rate("won_0") - duel.rate("won_1")).between(-1, 1).estimate(family),
     )
 
 
 def _share(rate: Estimate) -> str:
-    return "<0.01%" if 0 < rate.value < 0.0001 else f"{rate.value:.2%}"
+    return with_marks("<0.01%" if 0 < rate.value < 0.0001 else f"{rate.value:.2%}")

@@ -8,13 +8,11 @@ from guinote.engine import limits
 from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.inputs.files import PathLike
-from guinote.engine.messages import message
+from guinote.engine.messages import LANGUAGES, message, say, speaking
 from guinote.engine.policy.marks import recipe_under
 from guinote.engine.policy.policy import Policy, overridden, read_policy
 from guinote.engine.policy.sources import PYTHON_SPEC, bundled_only, find, find_from_file, from_file
 from guinote.engine.policy.user_code import CallableChoice, Choose, FileChoice
-
-_PEEK_LABELS = {"none": "", "partner": " (peeks at partner)", "all": " (peeks)"}
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,14 @@ class Side:
 
     @property
     def name(self) -> str:
-        """What every output calls it. A policy that sees hidden cards is labelled."""
-        return "+".join(policy.name + _PEEK_LABELS[policy._strategy.mind.peek] for policy in self.policies)
+        """What JSON and the keys of results call it: its `label` in English."""
+        with speaking(LANGUAGES[0]):
+            return self.label
+
+    @property
+    def label(self) -> str:
+        """What text calls it, in the language in force. A policy that sees hidden cards is marked."""
+        return "+".join(say(f"policy.peek.{each._strategy.mind.peek}", name=each.name) for each in self.policies)
 
     @property
     def hash(self) -> str:

@@ -16,6 +16,7 @@ from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Sample
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.messages import say, with_marks
 from guinote.engine.policy.naming import SideLike
 
 if TYPE_CHECKING:
@@ -45,35 +46,58 @@ class Tournament(Result):
     def _findings(self) -> dict[str, Any]:
         return {"ratings": self.ratings, "win_rates": self.win_rates, "cycles": self.cycles}
 
+    @property
+    def _labels(self) -> dict[str, str]:
+        """Each entrant's name as text shows it."""
+        named = zip(distinct_names(self._sides), self._sides, strict=True)
+        return {name: name.replace(side.name, side.label, 1) for name, side in named}
+
     def _headline(self) -> str:
-        first, second, *_ = self.ratings
+        first, second, *_ = map(self._labels.get, self.ratings)
         if self._lead.excludes(0):
-            return f"{first} is the strongest, {rounded(self._lead)} Elo above {second}."
-        return f"{first} rates highest, but not clearly above {second}."
+            return say("tournament.strongest", first=first, lead=rounded(self._lead), second=second)
+        return say("tournament.unclear", first=first, second=second)
 
     def _provenance(self) -> str:
-        return f"Games for each pair: {self.games:,}. Rules: {self.rules}. Seed: {self.seed}."
+        return say("tournament.provenance", games=self.games, rules=self.rules, seed=self.seed)
 
     def _widest(self) -> float:
         return max(rate.half_width for rates in self.win_rates.values() for rate in rates.values())
 
     def _summary(self) -> Summary:
-        rows = [["", "Elo (95% interval)", *(f"v {place}" for place in range(1, len(self.ratings) + 1))]]
+        labels = self._labels
+        rows = [
+            [
+                "",
+                say("tournament.rating"),
+                *(say("tournament.against", place=place) for place in range(1, len(self.ratings) + 1)),
+            ]
+        ]
         for place, (name, rates) in enumerate(self.win_rates.items(), 1):
-            cells = [f"{rates[rival].value:.1%}" if rival in rates else "-" for rival in self.ratings]
-            rows.append([f"{place}. {name}", with_interval(self.ratings[name], signed=True), *cells])
-        notes = [f"The mean rating is 0. Win rates are the row's, and good to {100 * self._widest():.2g} points (95%)."]
-        notes += [f"A cycle: {a} beats {b} beats {c} beats {a}." for a, b, c in self.cycles[:_CYCLES_TOLD]]
+            cells = [with_marks(f"{rates[rival].value:.1%}") if rival in rates else "-" for rival in self.ratings]
+            rows.append([f"{place}. {labels[name]}", with_interval(self.ratings[name], signed=True), *cells])
+        notes = [say("tournament.note", points=100 * self._widest())]
+        notes += [
+            say("tournament.cycle", a=a, b=b, c=c)
+            for a, b, c in (map(labels.get, cycle) for cycle in self.cycles[:_CYCLES_TOLD])
+        ]
         if self.cycles:
-            notes.append(f"Cycles in all: {len(self.cycles)}. One rating cannot tell the whole story: read the table.")
+            notes.append(say("tournament.cycles", cycles=len(self.cycles)))
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Heat
 
-        number = ("{:.2%}" if self._widest() < 0.002 else "{:.1%}").format
-        axis = "Games won by the row's policy"
-        return Heat(self._headline(), axis, "Rival", "Policy", self.win_rates, number=number, reference=0.5)
+        style, labels = ".2%" if self._widest() < 0.002 else ".1%", self._labels
+        return Heat(
+            self._headline(),
+            say("tournament.axis"),
+            say("tournament.rival"),
+            say("tournament.policy"),
+            {labels[a]: {labels[b]: rate for b, rate in rates.items()} for a, rates in self.win_rates.items()},
+            number=lambda rate: with_marks(format(rate, style)),
+            reference=0.5,
+        )
 
 
 def tournament(

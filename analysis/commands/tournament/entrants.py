@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, located, shortened
+from guinote.engine.errors import InputError, error_at, located, shortened
 from guinote.engine.inputs.spelling import folded
 from guinote.engine.inputs.sweeps import grid, swept
+from guinote.engine.messages import message
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.sources import BUNDLED
 
@@ -20,12 +21,10 @@ def parse_entrants(given: Iterable[SideLike | Iterable[SideLike]]) -> list[Side]
     """A folder stands for its TOML files, and `mine.toml:late=1..6` for a policy with each value."""
     specs = list(islice(_expanded(given), limits.ENTRANTS + 1))
     if len(specs) > limits.ENTRANTS:
-        raise InputError(f"too many policies: the limit for a tournament is {limits.ENTRANTS}.")
+        raise InputError(message("tournament.too_many", limit=limits.ENTRANTS))
     sides = [side(spec) for spec in specs]
     if len(sides) < 2:
-        raise InputError(
-            "a tournament needs at least two policies. Name them, a folder, or a sweep like p.toml:n=1..6."
-        )
+        raise InputError(message("tournament.too_few"))
     return sides
 
 
@@ -51,5 +50,5 @@ def _is_folder(entry: str | os.PathLike[str]) -> bool:
 def _policies_in(folder: Path) -> list[Path]:
     files = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".toml")
     if not files:
-        raise InputError(f"{folder}: this folder holds no .toml policy.")
+        raise error_at(folder, message("tournament.empty_folder"))
     return files

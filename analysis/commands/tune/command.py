@@ -23,15 +23,16 @@ from guinote.analysis.output.results import Result, Summary, frame_of, rounded, 
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.compiler.recipe import split_overrides
-from guinote.engine.errors import InputError
+from guinote.engine.errors import InputError, error_at
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.messages import LANGUAGES, Message, message, say, speaking, with_marks
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy
-from guinote.engine.policy.sources import PolicyText, find, from_file
+from guinote.engine.policy.sources import BUNDLED_NETS, PolicyText, find, from_file
 from guinote.engine.table import Table
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class Tuning(Result):
     win_rate: Estimate
     gain: Estimate
     changes: Mapping[str, Estimate]
+    _told: tuple[Message, ...] = ()  # the keys of `changes`, for any language
 
     @property
     def params(self) -> dict[str, int]:
@@ -62,40 +64,44 @@ class Tuning(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for the worth of each change, and one for the gain of all together."""
-        return frame_of(["change"], self._worth)
+        with speaking(LANGUAGES[0]):
+            return frame_of(["change"], self._worth)
 
     @property
     def _worth(self) -> dict[str, Estimate]:
-        return {**self.changes, "all changes": self.gain}
-
-    @property
-    def _rivals(self) -> list[str]:
-        return [rival.name for rival in self._sides[2:]]
+        worth = dict(zip(map(str, self._told or self.changes), self.changes.values(), strict=True))
+        return {**worth, say("tune.all"): self.gain}
 
     def _findings(self) -> dict[str, Any]:
         changes = [{"change": change, "worth": worth} for change, worth in self.changes.items()]
         findings = {"params": self.params, "changes": changes, "win_rate": self.win_rate, "gain": self.gain}
-        return findings | {"against": self._rivals}
+        return findings | {"against": [rival.name for rival in self._sides[2:]]}
 
     def _headline(self) -> str:
-        name = self._sides[0].name
+        name = self._sides[0].label
         if not self.changes:
-            return f"No change to {name} held on fresh games, so it stays as it was."
-        doubt = "" if self.gain.low > 0 else ", which may be chance"
-        return f"Tuning moves the win rate of {name} by {rounded(self.gain, 100, signed=True)} points{doubt}."
+            return say("tune.unchanged", name=name)
+        points = rounded(self.gain, 100, signed=True)
+        return say("tune.gain" if self.gain.low > 0 else "tune.doubtful_gain", name=name, points=points)
 
     def _provenance(self) -> str:
-        return f"Games against each rival: {self.games:,}. Rules: {self.rules}. Seed: {self.seed}."
+        return say("tune.provenance", games=self.games, rules=self.rules, seed=self.seed)
 
     def _summary(self) -> Summary:
-        rows = [["change", "worth (95% interval)"]]
+        rows = [[say("tune.change"), say("tune.worth")]]
         for change, worth in self._worth.items():
             first, *more = textwrap.wrap(change, _LABEL_WIDTH, subsequent_indent="  ")
             rows += [[first, with_interval(worth, 100, signed=True)], *([line, ""] for line in more)]
-        notes = [f"It wins {with_interval(self.win_rate, 100, '%')} of games against {', '.join(self._rivals)}."]
+        notes = [
+            say(
+                "tune.wins",
+                rate=with_interval(self.win_rate, 100, "%"),
+                rivals=", ".join(rival.label for rival in self._sides[2:]),
+            )
+        ]
         if not self.changes:
-            return Summary(self._headline(), [], [*notes, "More games can find smaller gains."])
-        notes.append("A change is worth the points of win rate lost by undoing it alone, on games that chose nothing.")
+            return Summary(self._headline(), [], [*notes, say("tune.more_games")])
+        notes.append(say("tune.note"))
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -103,10 +109,10 @@ class Tuning(Result):
 
         return Forest(
             self._headline(),
-            "Points of win rate gained, with 95% intervals",
+            say("tune.axis"),
             {change: {"": worth} for change, worth in self._worth.items()},
-            number=lambda worth: f"{100 * worth:+z.2f}",
-            tick=lambda worth: f"{100 * worth:z.4g}",
+            number=lambda worth: with_marks(f"{100 * worth:+z.2f}"),
+            tick=lambda worth: with_marks(f"{100 * worth:z.4g}"),
             reference=0,
         )
 
@@ -133,24 +139,34 @@ def tune(
     first = Draft(_subject(original, discover))
     rules, rivals, source = as_rules(rules), _rivals(original, against), _source(policy)
     count = games_to_play(games, [Table(rules, (original, rival)) for rival in rivals])
-    in_place = [source.path] if source.path else []
-    with nullcontext() if out is None else replacing(_checked(out, source), updates=in_place) as temporary:
+    in_place = [source.path] if source.path and not source.nets else []
+    with (
+        nullcontext()
+        if out is None
+        else replacing(_checked(out, source, first.original), updates=in_place) as temporary
+    ):
         with Runner(jobs, cluster) as runner:
-            trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), "Measuring the gain")
+            trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), message("tune.measuring"))
             draft = _improved(first, trials, discover)
             (whole,) = trials.samples(first, [draft], count, seed)
             undone = trials.samples(draft, [draft.undone(edit) for edit in draft.edits], count, seed)
-        worth = {edit: (-gain(sample)).estimate() for edit, sample in zip(draft.edits, undone, strict=True)}
+        worth = {
+            edit: (-gain(sample)).between(-1, 1).estimate() for edit, sample in zip(draft.edits, undone, strict=True)
+        }
         if out is not None and temporary:
             remarks = {edit.rule: _remark(draft, edit, worth[edit]) for edit in worth if isinstance(edit, Placing)}
             text = rewritten(source, draft.policy._recipe, remarks, Path(out).expanduser().parent)
             temporary.write_text(text, encoding="utf-8")
     tuned = replace(draft.policy, name=f"{draft.policy.name} (tuned)")
+    told = {_told(draft, edit): worth[edit] for edit in sorted(worth, key=lambda edit: -worth[edit].value)}
+    with speaking(LANGUAGES[0]):
+        changes = {str(change): each for change, each in told.items()}
     return Tuning(
         policy=tuned,
         win_rate=whole.rate("after", "played").estimate(),
-        gain=gain(whole).estimate(),
-        changes={_told(draft, edit): worth[edit] for edit in sorted(worth, key=lambda edit: -worth[edit].value)},
+        gain=gain(whole).between(-1, 1).estimate(),
+        changes=changes,
+        _told=tuple(told),
         seed=seed,
         games=whole.games,
         rules=rules,
@@ -168,16 +184,13 @@ def _improved(draft: Draft, trials: Trials, discover: bool) -> Draft:
 def _subject(whole: Side, discover: bool) -> Policy:
     policy, *partners = whole.policies
     if partners:
-        raise InputError(f"{whole.name} is a partnership. Tune one policy at a time.")
+        raise InputError(message("tune.partnership", name=whole.label))
     if not player_of(policy).takes_rules:
-        raise InputError(
-            f"{whole.name} is written in Python, so it has no params or rules to tune. Name a TOML policy."
-        )
+        raise InputError(message("tune.python", name=whole.label))
+    if not discover and not tunable(policy) and policy._strategy.nets:
+        raise InputError(message("tune.bare_net", name=whole.label))
     if not discover and not tunable(policy):
-        raise InputError(
-            f"{whole.name} has no params to tune. Add some under [params], such as "
-            "`late = { value = 3, min = 1, max = 6 }`, or look for better rules with --discover."
-        )
+        raise InputError(message("tune.no_params", name=whole.label))
     return policy
 
 
@@ -188,7 +201,7 @@ def _rivals(original: Side, against: SideLike | Iterable[SideLike] | None) -> tu
     if isinstance(against, str) or not isinstance(against, Iterable):
         return (side(against),)
     if not (rivals := tuple(map(side, against))):
-        raise InputError("`against` is empty. Name at least one rival, or leave it out.")
+        raise InputError(message("tune.no_rivals"))
     return rivals
 
 
@@ -199,12 +212,16 @@ def _source(policy: SideLike) -> PolicyText:
     return from_file(Path(policy)) if isinstance(policy, os.PathLike) else PolicyText("", "policy", "policy")
 
 
-def _checked(out: PathLike, source: PolicyText) -> PathLike:
+def _checked(out: PathLike, source: PolicyText, policy: Policy) -> PathLike:
     if Path(out).suffix.lower() == ".py":
-        raise InputError(f"{out}: a tuned policy is TOML, not Python. End the name in .toml.")
+        raise error_at(out, message("tune.not_python"))
+    if Path(out).suffix.lower() == ".npz":
+        raise error_at(out, message("tune.not_a_net"))
+    if not source.text and any(net.name not in BUNDLED_NETS for net in policy._recipe.nets):
+        raise error_at(out, message("tune.net_without_path", name=policy.name))
     target = os.path.realpath(os.path.expanduser(out))
     if any(parent.path and os.path.realpath(parent.path) == target for parent in ancestors(source)):
-        raise InputError(f"{out}: {source.where} extends this file, so it must stay as it is. Choose another name.")
+        raise error_at(out, message("tune.parent", child=source.where))
     return out
 
 
@@ -212,13 +229,13 @@ def _verb(draft: Draft, edit: Placing) -> str:
     return "dropped" if edit.place is None else "added" if draft.is_new(edit.rule) else "moved"
 
 
-def _told(draft: Draft, edit: Edit) -> str:
+def _told(draft: Draft, edit: Edit) -> Message:
     if isinstance(edit, Setting):
-        return f"set {edit.name} to {edit.value}, from {draft.original._recipe.params[edit.name].value}"
-    return f'{_verb(draft, edit)} "{edit.name}"'
+        return message(
+            "tune.changes.set", name=edit.name, value=edit.value, before=draft.original._recipe.params[edit.name].value
+        )
+    return message(f"tune.changes.{_verb(draft, edit)}", rule=edit.name)
 
 
 def _remark(draft: Draft, edit: Placing, worth: Estimate) -> str:
-    return (
-        f"{_verb(draft, edit).capitalize()} by tune: worth {with_interval(worth, 100, signed=True)} points of win rate."
-    )
+    return say(f"tune.remarks.{_verb(draft, edit)}", worth=with_interval(worth, 100, signed=True))

@@ -10,6 +10,7 @@ from guinote.analysis.commands.tune.edits import Draft, Setting
 from guinote.analysis.commands.tune.racing import Trials
 from guinote.engine import limits
 from guinote.engine.compiler.recipe import Param
+from guinote.engine.messages import message
 from guinote.engine.policy.policy import Policy
 
 _FIRST_SPREAD = 0.25  # of each param's range
@@ -28,7 +29,7 @@ def with_best_params(draft: Draft, trials: Trials) -> Draft:
     """`draft` with other values for its params, if those found hold on fresh shuffles."""
     if not (ranges := tunable(draft.original)):
         return draft
-    trials = replace(trials, label="Tuning the params")
+    trials = replace(trials, label=message("tune.tuning"))
     finalists = trials.race(draft, _evolved(draft, ranges, trials))
     return next((each for each in finalists if trials.holds(draft, each, len(finalists))), draft)
 

@@ -11,6 +11,7 @@ from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.samples import Measures, Sample, Statistic
 from guinote.engine import limits
 from guinote.engine.game.rules import Rules
+from guinote.engine.messages import Text
 from guinote.engine.policy.naming import Side
 from guinote.engine.table import Table
 
@@ -27,7 +28,7 @@ class Trials:
     games: int
     runner: Runner
     dice: np.random.Generator = field(repr=False)
-    label: str = ""
+    label: Text = ""
 
     def samples(self, holder: Draft, challengers: Sequence[Draft], games: int, seed: int) -> list[Sample]:
         """For each challenger, the games won `before` and `after` it replaces the holder, of those `played`."""

@@ -11,6 +11,7 @@ from guinote.analysis.commands.tune.rule_grammar import Idea, any_idea, any_of, 
 from guinote.engine import limits
 from guinote.engine.compiler.recipe import Rule
 from guinote.engine.inputs.spelling import folded
+from guinote.engine.messages import message
 
 LEAST_WORTH = 0.001  # of win rate: a change that gains less is not worth a reader's while
 _ROUNDS = 5
@@ -22,7 +23,7 @@ def with_better_rules(draft: Draft, trials: Trials) -> Draft:
     count = min(max(trials.games // _GAMES_FOR_EACH_CANDIDATE, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
     proposer = _Proposer(trials.dice)
     for number in range(1, _ROUNDS + 1):
-        trials = replace(trials, label=f"Finding rules, round {number} of {_ROUNDS}")
+        trials = replace(trials, label=message("tune.finding", round=number, rounds=_ROUNDS))
         placings = {draft.edited(placing): placing for placing in proposer.proposals(draft, count)}
         finalists = [placings[each] for each in trials.race(draft, list(placings))]
         proposer.encourage(finalists)

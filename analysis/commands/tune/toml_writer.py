@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +12,23 @@ import tomlkit
 from tomlkit.exceptions import ParseError
 from tomlkit.items import AoT
 
-from guinote.engine.compiler.recipe import Param, Recipe, Rule, split_overrides
-from guinote.engine.inputs.files import parse_toml, standard_toml
+from guinote.engine.compiler.recipe import ALWAYS, Param, Recipe, Rule, split_overrides
+from guinote.engine.inputs.files import parse_toml, path_from, standard_toml
 from guinote.engine.inputs.spelling import folded
-from guinote.engine.policy.sources import PolicyText, find_from_file, resolved
+from guinote.engine.policy.sources import BUNDLED_NETS, PolicyText, find_from_file, resolved
 
 Keys = MutableMapping[str, Any]
 
 
 def rewritten(source: PolicyText, recipe: Recipe, remarks: Mapping[Rule, str], folder: Path) -> str:
     """The text of `recipe`, for a file in `folder`. Each remark is a comment above its rule, even a dropped one."""
-    document, old = tomlkit.parse(standard_toml(source.text)), resolved(source).recipe
-    _write_settings(document, old, recipe)
+    document, old = _document(source), resolved(source).recipe
+    _write_settings(document, replace(old, nets=recipe.nets), recipe)
     _write_names(document, old, recipe)
     parent = next(ancestors(source), None)
     if parent and parent.path and source.path:
-        _point_at(document, parent.path, source.path.parent, folder)
+        _point_at(document, "extends", parent.path, source.path.parent, folder)
+    _write_net(document, source, old, recipe, folder)
     if recipe.rules == old.rules and not remarks:
         return tomlkit.dumps(document)
     return _with_rules(document, old, recipe.rules, resolved(parent).recipe.rules if parent else (), remarks)
@@ -39,6 +41,12 @@ def ancestors(source: PolicyText) -> Iterator[PolicyText]:
         yield source
 
 
+def _document(source: PolicyText) -> tomlkit.TOMLDocument:
+    """A policy given as JSON has no layout to keep."""
+    text = standard_toml(source.text)
+    return tomlkit.parse(text if _is_toml(text) else tomlkit.dumps(parse_toml(source.text, source.where)))
+
+
 def _spelling(table: Keys, key: str) -> str:
     """`key` as the user wrote it."""
     return next((written for written in table if folded(written) == key), key)
@@ -49,12 +57,15 @@ def _get(table: Keys, key: str) -> Any:
 
 
 def _settings(recipe: Recipe) -> dict[str, object]:
-    return {**vars(recipe.mind), "worlds": recipe.worlds, "sing": recipe.sing.text, "swap": recipe.swap.text}
+    """Over a net, a `sing` or `swap` that is not given is the net's to decide, so it is not the same as "true"."""
+    declarations = {"sing": recipe.sing, "swap": recipe.swap}
+    texts = {key: None if recipe.nets and each == ALWAYS else each.text for key, each in declarations.items()}
+    return {**vars(recipe.mind), "worlds": recipe.worlds, "rivals": recipe.rivals, **texts}
 
 
 def _write_settings(document: Keys, old: Recipe, new: Recipe) -> None:
     for key, value in _settings(new).items():
-        if value != _settings(old)[key]:
+        if value not in (None, _settings(old)[key]):
             document[_spelling(document, key)] = value
 
 
@@ -78,9 +89,18 @@ def _write_param(params: Keys, name: str, param: Param) -> None:
         params[name] = param.value
 
 
-def _point_at(document: Keys, parent: Path, old_folder: Path, folder: Path) -> None:
-    """Makes a relative `extends` lead to the same file from another folder."""
-    key = _spelling(document, "extends")
+def _write_net(document: Keys, source: PolicyText, old: Recipe, new: Recipe, folder: Path) -> None:
+    named = _get(document, "net")
+    if new.nets and not old.nets:
+        document["net"] = new.nets[0].name
+    elif named is not None and folded(named) not in BUNDLED_NETS and source.path:
+        old_folder = Path() if source.nets else source.path.parent
+        _point_at(document, "net", path_from(old_folder, named), old_folder, folder)
+
+
+def _point_at(document: Keys, key: str, parent: Path, old_folder: Path, folder: Path) -> None:
+    """Makes the relative path under `key` lead to the same file from another folder."""
+    key = _spelling(document, key)
     written = split_overrides(document[key])[0]
     if folder.resolve() != old_folder.resolve() and not os.path.isabs(os.path.expanduser(written)):
         path = parent.parent.resolve() / parent.name
