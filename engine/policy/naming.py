@@ -82,10 +82,17 @@ def _partners(spec: str) -> list[str]:
     cuts = [[spec[:at], spec[at + 1 :]] for at, mark in enumerate(spec[: limits.EXPRESSION_LENGTH]) if mark == "+"]
     for cut in cuts:
         if all(part.strip() and ("+" not in part or _is_file(part)) for part in cut):
-            # Of `a+b/mine.toml`, where that folder exists, it is the file that is missing.
-            in_folder = "+" in (folder := os.path.dirname(spec)) and os.path.isdir(os.path.expanduser(folder))
-            return [spec] if in_folder else cut
+            return [spec] if _ends_in_a_folder(*cut) else cut
     return _split(spec)
+
+
+def _ends_in_a_folder(first: str, second: str) -> bool:
+    """Whether this `+` is in a folder's name, as in `C:/a+b/mine.toml`, though that file is missing."""
+    folder = os.path.dirname(second)
+    if not folder or _is_file(first):
+        return False
+    bare_path = bool(os.path.dirname(first)) and "." not in os.path.basename(first)
+    return bare_path or os.path.isdir(os.path.expanduser(f"{first}+{folder}"))
 
 
 def _is_file(spec: str) -> bool:
