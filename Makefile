@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report book test lint manual browser bench test-install test-oldest clean
+.PHONY: report book test lint manual browser notebook bench test-train test-install test-oldest clean
 .DELETE_ON_ERROR:
 
 report: $(VENV)/has-guinote
@@ -37,6 +37,14 @@ manual: $(VENV)/has-test
 
 browser: $(VENV)/has-browser
 	$(BIN)/pytest -q -m browser $(ARGS)
+
+notebook: $(VENV)/has-notebook
+	$(BIN)/pytest -q -m notebook $(ARGS)
+
+# Any PyTorch from 2.9 will do. This one is known to work, and spares a newer one's download.
+test-train: $(VENV)/has-test
+	$(BIN)/python -c 'import torch' 2>/dev/null || $(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	$(BIN)/pytest -q -m train $(ARGS)
 
 bench: $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)

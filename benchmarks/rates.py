@@ -3,16 +3,22 @@
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import appraisal
+
 import guinote
+from guinote.engine.advice import exact
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer
-from guinote.engine.players import search
 from guinote.engine.policy.naming import side
+from guinote.engine.queries.forks import forked
+from guinote.engine.queries.spots import spot_of
 from guinote.engine.table import Table, dealer_of, play
 
 YARDSTICK = Path(__file__).with_name("yardstick.toml")
+POOR_TRICK = "last and not partner_winning and not arrastre and points(table) < 10", "winners & trumps", "plain"
 RULES = guinote.Rules.preset("aragon", swap_seven="never")
 
 
@@ -69,7 +75,7 @@ def _rate_in_play(games: int, work: Callable[[Block, int], int], steps: range) -
 
 def endings() -> float:
     """Positions with six tricks left in which every card is valued exactly, as by `advise --open`."""
-    return _rate_in_play(512, lambda block, lane: bool(search.margins(block, lane)), range(16, 17))
+    return _rate_in_play(512, lambda block, lane: bool(exact.margins(block, lane)), range(16, 17))
 
 
 def rollouts() -> float:
@@ -77,7 +83,7 @@ def rollouts() -> float:
     strategy = side("search").policies[0]._strategy
 
     def appraise(block: Block, lane: int) -> int:
-        candidates = search.outlook(block, strategy, 1, range(strategy.worlds), lane=lane).chances
+        candidates = appraisal.chances(block, strategy, range(strategy.worlds), lane)
         return len(candidates) * strategy.worlds * (40 - block.step)
 
     return _rate_in_play(32, appraise, range(28))
@@ -85,6 +91,27 @@ def rollouts() -> float:
 
 def searched_games() -> float:
     return compare("search", str(YARDSTICK), games=1000)
+
+
+def spot_cards(policy: str = "expert", games: int = 1_000_000) -> float:
+    """Cards played by `spot`, in its games and in their forks. A choice that is the policy's own card plays none."""
+    when, *choices = POOR_TRICK
+    cards_a_game = forked(_table(policy), [spot_of(when, choices)], 1, range(10_000)).cards / 10_000
+    ask = partial(guinote.spot, *POOR_TRICK, policy=policy, rules=RULES, jobs=1)
+    ask(games=2)  # loads the kernel
+    return cards_a_game * games / _seconds(lambda: ask(games=games))
+
+
+def champion_games() -> float:
+    return compare("champion", "master", games=100)
+
+
+def batched_greedy() -> float:
+    """Games of `greedy` written as a batched Python policy, against `casual`."""
+    copy = f"{Path(__file__).with_name('batched_greedy.py')}:choose"
+    ours, theirs = (play(Table(RULES, (side(one), side("casual"))), 1, range(10_000)) for one in (copy, "greedy"))
+    assert all((ours[name] == theirs[name]).all() for name in ours)
+    return compare(copy, "casual", games=300_000)
 
 
 if __name__ == "__main__":

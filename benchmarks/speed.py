@@ -73,6 +73,7 @@ def speeds() -> list[Row]:
     c, random = "the C yardstick", partial(rates.cards, "random")
     same, other = rates.yardstick_and_copy, partial(rates.compare, YARDSTICK, f"{YARDSTICK}:worth=11")
     expert = partial(rates.compare, "expert", "casual")
+    master = partial(rates.compare, "master", "master", 50_000)
     two_cores, one_core = (partial(same, 200_000_000, jobs) for jobs in (2, 1))
     return [
         Row("`compare`, yardstick.toml against a renamed copy: games", c, same, peers.yardstick, "3 / 5"),
@@ -93,6 +94,12 @@ def speeds() -> list[Row]:
             "`search`: cards in rollouts", "the fast path", rates.rollouts, partial(rates.cards, "expert"), "0.6 / 0.9"
         ),
         Row("`search` against yardstick.toml: games", "100 a second", rates.searched_games, lambda: 100, "1", rounds=3),
+        Row("`master` against itself: games", "`expert` against `casual`", master, expert, "0.015 / 0.04"),
+        Row("`champion` against `master`: games", "10 a second", rates.champion_games, lambda: 10, "1", rounds=3),
+        Row(
+            "a batched Python copy of `greedy`: games", "50,000 a second", rates.batched_greedy, lambda: 50_000, "1 / 4"
+        ),
+        Row("`spot`: cards", "the fast path", rates.spot_cards, partial(rates.cards, "expert"), "0.5 / 0.8"),
         Row("`simulate`, 10M games to a DataFrame", "`compare`", rates.simulate, same, "0.5 / 0.8"),
     ]
 
@@ -106,6 +113,11 @@ def waits(folder: Path) -> list[Row]:
     peak_few, peak_many = (partial(megabytes, *duel, games) for games in ("5M", "50M"))
     book_few, book_many = (partial(megabytes, *report, games) for games in ("200k", "2M"))
 
+    one_in_ten = "leading and trick == 3 and suits_of(hand & aces) & hand & threes"
+    answered = partial(seconds, "spot", one_in_ten, "aces", "blanks", "--precision", "1%")
+    leads = ("spot", "leading", "aces", "blanks", "--policy", "casual", "--games")
+    spot_few, spot_many = (partial(megabytes, *leads, games) for games in ("200k", "2M"))
+
     def first_run() -> float:
         return run("-m", "guinote", *duel, "1M", NUMBA_CACHE_DIR=str(folder / "cache"))[0]
 
@@ -114,6 +126,8 @@ def waits(folder: Path) -> list[Row]:
         Row("`guinote --help`", library, partial(seconds, "--help"), imports, "under 0.5", 2),
         Row("an error in a policy file", library, error, imports, "under 0.5", 2),
         Row("the first run, which compiles", "a minute", first_run, lambda: 60, "under 1", 2, 1),
+        Row("`spot` with `master`, one game in ten, to ±1 point", "15 seconds", answered, lambda: 15, "under 1", 2, 1),
+        Row("`spot`, 2M games: peak MB", "200k games", spot_many, spot_few, "under 1.1", 2, 1),
         Row("`compare`, 50M games: peak MB", "5M games", peak_many, peak_few, "under 1.1", 2, 1),
         Row("`report cantar`, 2M games: peak MB", "200k games", book_many, book_few, "under 1.1", 2, 1),
     ]

@@ -34,7 +34,7 @@ class InputWarning(_Worded, UserWarning):
 def warn(doubt: Message) -> None:
     """Raise an `InputWarning`, laid at the first line of the caller that is not guinote's."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "guinote":
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("guinote", "contextlib"):
         frame, level = frame.f_back, level + 1
     warnings.warn(InputWarning(doubt), stacklevel=level)
 

@@ -108,7 +108,9 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'guinote' has no attribute {name!r}")
-        return getattr(_import_module(_HOMES[name]), name)
+        from guinote.engine.inputs.arguments import checked
+
+        return globals().setdefault(name, checked(getattr(_import_module(_HOMES[name]), name), __name__))
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

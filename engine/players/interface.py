@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from guinote.engine.compiler.syntax import Strategy
+from guinote.engine.errors import warn
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel.opcodes import BY_DEFAULT
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.play.block import Block
+from guinote.engine.policy.doubts import idle_under
 from guinote.engine.policy.policy import Policy, words_read
 
 
@@ -53,7 +55,9 @@ class Player:
         return settings_of(rules).tricks * rules.players / 2
 
     def check(self, rules: Rules) -> None:
-        """Warns if it is out of its depth under these rules."""
+        """Warns if it is out of its depth under these rules, or has a setting that they leave no room for."""
+        for doubt in idle_under(self.policy._recipe, rules):
+            warn(doubt)
 
     def choose(self, block: Block, lanes: Numbers) -> None:
         """If it `steps_in`: puts its own card in these lanes, where it is to move, with `block.choose`."""

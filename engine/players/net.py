@@ -29,6 +29,7 @@ class NetPlayer(Player):
         return False
 
     def check(self, rules: Rules) -> None:
+        super().check(rules)
         if strange := list(_untrained(self.strategy, rules)):
             warn(message("nets.untrained", name=self.strategy.nets[0].net.name, settings=strange))
 

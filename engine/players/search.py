@@ -5,19 +5,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from guinote.engine.compiler.graph import EMPTY, Value, constant, truth
 from guinote.engine.compiler.programs import lowering_of, probe_program, table_program
 from guinote.engine.compiler.syntax import Expr, Kind, Mind, Strategy
 from guinote.engine.compiler.words import Clock
-from guinote.engine.game.cards import cards_in
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.opcodes import BY_SEARCH
-from guinote.engine.kernel.search import choosing, rollouts, solver
+from guinote.engine.kernel.search import choosing, solver
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.structs import Goal, Grid, Numbers, Program, Search, Solver, new_block
 from guinote.engine.play.block import NO_LOG, Block
@@ -37,7 +35,6 @@ class _Imagined(NamedTuple):
     own: Strategy
     equal: Strategy  # a rival with the same rules, who always sings and swaps
     chances: Grid
-    races: int
 
 
 @dataclass(frozen=True)
@@ -50,8 +47,8 @@ class _Play:
 
 
 @lru_cache(maxsize=32)
-def _odds(play: _Play) -> tuple[Grid, int]:
-    return vueltas_chances(Dealer(play.rules, play.program))
+def _odds(play: _Play) -> Grid:
+    return vueltas_chances(Dealer(play.rules, play.program))[0]
 
 
 @lru_cache(maxsize=32)
@@ -60,31 +57,30 @@ def _imagined(strategy: Strategy, rules: Rules) -> _Imagined:
     equal = replace(own, sing=_ALWAYS, swap=_ALWAYS, net_declares=())
     program = table_program(rules, ((equal,), (equal,)))
     code = program.code.tobytes() + program.entries.tobytes() + b"".join(each.net.digest.encode() for each in own.nets)
-    return _Imagined(own, equal, *_odds(_Play(rules, code, program)))
+    return _Imagined(own, equal, _odds(_Play(rules, code, program)))
 
 
 @lru_cache(maxsize=64)
-def _rollouts(strategy: Strategy, rules: Rules, searcher: int, against_equals: bool) -> Program:
+def _rollouts(strategy: Strategy, rules: Rules, searcher: int) -> Program:
     """The program that plays worlds out, for a searcher of that side.
 
-    Advice measures the position between equals. A player does not know its rivals, and does much better against most
-    by expecting half of them to play as its `rivals` setting says: by default, at a kitchen table.
+    A player does not know its rivals, and does much better against most by expecting half of them to play as its
+    `rivals` setting says: by default, at a kitchen table.
     """
     imagined = _imagined(strategy, rules)
     ours = (imagined.own,)
     rivals: tuple[Strategy, ...] = (imagined.equal,)
-    if not against_equals and strategy.rivals != "same":
+    if strategy.rivals != "same":
         rivals += (side(strategy.rivals).policies[0]._strategy,)
     return table_program(rules, (rivals, ours) if searcher else (ours, rivals))
 
 
 @lru_cache(maxsize=32)
-def _knowledge(strategy: Strategy, rules: Rules, waiting: int | None) -> Program:
-    """Probes what `worlds.sample` may know, for the player to move or for one `waiting` at that position."""
+def _knowledge(strategy: Strategy, rules: Rules) -> Program:
+    """Probes what `worlds.sample` may know, for the player to move."""
 
-    def known(now: Clock, position: int) -> list[Value]:
-        viewer = position if waiting is None else waiting
-        me = lowering_of(strategy, rules).at(now, viewer, playing=waiting is None).me
+    def known(now: Clock, viewer: int) -> list[Value]:
+        me = lowering_of(strategy, rules).at(now, viewer).me
         holds, may_hold = [EMPTY] * 4, [EMPTY] * 4
         holds[viewer] = me.hand
         for other in range(1, rules.players):
@@ -95,16 +91,15 @@ def _knowledge(strategy: Strategy, rules: Rules, waiting: int | None) -> Program
     return probe_program(rules, known)
 
 
-def _solver(table_bits: int) -> Solver:
-    frames, table = np.zeros((42, solver.FRAME_SIZE), np.int64), np.zeros((1 << table_bits, solver.ROW_SIZE), np.int64)
-    return Solver(frames, table, np.zeros(1, np.int64))
-
-
 def _search(program: Program, goal: Goal, worlds: int) -> Search:
     return Search(
         program=program,
         goal=goal,
-        solver=_solver(12),
+        solver=Solver(
+            np.zeros((42, solver.FRAME_SIZE), np.int64),
+            np.zeros((1 << 12, solver.ROW_SIZE), np.int64),
+            np.zeros(1, np.int64),
+        ),
         worlds=new_block(at.STATE_END),
         trial=new_block(program.height),
         hidden=np.empty(40, np.int64),
@@ -142,8 +137,8 @@ class Searcher(Player):
 def prepared(strategy: Strategy, block: Block, side: int, worlds: int) -> Search:
     """A search for a side that is to move, with what it knows probed into the block."""
     goal = Goal(_imagined(strategy, block.rules).chances, _PER_POINT, 0 if strategy.sings else 0b0101 << side)
-    block.probe(_knowledge(strategy, block.rules, None))
-    return _search(_rollouts(strategy, block.rules, side, against_equals=False), goal, worlds)
+    block.probe(_knowledge(strategy, block.rules))
+    return _search(_rollouts(strategy, block.rules, side), goal, worlds)
 
 
 def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
@@ -157,46 +152,3 @@ def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
     for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
         card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
         block.choose(lane, card, BY_SEARCH)
-
-
-class Outlook(NamedTuple):
-    """A seat's chance of winning the game in each world, with each card that it may play."""
-
-    chances: dict[int | None, NDArray[np.float64]]  # None stands for a seat that is not to move
-    races: int  # a chance between 0 and 1 is that of the vueltas, measured on this many
-
-
-def appraised(block: Block, strategy: Strategy, seed: int, worlds: range, seat: int, lane: int = 0) -> Search:
-    """A search whose `values` are side 0's chances as `seat` sees a lane, and whose `worlds` are the last sampled."""
-    waiting = (seat - int(block.seats[lane])) % block.rules.players or None
-    program = _rollouts(strategy, block.rules, seat % 2, against_equals=True)
-    search = _search(program, Goal(_imagined(strategy, block.rules).chances, 0), len(worlds))
-    block.probe(_knowledge(strategy, block.rules, waiting))
-    game, cards = block.columns[:, lane].copy(), 0 if waiting else int(block.legal[lane])
-    game[at.KEY] = seed
-    entry(rollouts.appraise)(search, block.settings, game, block.vueltas, block.step, cards, worlds.start, len(worlds))
-    return search
-
-
-def outlook(
-    block: Block, strategy: Strategy, seed: int, worlds: range, seat: int | None = None, lane: int = 0
-) -> Outlook:
-    """What a lane holds for the player to move or, before the deal's first card, for any `seat`."""
-    mover = int(block.seats[lane])
-    seat = mover if seat is None else seat
-    choices: list[int | None] = [*cards_in(int(block.legal[lane]))] if seat == mover else [None]
-    values = appraised(block, strategy, seed, worlds, seat, lane).values[: len(choices)] / CERTAIN
-    chances = dict(zip(choices, 1 - values if seat % 2 else values, strict=True))
-    return Outlook(chances, _imagined(strategy, block.rules).races)
-
-
-_MARGIN_ALONE = Goal(np.empty((0, 0), np.int64), 1)
-
-
-def margins(block: Block, lane: int = 0) -> dict[int, int]:
-    """For each legal card in the arrastre of a first deal, the mover's final margin with open hands and best play."""
-    cards, values = int(block.legal[lane]), np.empty(10, np.int64)
-    room = _solver(2 * (block.settings.tricks - block.trick) + 1)
-    entry(solver.solve)(room, _MARGIN_ALONE, block.settings, block.columns, lane, 0, block.step, cards, values)
-    sign = -1 if block.seats[lane] % 2 else 1
-    return {card: sign * value for card, value in zip(cards_in(cards), values.tolist(), strict=False)}

@@ -104,7 +104,7 @@ from guinote.engine.policy.naming import side
 if sys.argv[1:]:
     entries._folder = lambda _: None  # as with nowhere to write: only what is called gets compiled
 for preset in ("aragon", "fournier"):
-    games = play(Table(Rules.preset(preset), (side("expert:forget=0.2"), side("random+counter"))), 7, range(3000))
+    games = play(Table(Rules.preset(preset), (side("expert:forget=0.2"), side("random+master"))), 7, range(3000))
     print(hashlib.sha256(b"".join(values.tobytes() for values in games.values())).hexdigest())
 """
 

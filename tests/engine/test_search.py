@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from itertools import permutations
 
+import appraisal
 import model
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from random_tables import random_options
 from scipy.stats import chisquare
 
 import guinote
+from guinote.engine.advice import exact
 from guinote.engine.game.cards import card_map, card_name, to_real
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.opcodes import card_of
@@ -60,7 +62,7 @@ def sampled(game, spec, blocks):
     """Each world drawn: the hands by position, and the stock."""
     block, trump = in_kernel(game)
     for start in range(0, 128 * blocks, 128):
-        columns = search.appraised(block, strategy(spec), 1, range(start, start + 128), game.to_play).worlds
+        columns = appraisal.appraised(block, strategy(spec), range(start, start + 128)).worlds
         for lane in columns.T.tolist():
             hands = [
                 frozenset(card_map(trump, "sota").names_of(lane[at.HAND + place]))
@@ -146,7 +148,7 @@ class TestEndings:
         options = random_options(rng) | {"tute": False, "hand_size": rng.choice([5, 6, 10])}
         game = position(options, rng.randint(7, 10) if options["players"] == 2 else rng.randint(9, 13), seed)
         block, trump = in_kernel(game)
-        assert by_name(search.margins(block), trump) == model.margins(game)
+        assert by_name(exact.margins(block), trump) == model.margins(game)
 
     @pytest.mark.parametrize(
         ("options", "deal"),
@@ -163,7 +165,7 @@ class TestEndings:
         for game in games:
             block, trump = in_kernel(game)
             chances = search._imagined(seer, block.rules).chances
-            for card, (found,) in by_name(search.outlook(block, seer, 1, range(1)).chances, trump).items():
+            for card, (found,) in by_name(appraisal.chances(block, seer, range(1)), trump).items():
                 expected = after(game, card, chances, voice)
                 assert found == (1 - expected if game.to_play % 2 else expected)
                 values.add(found)
@@ -179,7 +181,7 @@ def test_a_searcher_who_knows_the_hands_never_gives_up_anything():
             return
         dealer.overrule(block)
         for lane in () if block.declaring else block.lanes_of(side=0):
-            chances = search.outlook(block, seer, 1, range(1), lane=lane).chances
+            chances = appraisal.chances(block, seer, range(1), lane)
             chosen = card_of(int(block.columns[at.CHOICE, lane])).bit_length() - 1
             assert chances[chosen][0] == max(chances.values())[0]
             gaps.append(np.ptp(list(chances.values())))

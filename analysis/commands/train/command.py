@@ -12,7 +12,7 @@ from guinote.analysis.commands.train.checkpoints import Checkpoint
 from guinote.analysis.commands.train.features import INPUTS
 from guinote.analysis.commands.train.result import Training
 from guinote.analysis.extras import needing
-from guinote.analysis.output.destinations import is_stream, replacing
+from guinote.analysis.output.destinations import check, is_stream, replacing
 from guinote.analysis.stats.estimates import proportion
 from guinote.engine import limits
 from guinote.engine.compiler.syntax import Mind
@@ -77,10 +77,11 @@ def train(
     header = _header(net, lessons, number, command)
     plan = Plan(header, widths, net, teacher, rival, rival or expert, home, mind, lessons, number, count, seconds)
     checkpoint = Checkpoint(out, repr((first and first.hash, rival and rival.hash, flags["--varied"], home, number)))
+    check(out, updates=own_files)
+    prepare()
+    trainer = Trainer(plan, Path(out).stem, checkpoint, threads)
+    trained = trainer.run()
     with replacing(out, updates=own_files) as temporary:
-        prepare()
-        trainer = Trainer(plan, Path(out).stem, checkpoint, threads)
-        trained = trainer.run()
         temporary.write_bytes(trained.data)
     checkpoint.path.unlink(missing_ok=True)
 

@@ -60,7 +60,7 @@ class Learner:
         seen, hands = self.encoding.matrices(tape, some.shared)
         hidden = np.zeros((len(tape), HIDDEN_INPUTS), np.uint8)
         hidden[:, :120], hidden[:, 120:] = hands, some.company
-        options, gated, chosen = map(self._tensor, _options(tape))
+        options, gated, chosen = map(self._tensor, options_of(tape))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
             seen_by, hidden_from = (self._tensor(each).to(self._precision) for each in (seen, hidden))
             logits, values = self.model(seen_by, hidden_from, options.clamp(min=0), gated, watch)
@@ -95,7 +95,7 @@ class Learner:
 
 
 @numba.njit(nogil=True)
-def _options(tape: Grid) -> tuple[Grid, NDArray[np.float32], NDArray[np.int64]]:
+def options_of(tape: Grid) -> tuple[Grid, NDArray[np.float32], NDArray[np.int64]]:
     """For each row: its options, padded with -1; the gates that are open for each; and which of them was chosen."""
     options, chosen = np.full((len(tape), _MOST_OPTIONS), -1), np.zeros(len(tape), np.int64)
     gated, widest = np.zeros((len(tape), _MOST_OPTIONS, layout.GATES), np.float32), 0

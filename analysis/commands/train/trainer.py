@@ -72,6 +72,7 @@ class Trainer:
         plan, progress = self._plan, self.progress
         schools = {each: School(self.untrained, self._encoding, plan.rival, each) for each in (None, plan.teacher)}
         saved = progress.seconds
+        self._report()
         try:
             while (done := plan.share_done(progress)) < 1:
                 stop_if_cancelled()
@@ -86,7 +87,7 @@ class Trainer:
                 self._learner.learn(played, maturity, 1 - done, imitating=teacher is not None)
                 progress.games += size
                 progress.seconds += time.monotonic() - began
-                if progress.seconds >= saved + _CHECKPOINT_SECONDS:
+                if progress.seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(progress) < 1:
                     saved = progress.seconds
                     self._report()
                     self._save()

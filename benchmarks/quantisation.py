@@ -1,0 +1,74 @@
+"""What a net loses by playing in integers: python benchmarks/quantisation.py [POLICY [PLAYERS [GAMES]]]. Needs PyTorch.
+
+The floats play in PyTorch, on the inputs that the kernel tapes, against the integers on duplicate deals.
+"""
+
+import sys
+
+import numpy as np
+import torch
+
+from guinote import Rules
+from guinote.analysis.commands.train.checkpoints import floats_of
+from guinote.analysis.commands.train.features import Encoding
+from guinote.analysis.commands.train.model import HIDDEN_INPUTS
+from guinote.analysis.commands.train.ppo import Learner, options_of
+from guinote.analysis.stats.samples import Sample
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.net import layout
+from guinote.engine.kernel.net.symmetry import unsorted_card
+from guinote.engine.kernel.opcodes import BY_PYTHON
+from guinote.engine.play.block import Block
+from guinote.engine.play.driver import Dealer
+from guinote.engine.policy.naming import side
+from guinote.engine.table import Table, new_dealer
+
+
+def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
+    """Side 0 plays the cards that the floats choose. Also, how often those are the integers' cards."""
+    net = side(policy).policies[0]._strategy.net_for(rules.players).net
+    encoding, program = Encoding(net.header.inputs), new_dealer(Table(rules, (side(policy),) * 2)).program
+    learner = Learner(encoding, [weights.shape[1] for weights, _ in net.layers], seed=0, threads=1)
+    assert learner.load_floats(floats_of(net))
+    room, seats, same = np.zeros((1 + at.LANES, layout.TAPE_SIZE), np.int64), program.nets.seats.copy(), []
+    seats[:, layout.MODE] = layout.WATCHING
+    watching = program._replace(nets=program.nets._replace(seats=seats, tape=room))
+
+    def overrule(block: Block) -> None:
+        lanes = [] if block.declaring else block.lanes_of(0)
+        if not len(lanes := [lane for lane in lanes if int(block.legal[lane]).bit_count() > 1]):
+            return
+        room[0, 0], integers = 0, block.columns[at.CHOICE].copy()
+        block.probe(watching)
+        block.columns[at.CHOICE] = integers
+        tape = room[1 : 1 + room[0, 0]]
+        tape = tape[np.isin(tape[:, layout.TAPE_GAME], block.games[lanes])]
+        shared = encoding.shared(program.nets.settings, tape[:, layout.TAPE_SEAT], tape[:, layout.TAPE_SITUATION])
+        seen = torch.from_numpy(encoding.matrices(tape, shared)[0]).float()
+        options, gated, _ = map(torch.from_numpy, options_of(tape))
+        with torch.no_grad():
+            logits, _ = learner.model.cpu()(seen, torch.zeros(len(tape), HIDDEN_INPUTS), options.clamp(min=0), gated)
+        best = options.gather(1, logits.masked_fill(options < 0, -1e9).argmax(1, keepdim=True))[:, 0].numpy()
+        cards = unsorted_card(best, block.columns[layout.FIRST_BANK + layout.SUIT_ORDER, lanes])
+        same.extend(cards & integers[lanes] != 0)
+        block.choose(np.array(lanes), cards, BY_PYTHON)
+
+    sittings = [
+        {"won": Dealer(rules, program, overrule).play(1, range(games // 2), mano)["winner"] == 0} for mano in (0, 1)
+    ]
+    return Sample.of(games // 2, sittings), float(np.mean(same))
+
+
+def agreement(policy: str, rules: Rules, games: int) -> float:
+    """The share of choices in which the floats and the integers play the same card."""
+    return _duel(policy, rules, games)[1]
+
+
+def main(policy: str = "master", players: str = "4", games: str = "100000") -> None:
+    sample, same = _duel(policy, Rules.preset("aragon", players=players), int(games))
+    won = sample.rate("won").estimate()
+    print(f"The floats win {won.value:.2%} ({won.low:.2%} to {won.high:.2%}). The same card: {same:.1%}.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

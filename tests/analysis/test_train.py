@@ -1,0 +1,108 @@
+"""`train`. The tests marked `train` need PyTorch, and are run by `make test-train`."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import guinote
+from guinote import InputError, Rules
+from guinote.analysis.commands.train import curriculum
+from guinote.engine.nets.file import read_net
+from guinote.engine.policy.naming import side
+
+
+def test_without_pytorch_it_says_what_to_install(cli, folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    for module in ("trainer", "ppo", "model"):
+        monkeypatch.delitem(sys.modules, f"guinote.analysis.commands.train.{module}", raising=False)
+    assert 'pip install "torch' in cli("train", "--out", "net.npz").refusal()
+    assert not list(folder.iterdir())
+
+
+def test_a_net_plays_without_pytorch():
+    code = "import sys, guinote; guinote.compare('master', 'casual', games=10); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("--out net.toml", ".npz"),
+        ("--out net.npz --games 10 --minutes 1", "not both"),
+        ("--out net.npz --minutes nan", "minutes"),
+        ("--out net.npz --minutes 0", "minutes"),
+        ("--out net.npz --from search", "cannot start from search"),
+        ("--out net.npz --from master+casual", "cannot start"),
+        ("--out net.npz --against expert+casual --players 2", "partnership"),
+    ],
+)
+def test_refusals(cli, folder, arguments, said):
+    assert said in cli("train", *arguments.split()).refusal()
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_varied_lessons_meet_every_usual_table_and_the_home_one_most(players):
+    home = Rules.preset("aragon", players=players)
+    lessons = curriculum.varied(home, 1)
+    rules, memories = curriculum.met_in(lessons)
+    assert {0, 20} <= set(rules["ultimas"]) and {0, 80} <= set(rules["cuarenta"]) and len(rules["tute"]) == 2
+    assert set(memories) == {"none", "trumps", "brescas", "cards", "full", "forgets"}
+    assert 0.35 < np.mean([lesson.rules == home for lesson in lessons]) < 0.5
+    assert any(lesson.rival for lesson in lessons) and any(lesson.partner for lesson in lessons) == (players == 4)
+
+
+@pytest.mark.train
+class TestWithPyTorch:
+    def test_it_learns_from_nothing(self, cli, folder):
+        done = cli("train", "--out", "net.npz", "--games", "20k", "--rules", "aragon", "--json", "--plot", "curve.svg")
+        assert done.json()["win_rate"]["low"] > 0.6 and done.json()["against_expert"]["low"] > 0.25
+        assert "after 20,000 games" in done.err
+        assert sorted(path.name for path in folder.iterdir()) == ["curve.svg", "net.npz"]
+        header = read_net("net.npz", "net").header
+        assert (header.games, header.seed, header.memories, header.rules["players"]) == (20_000, 1, ["full"], [4])
+
+    def test_it_goes_on_from_a_net_with_that_policys_memory(self, folder):
+        result = guinote.train("net.npz", start="master:memory=none", against="casual", games=1024, rules="aragon")
+        before = guinote.compare("master:memory=none", "casual", rules="aragon").win_rate.value
+        assert abs(result.win_rate.value - before) < 0.04
+        assert side("net.npz").hash != side("master").hash
+
+    def test_it_first_copies_a_rule_list(self, folder, monkeypatch):
+        monkeypatch.setattr("guinote.analysis.commands.train.trainer._IMITATING", 1)
+        guinote.train("net.npz", start="greedy", games="12k")
+        first_cards = [
+            guinote.simulate(each, each, level="play", games=200)
+            .query("deal == 1 and trick == 1 and position == 1")
+            .card
+            for each in ("net.npz", "greedy")
+        ]
+        assert (first_cards[0].to_numpy() == first_cards[1].to_numpy()).mean() > 0.7
+
+    @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+    def test_it_goes_on_after_being_stopped(self, cli, folder, stop):
+        code = (
+            "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+            "from guinote.analysis.commands.train import trainer; trainer._CHECKPOINT_SECONDS = 0\n"
+            "from guinote.cli import main; main()"
+        )
+        with subprocess.Popen([sys.executable, "-c", code, "train", "--out", "net.npz", "--minutes", "2"]) as run:
+            while run.poll() is None and not (folder / "net.checkpoint.npz").exists():
+                time.sleep(0.1)
+            run.send_signal(stop)
+        assert run.returncode == {signal.SIGINT: 130, signal.SIGKILL: -9}[stop] and not (folder / "net.npz").exists()
+        played = read_net("net.checkpoint.npz", "net").header.games
+        with pytest.raises(InputError, match="not a checkpoint of this run"):
+            guinote.train("net.npz", games=10, seed=2)
+        done = cli("train", "--out", "net.npz", "--games", played + 500, "--json")
+        assert f"after {played:,} games." in done.err and done.json()["games"] == played + 500
+        assert not (folder / "net.checkpoint.npz").exists()
+
+    def test_the_integers_choose_as_the_floats_do(self):
+        from quantisation import agreement
+
+        assert agreement("master", Rules.preset("aragon"), games=256) > 0.9

@@ -1,0 +1,89 @@
+"""Search guided by a net."""
+
+import numpy as np
+import pytest
+
+import guinote
+from guinote import Rules
+from guinote.engine.kernel import layout as at
+from guinote.engine.play.driver import Dealer
+from guinote.engine.players import guided_search
+from guinote.engine.players.kinds import player_of
+from guinote.engine.policy.naming import side
+from guinote.engine.table import Table, dealer_of, play
+
+
+def searches(monkeypatch, rules, games, look):
+    """Calls `look(search, belief, game, step)` after each of champion's searches that has weighed its worlds."""
+    real = guided_search.entry(guided_search.guided_card)
+
+    def watched(search, belief, settings, game, vueltas, step, legal):
+        belief.weights[:] = 0
+        card = real(search, belief, settings, game, vueltas, step, legal)
+        if belief.weights.any():
+            look(search, belief, game, step)
+        return card
+
+    monkeypatch.setattr(guided_search, "entry", lambda _: watched)
+    play(Table(rules, (side("champion:worlds=128"), side("master"))), 5, range(games))
+
+
+@pytest.mark.parametrize("options", [{"swap_seven": "any"}, {"players": 2}, {"hand_size": 10}])
+def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, options):
+    rules, gains = Rules.preset("aragon", **options), []
+
+    def look(search, belief, game, step):
+        known, rival = game[at.REGISTERS :], (step + 1) % rules.players
+        hands, truth = belief.pool[at.HAND + rival - at.PACK], game[at.HAND + rival]
+        kept = np.argmax(belief.weights.cumsum() >= 63.9) + 1
+        if (belief.weights[:kept] % 1 == 0).all() and not (known[2 + rival] or game[at.LACKS : at.LACKS + 4].any()):
+            hidden = known[0] & ~np.bitwise_or.reduce(known[2:6])
+            right = np.average(np.bitwise_count(hands[:kept] & truth), weights=belief.weights[:kept])
+            gains.append(right - int(truth).bit_count() ** 2 / int(hidden).bit_count())
+
+    searches(monkeypatch, rules, 40, look)
+    assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))
+
+
+@pytest.mark.parametrize("policy", ["champion:worlds=128", "champion:worlds=128,memory=none"])
+def test_hidden_cards_never_change_its_card(policy):
+    rules, player, compared = Rules.preset("aragon"), player_of(side(policy).policies[0]), []
+
+    def watch(block):
+        if block.declaring or block.deal or block.step not in (13, 15, 16):
+            return
+        before, lanes = block.columns.copy(), block.lanes_of(0)[:12]
+        player.choose(block, lanes)
+        first = block.columns[at.CHOICE, lanes]
+        block.columns[: len(before)] = before
+        # Two other players exchange a card that has not been shown, and the stock is shuffled away.
+        one, other = (at.HAND + (block.position + ahead) % 4 for ahead in (1, 2))
+        for lane in lanes:
+            free = [block.columns[hand, lane] & ~block.columns[at.SHOWN, lane] for hand in (one, other)]
+            block.columns[[one, other], lane] ^= sum(cards & -cards for cards in free)
+        block.columns[at.PACK : at.PACK + 4] = 0
+        block.columns[at.PACK + 4] &= 255
+        player.choose(block, lanes)
+        compared.append((first == block.columns[at.CHOICE, lanes]).all())
+        block.columns[: len(before)] = before
+
+    Dealer(rules, dealer_of(Table(rules, (side(policy), side(policy)))).program, watch).play(1, range(24), 0)
+    assert compared == [True] * 3
+
+
+def test_any_number_of_jobs_gives_the_same_legal_games(tmp_path):
+    for jobs in (1, 2):
+        guinote.simulate(
+            "champion:worlds=128", "expert", rules="fournier", games=20, jobs=jobs, records=tmp_path / f"{jobs}.jsonl"
+        )
+    assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
+    assert len(guinote.replay(tmp_path / "1.jsonl")) == 20
+
+
+def test_the_model_of_the_rivals_is_a_setting():
+    rules = Rules.preset("aragon")
+    usual, named, other = (
+        play(Table(rules, (side(f"search:worlds=32{rivals}"), side("casual"))), 1, range(8))["fingerprint"].tolist()
+        for rivals in ("", ",rivals=casual", ",rivals=random")
+    )
+    assert usual == named != other

@@ -1,0 +1,220 @@
+"""Nets in the kernel: against the plain model, as policies, and as files."""
+
+import io
+import json
+import pickle
+import random
+import warnings
+import zipfile
+from pathlib import Path
+
+import model
+import numpy as np
+import plain_net
+import pytest
+from random_tables import random_options
+
+import guinote
+from guinote import InputError, InputWarning, Policy, Rules
+from guinote.analysis.commands.train.features import INPUTS
+from guinote.engine import limits
+from guinote.engine.game.rules import PRESETS, as_rules
+from guinote.engine.nets.file import read_net
+from guinote.engine.play.driver import Dealer
+from guinote.engine.players.likelihood import odds_of
+from guinote.engine.policy.naming import Side, side
+from guinote.engine.records.format import records_of
+from guinote.engine.table import Table, dealer_of, play, trace
+
+BUNDLED = Path(model.policy.BUNDLED)
+STORED = Path(__file__).parents[1] / "compatibility" / "net.npz"
+HABITS = '[[play]]\nname = "keep"\navoid = "aces"\n[[play]]\nname = "top"\nwhen = "last"\ncard = "highest(winners)"\n'
+
+
+def any_net(path, seed=0, **options):
+    return plain_net.random_net(path, json.loads(INPUTS.model_dump_json()), seed, **options)
+
+
+def both(path, text=""):
+    """A policy with this net, for the engine and for the model."""
+    plain = model.Policy(text)
+    plain.net = plain_net.PlainNet(path)
+    return Policy.from_toml(f"net = {json.dumps(str(path))}\n{text}"), plain
+
+
+def check_same_games(rules, sides, games):
+    table = Table(rules, tuple(Side(tuple(ours for ours, _ in each)) for each in sides))
+    for number, record in enumerate(records_of(*trace(table, 3, range(games)), rules)):
+        seats = [sides[seat % 2][(seat // 2 + number) % len(sides[seat % 2])][1] for seat in range(4)]
+        game, _ = plain_net.play_like(record, seats)
+        assert [deal["tricks"] for deal in record["deals"]] == [deal["tricks"] for deal in game.deals]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_nets_play_as_the_plain_model_says(seed, tmp_path):
+    """The model sees only the seat's own words, so this also shows that hidden and forgotten cards change nothing."""
+    dice = random.Random(seed)
+    rules = as_rules(random_options(dice) | {"target": 101, "swap_seven": "any"})
+    shapes = [(128,), (256, 64), (128, 128, 64)]
+
+    def anyone(number):
+        if number == 2:
+            return side("counter").policies[0], model.Policy.bundled("counter")
+        text = f'memory = "{dice.choice(["none", "trumps", "brescas", "cards", "full", "full"])}"\n'
+        text += dice.choice(["", "", 'sing = "false"\n', 'swap = "trick > 1"\n', HABITS])
+        return both(any_net(tmp_path / f"{number}.npz", 4 * seed + number, widths=dice.choice(shapes)), text)
+
+    partners = rules.players // 2
+    check_same_games(rules, [[anyone(side + 2 * each) for each in range(partners)] for side in (0, 1)], games=3)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_master_plays_as_the_plain_model_says_with_the_net_for_that_table(players):
+    master = side("master").policies[0], both(BUNDLED / f"master-{players}.npz")[1]
+    check_same_games(Rules.preset("aragon", players=players), [[master], [master]], games=3)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("players", [2, 4])
+def test_master_beats_expert_at_every_preset_without_a_warning(preset, players):
+    with warnings.catch_warnings(action="error"):
+        assert (
+            guinote.compare("master", "expert", rules={"preset": preset, "players": players}, games=4000).win_rate.low
+            > 0.5
+        )
+
+
+def test_the_bundled_nets_are_small_and_say_what_made_them():
+    for path in BUNDLED.glob("*.npz"):
+        assert path.stat().st_size <= 2_000_000
+        assert read_net(path, "net").header.commands[0].startswith("guinote train")
+
+
+def test_the_odds_of_the_legal_cards_add_up_and_favour_the_card_played():
+    dealer, looked = dealer_of(Table(Rules.preset("aragon"), (side("master"), side("expert")))), []
+
+    def watch(block):
+        if not block.declaring and block.deal == 0 and block.step in (0, 9, 22):
+            odds = np.array([odds_of(block, 1 << card) for card in range(40)])
+            assert np.abs(odds.sum(axis=0) / 65536 - 1).max() < 0.001
+            looked.append((block.step, odds))
+
+    rounds = []
+    Dealer(dealer.rules, dealer.program, watch).play(1, range(128), 0, rounds)
+    cards = trace(Table(dealer.rules, (side("master"), side("expert"))), 1, range(128))[1]
+    assert len(looked) == 3
+    for step, odds in looked:
+        played = cards.card[cards.deal == 0].reshape(128, 40)[:, step]
+        assert (odds[played, range(128)] == odds.max(axis=0)).all()
+
+
+class TestAsAPolicy:
+    def test_any_number_of_jobs_and_a_pickle_give_the_same_games(self):
+        copy = pickle.loads(pickle.dumps(side("master:memory=none+casual")))
+        one, two = (
+            guinote.compare(a, "master", games=3000, jobs=jobs)
+            for a, jobs in ((copy, 1), ("master:memory=none+casual", 2))
+        )
+        assert (one.win_rate, one.points_margin) == (two.win_rate, two.points_margin)
+
+    def test_show_names_the_net_and_the_rules_over_it(self):
+        habits = Policy.from_toml(f'extends = "master"\n{HABITS}')
+        assert set(guinote.show(habits, habits, rules="aragon").to_dict()["reasons"]) == {"top", "(net: master)"}
+
+    def test_ablate_prices_a_rule_laid_over_it(self):
+        habit = Policy.from_toml('extends = "master"\n[[play]]\nname = "waste"\ncard = "highest(trumps)"')
+        assert guinote.ablate(habit, games=1000).worth["waste"].cost.high < 0
+
+    def test_the_weights_count_in_the_hash_and_the_name_does_not(self, tmp_path):
+        first, same, other = (
+            side(any_net(tmp_path / f"{name}.npz", seed)) for name, seed in (("a", 1), ("b", 1), ("c", 2))
+        )
+        assert first.hash == same.hash != other.hash
+        assert side("master").hash != side("master:sing=true").hash
+
+    def test_a_path_starts_from_the_policys_own_folder(self, folder):
+        (folder / "nets").mkdir()
+        any_net(folder / "nets" / "mine.npz")
+        (folder / "nets" / "mine.toml").write_text('net = "mine.npz"')
+        assert side("nets/mine.toml").hash == side("nets/mine.npz").hash
+
+    @pytest.mark.parametrize(
+        ("policy", "options", "named"),
+        [
+            ("master", {"target": 151}, "target=151"),
+            ("master", {"cuarenta": 200}, "cuarenta=200"),
+            ("master:peek=true", {}, "peek=true"),
+        ],
+    )
+    def test_outside_its_training_it_warns_and_plays_on(self, policy, options, named):
+        with pytest.warns(InputWarning, match=f"master was not trained with {named}"):
+            game = guinote.show(policy, "expert", rules=options)
+        assert guinote.replay(game.to_dict()).winner == game.winner
+
+    def test_a_saved_policy_may_have_params_named_like_the_new_settings(self, folder):
+        rule = '[[play]]\nname = "x"\nwhen = "trick > rivals + net"\ncard = "highest(hand)"'
+        (folder / "a.toml").write_text(f"[params]\nrivals = 1\nnet = 1\n{rule}")
+        (folder / "b.toml").write_text(f"[params]\nrivals = 4\nnet = 2\n{rule}")
+        assert side("a.toml:rivals=4,net=2").hash == side("b.toml").hash
+
+
+class TestFiles:
+    def test_a_stored_net_plays_the_games_that_it_did(self):
+        games = play(Table(Rules.preset("aragon"), (side(STORED), side("casual"))), 1, range(200))
+        assert (int(games["fingerprint"].sum()), int(games["score_0"].sum())) == (3397549, 11731)
+
+    @staticmethod
+    def changed(path, **arrays):
+        with np.load(any_net(path)) as file:
+            kept = {name: array for name, array in (dict(file) | arrays).items() if array is not None}
+        np.savez(path, **kept)
+        return path
+
+    @pytest.mark.parametrize(
+        ("arrays", "said"),
+        [
+            ({"header": None}, "damaged"),
+            ({"header": np.array([{"format": 1}], object)}, "damaged"),
+            ({"header": np.frombuffer(b'{"format": 2}', np.uint8)}, "format 2"),
+            ({"header": np.frombuffer(b'{"format": 1}', np.uint8)}, "inputs"),
+            ({"planes": np.zeros((40, 128), np.int8)}, "`planes`"),
+            ({"numbers": None}, "`numbers`"),
+            ({"weights_0": None}, "`weights_0`"),
+            ({"weights_1": np.zeros((64, 64), np.float32)}, "`weights_1`"),
+            ({"biases_1": np.zeros(63, np.int32)}, "`biases_1`"),
+            ({"gain": np.array([-1], np.int32)}, "`gain`"),
+        ],
+    )
+    def test_a_part_that_does_not_fit_is_named(self, tmp_path, arrays, said):
+        with pytest.raises(InputError, match=f"net.npz.*{said}"):
+            side(self.changed(tmp_path / "net.npz", **arrays))
+
+    @pytest.mark.parametrize("text", ["next_hand", "trick", "count("])
+    def test_an_input_must_be_a_set_that_the_player_can_see(self, tmp_path, text):
+        inputs = json.loads(INPUTS.model_dump_json())
+        inputs["planes"][5] = text
+        with pytest.raises(InputError, match="cannot be worked out"):
+            side(plain_net.random_net(tmp_path / "net.npz", inputs, 0))
+
+    def test_any_damage_gives_the_same_net_or_a_clear_error(self, tmp_path):
+        data, dice, whole = STORED.read_bytes(), random.Random(1), side(STORED).hash
+        for trial in range(40):
+            place = dice.choice([dice.randrange(len(data)), len(data) - 1 - dice.randrange(400), dice.randrange(100)])
+            rest = b"" if trial % 4 == 0 else bytes([data[place] ^ 1 << trial % 8]) + data[place + 1 :]
+            (tmp_path / "net.npz").write_bytes(data[:place] + rest)
+            try:
+                assert side(tmp_path / "net.npz").hash == whole
+            except InputError as error:
+                assert "net.npz" in str(error)
+
+    def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(self, cli, folder):
+        with zipfile.ZipFile("net.npz", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("planes.npy", bytes(limits.NET_BYTES + 1))
+        assert "too large" in cli("compare", "net.npz", "casual").refusal()
+
+    def test_an_array_that_claims_to_be_huge_is_refused(self, cli, folder):
+        claim = io.BytesIO()
+        np.lib.format.write_array_header_1_0(claim, {"descr": "|i1", "fortran_order": False, "shape": (1 << 50,)})
+        with zipfile.ZipFile("net.npz", "w") as archive:
+            archive.writestr("planes.npy", claim.getvalue())
+        assert "damaged" in cli("compare", "net.npz", "casual").refusal()
