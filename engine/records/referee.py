@@ -47,7 +47,7 @@ def decline_all(state: GameState) -> None:
 
 
 def play_deal(state: GameState, deal: Deal, where: object) -> None:
-    """Deals, and plays the tricks. What could still be declared after the last of them is left open."""
+    """Deals, and plays the tricks. What could still be declared at the end stays open, unless a trick without cards follows."""
     decline_all(state)
     with located(where):
         state.deal(deal)
@@ -57,6 +57,8 @@ def play_deal(state: GameState, deal: Deal, where: object) -> None:
             trick.check_length(state.rules, is_last=number == len(deal.tricks))
         if trick.cards:
             _play_trick(state, trick, place)
+        else:
+            decline_all(state)
 
 
 def _at_seat(where: object, seat: int, problem: Message | InputError) -> InputError:
