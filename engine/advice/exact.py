@@ -55,7 +55,7 @@ class Minimax(NamedTuple):
     @classmethod
     def of(cls, block: Block, vueltas_odds: Grid, silent: int) -> "Minimax":
         """`silent` has a bit for each seat that never sings."""
-        return cls(Goal(vueltas_odds, 0), _room(block))
+        return cls(Goal(vueltas_odds, 0, silent), _room(block))
 
     def after(self, block: Block, cards: Numbers, lanes: NDArray[np.bool_]) -> Chances:
         """In these `lanes`, once each has played its card, a set of one."""
@@ -98,7 +98,7 @@ class Minimax(NamedTuple):
         if block.swapping:
             choices = [SEVEN_OF_TRUMPS, 0] if offered.any() else [0]
         else:
-            offered *= 1 - (0 >> block.leaders & 1)
+            offered *= 1 - (self.goal.silent >> block.leaders & 1)
             choices = [offered]
             if block.settings.one_cante and (offered & offered - 1).any():
                 choices = [offered & 1 << card for card in cards_in(int(np.bitwise_or.reduce(offered)))]

@@ -1,5 +1,6 @@
 """An information set: all that one seat knows of a deal, and the layouts of the hidden cards that agree with it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -68,9 +69,9 @@ class Knowledge:
         return max(39 - self.start.step - self.hand_size * self.rules.players, 0)
 
     @property
-    def few_layouts(self) -> bool:
-        """Whether a few thousand layouts are sure to show all that there are."""
-        return self.stock_size <= 1 and self._sampler.few
+    def most_layouts(self) -> float:
+        """There are no more than so many."""
+        return self._sampler.deals * math.factorial(self.stock_size)
 
     def without(self, cards: CardSet) -> "Knowledge":
         """What the seat knew before it looked at these cards of its own."""

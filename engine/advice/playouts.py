@@ -23,7 +23,8 @@ from guinote.engine.policy.naming import Side, side
 from guinote.engine.table import Table, dealer_of
 
 DEFAULT_POLICY = "master"
-_FREE_ENDING = 14  # cards; without duties, each trick more takes far longer to solve
+_SMALL_ENDING = 14  # cards; each trick more takes far longer to solve, and without duties too long
+_FEW_LARGE_ENDINGS = 11  # layouts: all that someone with ten cards who has counted is left with
 
 # What is measured in each layout, for the seat's side.
 CHANCE, PLAYED_OUT, TAKES_TRICK, POINTS, ULTIMAS, LENGTH = range(6)
@@ -99,7 +100,7 @@ def _odds(company: Company) -> tuple[Grid, int]:
 def is_solved(known: Knowledge) -> bool:
     """Whether each layout is solved with open hands. Only two players come to know every card."""
     settings, step = known.start.settings, known.start.step
-    small = known.rules.arrastre or 40 - step <= _FREE_ENDING
+    small = 40 - step <= _SMALL_ENDING or (known.rules.arrastre and known.most_layouts <= _FEW_LARGE_ENDINGS)
     return settings.players == 2 and step // 2 >= settings.draws - 1 and small
 
 

@@ -33,15 +33,15 @@ class Recollection(Knowledge):
         return self.start.step // self.rules.players
 
     @property
-    def few_layouts(self) -> bool:
-        return self.score is not None and super().few_layouts
+    def most_layouts(self) -> float:
+        return np.inf if self.score is None else super().most_layouts
 
     @cached_property
     def possible(self) -> bool:
         sized = min(place.size for place in self._places()) >= 0 and count(self.gone) <= self.start.step
         if not sized or any(held & lacks for held, lacks in zip(self.holds, self.lacks, strict=True)):
             return False
-        if not self._sampler.possible:
+        if not self._sampler.deals:
             return False
         rng = np.random.default_rng(0)
         return any(len(self._some_layouts(rng, size).keys) for size in (64, _TRIES))

@@ -48,16 +48,10 @@ class Sampler:
         self._starts = self._ways[0][:, -1].astype(np.float64)
 
     @property
-    def possible(self) -> bool:
-        return bool(self._starts.any())
-
-    @property
-    def few(self) -> bool:
-        """Whether there are so few deals that a few thousand draws are sure to show them all."""
-        return bool(self._starts.sum() * self._splits() <= 64)
-
-    def _splits(self) -> int:
-        return math.prod(map(math.factorial, self._sizes)) // math.prod(math.factorial(size) for size, _ in self._places)
+    def deals(self) -> float:
+        """How many there are, whatever the order within a place."""
+        orders = math.prod(math.factorial(size) for size, _ in self._places)
+        return float(self._starts.sum()) * math.prod(map(math.factorial, self._sizes)) / orders
 
     def _counted(self, cards: CardSet, quotas: Quotas) -> list[NDArray[np.float32]]:
         """For each card, `[quota, gaps]`: in how many ways it and those after it can fill those gaps in the pools."""

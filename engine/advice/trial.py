@@ -17,7 +17,7 @@ from guinote.engine.kernel.structs import Numbers
 from guinote.engine.play.block import Block, Layouts
 from guinote.engine.records.history import SWAP, TUTE, Declaration, cante_in
 
-_ENOUGH_FOR_ALL = 4096  # draws that show every layout, where there are few
+_FEW, _ENOUGH_FOR_ALL = 64, 4096  # of so few layouts, so many draws miss one less than once in 10**12
 _MOST_SOLVED = 2048, 256  # layouts that are solved in a few seconds, after the last draw and at it
 
 
@@ -35,7 +35,7 @@ class Trial:
     def of(cls, known: Knowledge, company: Company, rng: np.random.Generator, size: int) -> "Trial":
         if not is_solved(known):
             return cls(known, company, known.layouts(rng, size))
-        if known.few_layouts:
+        if known.most_layouts <= _FEW:
             return cls(known, company, _distinct(known.layouts(rng, _ENOUGH_FOR_ALL))[0], exhaustive=True)
         at_last_draw = known.start.trick < known.start.settings.draws
         return cls.on(known, company, known.layouts(rng, min(size, _MOST_SOLVED[at_last_draw])))
@@ -98,9 +98,7 @@ class Weighed(NamedTuple):
 Play = Callable[[Sequence[Answer], Sequence[Choice]], Outcomes]
 
 
-def declarations(
-    trial: Trial, play: Play, harms: Callable[[Outcomes], bool]
-) -> tuple[list[Answer], list[Weighed]]:
+def declarations(trial: Trial, play: Play, harms: Callable[[Outcomes], bool]) -> tuple[list[Answer], list[Weighed]]:
     """The answers that lead to the next card, and the seat's open declarations. Each is made unless it `harms`.
 
     What others could declare has been declined, or it would be known.

@@ -47,7 +47,7 @@ def decline_all(state: GameState) -> None:
 
 
 def play_deal(state: GameState, deal: Deal, where: object) -> None:
-    """Deals, and plays the tricks. What could still be declared at the end stays open, unless a trick without cards follows."""
+    """Deals, and plays the tricks. Declarations at the end stay open, unless a trick without cards follows."""
     decline_all(state)
     with located(where):
         state.deal(deal)

@@ -94,7 +94,7 @@ class Pricer:
         return Gauge(Trial.on(asked.known, company, Layouts.joined([part for _, part in parts])), evidence.PER_CHAIN)
 
     def _play(self, trial: Trial, answers: Sequence[Answer], choices: Sequence[Choice]) -> Outcomes:
-        task, largest = partial(trial.part, answers, choices), 32 if is_solved(trial.known) else None
+        task, largest = partial(trial.part, answers, choices), -(-trial.size // 16) if is_solved(trial.known) else None
         parts = self.runner.map(task, trial.size, [trial.company.table], message("advice.playing"), largest)
         return trial.joined([part for _, part in parts])
 
