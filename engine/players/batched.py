@@ -8,14 +8,21 @@ from numpy.typing import NDArray
 from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.game import card_arrays
 from guinote.engine.game.cards import DECK
+from guinote.engine.game.rules import Rules
+from guinote.engine.kernel.opcodes import BY_PYTHON
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import Message, message, within
+from guinote.engine.play.block import Block
 from guinote.engine.players.batched_view import Views
-from guinote.engine.players.decorators import mark_of
+from guinote.engine.players.interface import Player
+from guinote.engine.players.net import NetPlayer
 from guinote.engine.players.python_function import Decide, PythonPlayer
 from guinote.engine.players.turns import Turns
+from guinote.engine.policy.marks import mark_of
 from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.user_code import failure, return_line
+
+_LEFT = -1  # in place of a column: the policy that is extended decides
 
 
 class BatchedPlayer(PythonPlayer):
@@ -29,29 +36,45 @@ class BatchedPlayer(PythonPlayer):
     def usual_games(self) -> int:
         return 100_000
 
-    def _cards(self, choose: Decide, turns: Turns) -> Numbers:
-        answer, rows = self._ask(choose, turns), len(turns.lanes)
-        if answer.dtype == np.bool_ and answer.shape == (rows, len(DECK)):
-            columns = self._only_cards(answer, choose, turns)
-        elif answer.dtype.kind in "iu" and answer.shape == (rows,):
-            columns = answer
-        else:
-            raise self._refusal(choose, turns, message("python.not_columns", given=_described(answer), rows=rows))
-        known = (columns >= 0) & (columns < len(DECK))
-        cards: Numbers = card_arrays.kernel_cards(turns.block.rules.figures)[turns.trumps, np.where(known, columns, 0)]
-        legal = known & (turns.block.legal[turns.lanes] >> cards & 1 != 0)
-        if not legal.all():
-            row = int(legal.argmin())
-            raise self._refusal(choose, turns, _illegal(int(columns[row]), turns, row), row)
-        return cards
+    @property
+    def reasons(self) -> dict[int, str]:
+        return self._base.reasons | super().reasons
 
-    def _only_cards(self, sets: NDArray[np.bool_], choose: Decide, turns: Turns) -> Numbers:
-        """The column of each row's one card."""
-        cards = card_arrays.packed(sets)
-        if len(wrong := np.flatnonzero(np.bitwise_count(cards) != 1)):
+    def check(self, rules: Rules) -> None:
+        self._base.check(rules)
+
+    def choose(self, block: Block, lanes: Numbers) -> None:
+        choose, turns = self._function, Turns(block, lanes, self.strategy)
+        extends = mark_of(choose, "extends") is not None
+        columns = self._columns(choose, turns, extends)
+        known = (columns >= 0) & (columns < len(DECK))
+        cards = 1 << card_arrays.kernel_cards(block.rules.figures)[turns.trumps, np.where(known, columns, 0)]
+        legal = known & (block.legal[lanes] & cards != 0)
+        if not legal.all():
+            if len(wrong := np.flatnonzero(~legal & (columns != _LEFT) if extends else ~legal)):
+                row = int(wrong[0])
+                raise self._refusal(choose, turns, _illegal(int(columns[row]), turns, row), row)
+            lanes, cards = lanes[legal], cards[legal]
+        block.choose(lanes, cards, BY_PYTHON)
+
+    @property
+    def _base(self) -> Player:
+        """The player that the kernel runs beneath it."""
+        return (NetPlayer if NetPlayer.plays(self.policy) else Player)(self.policy)
+
+    def _columns(self, choose: Decide, turns: Turns, extends: bool) -> NDArray[Any]:
+        """What it returns, as a whole number for each row."""
+        answer, rows = self._ask(choose, turns), len(turns.lanes)
+        if answer.dtype.kind in "iu" and answer.shape == (rows,):
+            return answer
+        if answer.dtype != np.bool_ or answer.shape != (rows, len(DECK)):
+            raise self._refusal(choose, turns, message("python.not_columns", given=_described(answer), rows=rows))
+        sets = card_arrays.packed(answer)
+        sizes = np.bitwise_count(sets)
+        if len(wrong := np.flatnonzero(sizes > 1 if extends else sizes != 1)):
             row = int(wrong[0])
-            raise self._refusal(choose, turns, message("python.not_one_card", cards=int(sets[row].sum())), row)
-        return np.asarray(np.bitwise_count(cards - 1))
+            raise self._refusal(choose, turns, message("python.not_one_card", cards=int(sizes[row])), row)
+        return np.where(sizes, np.bitwise_count(sets - 1).astype(np.int8), _LEFT)
 
     def _truths(self, decide: Decide, turns: Turns) -> NDArray[np.bool_]:
         answer, rows = self._ask(decide, turns), len(turns.lanes)

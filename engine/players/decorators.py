@@ -1,25 +1,35 @@
 """The decorators `batched` and `declares`, which say how a Python policy is to be called."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial, update_wrapper
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
-from guinote.engine.errors import InputError, quoted
+from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.messages import message
+from guinote.engine.policy.marks import PREFIX
+from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.policy.policy import Policy
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_PREFIX = "_guinote_"
 
 
-def batched(function: _Function) -> _Function:
+@overload
+def batched(function: _Function, /, *, extends: SideLike | None = None) -> _Function: ...
+@overload
+def batched(*, extends: SideLike | None = None) -> Callable[[_Function], _Function]: ...
+def batched(function: Any = None, /, *, extends: SideLike | None = None) -> Any:
     """Make a policy of a function that is given many turns at once, as numpy arrays, and returns a column for each.
 
     `views.cards` names the 40 columns. Each set of the policy language is a bool array (n, 40), and each number or
-    truth an array (n,).
+    truth an array (n,). Under `@batched(extends="master")`, -1 or an empty set leaves that turn to `master`, whose
+    memory, swaps and cantes it also has.
     """
-    return _marked(function, "batched", {"batched": True})
+    marks = {"batched": True} if extends is None else {"batched": True, "extends": _base(extends)}
+    return (
+        partial(_marked, decorator="batched", marks=marks) if function is None else _marked(function, "batched", marks)
+    )
 
 
 def declares(
@@ -39,15 +49,17 @@ def declares(
     return lambda function: _marked(function, "declares", deciders)
 
 
-def mark_of(function: Any, name: str) -> Any:
-    """What a decorator noted as "batched", "swap" or "sing", be it on a function, a method or what a partial calls."""
-    for holder in (function, type(function).__call__):
-        if (mark := getattr(holder, "__dict__", {}).get(_PREFIX + name)) is not None:
-            return mark
-    return mark_of(function.func, name) if isinstance(function, partial) else None
+def _base(spec: SideLike) -> Policy:
+    from guinote.engine.players.kinds import player_of  # here, so that a plain `batched` does not load the compiler
+
+    with located("extends"):
+        base = side(spec)
+        if len(base.policies) > 1 or player_of(base.policies[0]).steps_in:
+            raise InputError(message("python.bad_base", name=base.name))
+    return base.policies[0]
 
 
-def _marked(function: _Function, decorator: str, marks: dict[str, object]) -> _Function:
+def _marked(function: _Function, decorator: str, marks: Mapping[str, object]) -> _Function:
     """A copy, so that one function can be decorated in two ways and compared with itself. A wrapper would add a frame
     to tracebacks, and hide the user's line."""
     if not callable(function) or isinstance(function, type):
@@ -59,5 +71,5 @@ def _marked(function: _Function, decorator: str, marks: dict[str, object]) -> _F
         del update_wrapper(copy, function).__wrapped__
     else:
         copy = partial(function)
-    vars(copy).update({_PREFIX + name: mark for name, mark in marks.items()})
+    vars(copy).update({PREFIX + name: mark for name, mark in marks.items()})
     return cast(_Function, copy)

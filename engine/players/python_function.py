@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.compiler.recipe import ALWAYS
 from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.game.card_sets import SOTAS, with_reyes
 from guinote.engine.game.cards import card_name, cards_in, parse_card
@@ -17,10 +16,10 @@ from guinote.engine.kernel.opcodes import BY_PYTHON
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import Message, message, within
 from guinote.engine.play.block import Block
-from guinote.engine.players.decorators import mark_of
 from guinote.engine.players.interface import Player
 from guinote.engine.players.turns import Turns
 from guinote.engine.players.view import View, views_of
+from guinote.engine.policy.marks import mark_of, recipe_under
 from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.user_code import failure, return_line
 
@@ -46,13 +45,14 @@ class PythonPlayer(Player):
         return None
 
     def choose(self, block: Block, lanes: Numbers) -> None:
-        block.choose(lanes, 1 << self._cards(self._function, Turns(block, lanes, self.strategy)), BY_PYTHON)
+        cards = self._ask_each(self._function, Turns(block, lanes, self.strategy), _legal_card)
+        block.choose(lanes, 1 << np.array(cards, np.int64), BY_PYTHON)
 
     def declare(self, block: Block, lanes: Numbers, position: int) -> None:
         kind = "swap" if block.moment == SWAPPING else "sing"
         decide = mark_of(self._function, kind)
-        if decide is None or getattr(self.policy._recipe, kind) != ALWAYS:  # an override has the last word
-            return
+        if decide is None or getattr(self.policy._recipe, kind) != getattr(recipe_under(self._function), kind):
+            return  # an override has the last word
         offered = block.open_declarations(position)[lanes]
         wanted = np.zeros_like(offered)
         for card in cards_in(int(np.bitwise_or.reduce(offered))):
@@ -65,10 +65,6 @@ class PythonPlayer(Player):
     def _function(self) -> Decide:
         assert self.policy._function
         return self.policy._function.function
-
-    def _cards(self, choose: Decide, turns: Turns) -> Numbers:
-        """The legal kernel card that `choose` gives for each turn."""
-        return np.array(self._ask_each(choose, turns, _legal_card), np.int64)
 
     def _truths(self, decide: Decide, turns: Turns) -> NDArray[np.bool_]:
         return np.array(self._ask_each(decide, turns, _truth), np.bool_)
