@@ -1,0 +1,1 @@
+"""The routes under /api/. Each is a plain function of a `Call`, run in a thread."""

@@ -1,0 +1,107 @@
+"""`serve`: the socket, its address, and uvicorn."""
+
+import errno
+import ipaddress
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from contextvars import copy_context
+
+import psutil
+import uvicorn
+
+from guinote.engine import limits
+from guinote.engine.errors import InputError, located, quoted
+from guinote.engine.inputs.spelling import parse_truth, parse_whole
+from guinote.engine.messages import message, say
+from guinote.web.app import build_app
+from guinote.web.guards import Access
+from guinote.web.store import usual_folder
+
+_USUAL_PORT = 8101
+
+
+def serve(
+    *, port: int | str | None = None, host: str | None = None, no_browser: bool = False, jobs: int | None = None
+) -> None:
+    """Serve the page on which to play, review games and ask questions, until Ctrl-C. Its URL is printed.
+
+    It listens on 127.0.0.1. With a `host`, it listens there, and lets in only those who have the token in that URL.
+    `port` is 8101 if that is free; 0 is any free one. `jobs` is how many cores a question may use.
+    """
+    with located("no_browser"):
+        opens_browser = not parse_truth(no_browser)
+    with located("jobs"):
+        cores = None if jobs is None else parse_whole(jobs, 1, limits.JOBS)
+    with located("port"):
+        number = None if port is None else parse_whole(port, 0, 65535)
+    with _listen("127.0.0.1" if host is None else host, number) as listener, usual_folder() as folder:
+        access = Access() if host is None else Access(host, secrets.token_urlsafe(16))
+        app = build_app(access, folder, cores, warm=True)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
+        url = _url(listener, access)
+        print(url, flush=True)
+        print(say("web.serving" if host is None else "web.serving_others"), file=sys.stderr)
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        _run(server, listener)
+
+
+def _listen(host: object, port: int | None) -> socket.socket:
+    if not isinstance(host, str) or not host.strip():
+        raise InputError(message("web.bad_host", host=quoted(host)))
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, _USUAL_PORT if port is None else port), family=family)
+    except (OSError, TypeError, ValueError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE and port is None:
+            return _listen(host, 0)
+        if code in (errno.EADDRINUSE, errno.EACCES):
+            raise InputError(message("web.port_taken", port=port)) from None
+        raise InputError(message("web.bad_host", host=quoted(host))) from None
+    # Without this, each answer on a connection that is kept alive waits 40 ms for a delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket, access: Access) -> str:
+    address, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(address).is_unspecified:
+        address = _home_address(listener.family)
+    query = f"?token={access.token}" if access.token else ""
+    return f"http://{f'[{address}]' if ':' in address else address}:{port}/{query}"
+
+
+def _home_address(family: socket.AddressFamily) -> str:
+    """Of this machine's addresses, the likeliest to be the one that a phone on the same network can reach."""
+    own = [each.address for card in psutil.net_if_addrs().values() for each in card if each.family == family]
+
+    def unlikeliness(text: str) -> tuple[bool, ...]:
+        address = ipaddress.ip_address(text)
+        return address.is_link_local, address.is_loopback, not text.startswith("192.168."), not text.startswith("10.")
+
+    return min(own, key=unlikeliness, default="localhost")
+
+
+def _run(server: uvicorn.Server, listener: socket.socket) -> None:
+    """In a thread, since a notebook already has an event loop in this one."""
+    ended = threading.Event()
+
+    def run() -> None:
+        try:
+            server.run([listener])
+        finally:
+            ended.set()
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    try:
+        with suppress(KeyboardInterrupt):
+            while not ended.wait(0.5):  # Windows lets Ctrl-C through only between waits
+                pass
+    finally:
+        server.should_exit = True
+        ended.wait()

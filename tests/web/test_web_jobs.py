@@ -1,0 +1,122 @@
+"""Hints, reviews and questions, answered by worker processes."""
+
+import shlex
+import time
+import tomllib
+
+import psutil
+import pytest
+from sitting import Sitting, ended, ok, refused, served
+
+import guinote
+from guinote.engine import limits
+
+SPANISH = {"Accept-Language": "es"}
+HOUSE = {"preset": "aragon", "ultimas": 20}
+MINE = 'extends = "casual"\n\n[[play]]\nname = "cash"\nwhen = "leading"\ncard = "highest(aces)"\n'
+ENDLESS = {"a": "search", "b": "casual", "games": limits.JOB_GAMES}
+LATE = {"rules": HOUSE, "trick": 9, "hand": "3o 12c", "pinta": "5o", "table": "3e", "lacks": {"next": "o"}}
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("state")) as client:
+        yield client
+
+
+def workers():
+    return [child for child in psutil.Process().children() if "guinote.web.worker" in child.cmdline()]
+
+
+@pytest.mark.parametrize(
+    ("kind", "question"),
+    [
+        ("compare", {"a": {"name": "mine", "text": MINE}, "b": "casual"}),
+        ("what_if", {"changes": ["must_beat=false"], "policy": "casual", "weaker": "greedy"}),
+        ("spot", {"when": "leading and arrastre", "choices": ["trumps", "plain"], "policy": "casual"}),
+    ],
+)
+def test_the_command_shown_repeats_the_answer(client, cli, folder, kind, question):
+    (folder / "mine.toml").write_text(MINE)
+    job = ok(client.post(f"/api/questions/{kind}", json=question | {"rules": HOUSE, "games": "2k"}, headers=SPANISH))
+    answer = ended(client, job, headers=SPANISH)["result"]
+    program, *arguments = shlex.split(job["command"])
+    printed = cli(*arguments, "--jobs", 1).out
+    assert program == "guinote"
+    assert printed.startswith(answer["headline"])
+    assert all(cell.strip() in printed for row in answer["rows"] for cell in row)
+    assert ok(client.get(f"/api/jobs/{job['id']}"))["result"]["headline"] not in printed  # it is in English too
+
+
+def test_a_position_is_advised_as_its_toml_is(client):
+    advice = ended(client, ok(client.post("/api/position/advice", json=LATE)))["result"]
+    position = tomllib.loads(ok(client.post("/api/position/toml", json=LATE))["toml"])
+    expected = guinote.advise(position, jobs=1).to_dict()
+    assert {each["card"]: each["win_rate"] for each in advice["cards"]} == {
+        card: figures["win_rate"] for card, figures in expected["cards"].items()
+    }
+
+
+def test_an_impossible_position_says_why(client):
+    assert "3o" in refused(client.post("/api/position/advice", json=LATE | {"gone": "3o"}))
+
+
+def test_a_hint_prices_the_legal_cards_and_tells_no_other(client):
+    game = Sitting(client, hand_size=3, target=61)
+    assert game.until(lambda scene: scene["view"]["trick"] == 9 and not scene["offers"])
+    status = ended(client, ok(game.post("/hint", version=game.scene["version"])))
+    assert set(status) == {"id", "state", "progress", "result", "warnings"}
+    legal = set(game.scene["view"]["hand"]) - set(game.scene["illegal"])
+    assert {each["card"] for each in status["result"]["cards"]} == legal
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (MINE, None),
+        (MINE.replace('"leading"', '"leadin"'), 5),
+        (MINE.replace("aces)", "aces"), 6),
+        (MINE.replace('"cash"', '"cash'), 4),
+        (MINE.replace("casual", "casula"), 1),
+        (MINE.replace("when", "wen"), 5),
+        (MINE + '\n[[play]]\nwhen = "leading"\ncard = "trick"\n', 10),
+        (MINE + '[let]\nfew = "count(hand) <"\n', 8),
+        ('# memory\nmemory = "perfect"\n', 2),
+    ],
+)
+def test_the_editor_is_told_the_line_at_fault(client, text, line):
+    problem = ok(client.post("/api/policy", json={"name": "mine", "text": text}))
+    assert (problem["line"], problem["error"] is None) == (line, line is None)
+
+
+def test_a_long_question_shows_progress_lets_play_go_on_and_can_be_cancelled(client):
+    jobs = [ok(client.post("/api/questions/compare", json=ENDLESS | {"games": 10**7 + n})) for n in range(8)]
+    assert "limit" in refused(client.post("/api/questions/compare", json=ENDLESS), 429)
+    assert ok(client.post("/api/questions/compare", json=ENDLESS | {"games": 10**7}))["id"] == jobs[0]["id"]
+    while not (status := ok(client.get(f"/api/jobs/{jobs[0]['id']}")))["progress"]:
+        assert status["state"] in ("waiting", "running")
+        time.sleep(0.05)
+    assert Sitting(client).move()["version"] == 1
+    assert ok(client.get(f"/api/jobs/{jobs[1]['id']}"))["state"] == "waiting"
+    busy = workers()
+    for job in reversed(jobs):
+        assert ok(client.post(f"/api/jobs/{job['id']}/cancel", json={}))["state"] == "cancelled"
+    deadline = time.monotonic() + 60
+    while all(worker.is_running() for worker in busy):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_job_that_runs_too_long_or_whose_worker_dies_fails_in_words(tmp_path, monkeypatch):
+    others = set(workers())
+    with served(tmp_path) as client:
+        job = ok(client.post("/api/questions/compare", json=ENDLESS))
+        while not (own := set(workers()) - others):
+            time.sleep(0.01)
+        own.pop().kill()
+        assert "stopped short" in ended(client, job)["error"]
+        monkeypatch.setattr(limits, "JOB_SECONDS", 0.1)
+        assert "the limit" in ended(client, ok(client.post("/api/questions/compare", json=ENDLESS)))["error"]
+        monkeypatch.undo()
+        ok(client.post("/api/questions/compare", json=ENDLESS))
+    assert set(workers()) <= others
