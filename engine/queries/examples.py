@@ -35,7 +35,7 @@ def first_examples(found: Forked, rules: Rules, games: range) -> list[Example]:
     # A position is that of the player to move, with the draw made.
     typable = (fields[to.VALUES + value.POSITION] == 0) & ((moment == at.SINGING) | (trick < settings.draws - 1))
     places = np.flatnonzero((found.decisions != found.decisions[0]).any(axis=0) & ((moment < at.SWAPPING) | typable))
-    examples = []
+    examples: list[Example] = []
     while len(places) and len(examples) < EXAMPLES:
         game = fields[to.GAME][places]
         place = min(places[game == game.min()], key=lambda each: (fields[to.DEAL, each], fields[to.TIME, each]))

@@ -2,7 +2,6 @@
 
 import ast
 import math
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,7 @@ from guinote.engine.compiler.checker import check_expression
 from guinote.engine.compiler.expressions import Source, read_expression
 from guinote.engine.compiler.recipe import expression_text
 from guinote.engine.compiler.syntax import Expr, Kind
-from guinote.engine.errors import InputError, InputWarning, error_at, located, shortened
+from guinote.engine.errors import InputError, error_at, located, shortened
 from guinote.engine.messages import Message, message
 from guinote.engine.queries.words import QUERY_WORDS
 
@@ -46,8 +45,23 @@ class Expression:
     def parts(self) -> list["Expression"]:
         """The conditions that `and` joins in it."""
         whole = read_expression(Source(self.text, self.where), QUERY_WORDS)
-        with warnings.catch_warnings(action="ignore", category=InputWarning):  # they were given for the whole
-            return [checked(ast.unparse(part), self.where, Kind.TRUTH) for part in _conjuncts(whole)]
+        return [
+            Expression(ast.unparse(_Bracketing().visit(node)), Kind.TRUTH, tree, _words(tree), self.where)
+            for node, tree in _conjuncts(whole, self.tree)
+        ]
+
+
+class _Bracketing(ast.NodeTransformer):
+    """Keeps the brackets that the language needs beside `|`, and Python would leave out."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.BinOp:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.BitOr):
+            node.left, node.right = (
+                ast.Name(f"({ast.unparse(side)})") if isinstance(side, ast.BinOp) else side
+                for side in (node.left, node.right)
+            )
+        return node
 
 
 def checked(given: object, where: Any, kind: Kind | None) -> Expression:
@@ -86,7 +100,7 @@ def _subtracts(tree: Expr) -> bool:
     return tree.op == "-" or tree.value < 0 or any(map(_subtracts, tree.args))
 
 
-def _conjuncts(node: ast.expr) -> list[ast.expr]:
+def _conjuncts(node: ast.expr, tree: Expr) -> list[tuple[ast.expr, Expr]]:
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
-        return [part for value in node.values for part in _conjuncts(value)]
-    return [node]
+        return [part for pair in zip(node.values, tree.args, strict=True) for part in _conjuncts(*pair)]
+    return [(node, tree)]

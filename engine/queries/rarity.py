@@ -33,9 +33,10 @@ def patterns(table: Table, parts: tuple[Expression, ...], spot: Spot | None, see
 def _probe(rules: Rules, parts: tuple[Expression, ...], spot: Spot | None) -> Probe:
     def question(slot: int, moment: Moment) -> Finding | None:
         if spot is None:
-            return None if moment.declaring else Finding(TRUE, [_bits(map(moment.reader(), parts))])
-        opening = spot.opening(slot, moment)
-        return opening and Finding(opening.is_open, [_bits([*map(opening.read, parts), *spot.conditions(opening)])])
+            return None if moment.declaring else Finding(TRUE, [_bits(moment.reader()(part) for part in parts)])
+        if (opening := spot.opening(slot, moment)) is None:
+            return None
+        return Finding(opening.is_open, [_bits([*(opening.read(part) for part in parts), *spot.conditions(opening)])])
 
     questions = [partial(question, slot) for slot in range(spot.slots(rules.players) if spot else 1)]
     return probe_of(rules, questions, 1, replays=any(part.words & OUTCOMES.keys() for part in parts))

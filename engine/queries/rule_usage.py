@@ -1,4 +1,4 @@
-"""How often each rule of a policy applies, and how often it changes the card."""
+"""Coverage of a policy: how often each rule applies, and how often it changes the card."""
 
 from functools import lru_cache
 
@@ -13,6 +13,8 @@ from guinote.engine.kernel import opcodes as op
 from guinote.engine.kernel.structs import Grid, Program
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer
+from guinote.engine.policy.naming import Side
+from guinote.engine.policy.policy import overlaid
 from guinote.engine.queries.words import card_chosen
 from guinote.engine.table import Table, dealer_of
 
@@ -27,17 +29,30 @@ def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str
     probe, rules = _probe(strategy, table.rules), len(strategy.plays)
     counts = np.zeros((len(games), 1 + 2 * rules), np.int64)
     dealer = dealer_of(table)
+    # A probe does not run the net, so over one, the policy without each rule is asked for its card.
+    lessened = [_without(table, play.name) for play in strategy.plays] if strategy.nets else []
 
     def watch(block: Block) -> None:
         if not block.declaring:
             lanes = block.lanes_of(side=0)
             truths = block.probe(probe)[: 1 + 2 * rules]
-            counts[block.games[lanes] - games.start] -= truths.T[lanes]
+            found = -truths.T[lanes]
+            for rule, program in enumerate(lessened):
+                if len(rows := np.flatnonzero(found[:, 1 + rule])):
+                    other = block.under(program)
+                    found[rows, 1 + rules + rule] = [other.chosen(lane) != block.chosen(lane) for lane in lanes[rows]]
+            counts[block.games[lanes] - games.start] += found
         if dealer.overrule:
             dealer.overrule(block)
 
     Dealer(dealer.rules, dealer.program, watch).play(seed, games, mano)
     return {"decisions": counts[:, 0], "applied": counts.T[1 : 1 + rules], "changed": counts.T[1 + rules :]}
+
+
+@lru_cache(maxsize=64)
+def _without(table: Table, rule: str) -> Program:
+    (policy,), rival = table.sides[0].policies, table.sides[1]
+    return dealer_of(Table(table.rules, (Side((overlaid(policy, {"without": [rule]}, policy.name),)), rival))).program
 
 
 @lru_cache(maxsize=8)

@@ -141,6 +141,7 @@ def test_precision_ends_the_run_at_the_same_game_whatever_the_jobs():
     ("when", "part"),
     [
         ("leading and count(hand) > 6 and not vueltas", "count(hand) > 6"),
+        ("1 < trick < 9 and count(best | (hand & aces)) > 5", "count(best | (hand & aces)) > 5"),
         ("last and (trick < 4 and count(hand & trumps) == 6)", "count(hand & trumps) == 6"),
     ],
 )
@@ -168,7 +169,7 @@ def test_what_never_comes_up_has_no_figures_and_ends_early(folder):
     [
         (["vueltas and last and sung", "highest(legal)", "lowest(legal)"], {"rules": "aragon"}),
         (["arrastre and pinta == table", "trumps", "plain"], {"rules": {"players": 2, "swap_seven": "any"}}),
-        (["trick > 1"], {"declare": "swap", "rules": "aragon"}),
+        (["trick > 1"], {"declare": "swap", "rules": {"preset": "aragon", "figures": "caballo"}}),
         (["cante & plain"], {"declare": "sing"}),
     ],
 )

@@ -67,7 +67,8 @@ class SpotResult(Answer):
         import pandas as pd
 
         frames = []
-        for by, part in (("all", self), *((group.by, group) for group in self.groups)):
+        parts: list[tuple[object, SpotResult | SpotGroup]] = [("all", self), *((each.by, each) for each in self.groups)]
+        for by, part in parts:
             frames.append(frame_of(["by", "choice", "measure"], {(by, "", "arises"): part.arises}))
             for choice in part.choices:
                 found = {(by, choice.cards, name): getattr(choice, name) for name in ("win_rate", "cost", "chosen")}
@@ -105,6 +106,9 @@ class SpotResult(Answer):
         else:
             verdict = say("questions.spot.unclear", **names, points=_two_figures(100 * gap.high))
             worth = say("questions.spot.comes_up", often=often)
+            if costs[worst := max(self._rivals, key=lambda choice: costs[choice].value)].low > 0:
+                points = rounded(coarse(costs[worst], 0.001), 100)
+                worth = f"{say('questions.spot.worst', worst=self._named(worst), points=points)} {worth}"
         return f"{verdict} {worth}" if in_full else verdict
 
     def _parts(self) -> Iterator[tuple[str, SpotResult | SpotGroup]]:
