@@ -1,0 +1,191 @@
+"""Advice where the right answer is known: the last draw with two players, declarations, and wins on the spot."""
+
+import random
+
+import last_draws
+import model
+import pytest
+
+import guinote
+from guinote.engine.advice.playouts import Company
+from guinote.engine.kernel.search.deal_value import CERTAIN
+from guinote.engine.messages import speaking
+from guinote.engine.policy.naming import side
+
+TWO = {"preset": "aragon", "players": 2}
+CASUAL = side("casual")
+LAST_DRAW = {
+    "rules": TWO,
+    "seat": 0,
+    "hand": "10c 12c 3e 11b 3b 1b",
+    "pinta": "12b",
+    "tricks": [
+        "11e 4c",
+        "2e 6o",
+        "7o 1o",
+        "4e 1e",
+        "10o 3o",
+        "3c 5b",
+        "4o 6e",
+        "5o 2o",
+        "10e 6c",
+        "12e 4b",
+        "12o 5e",
+        "7e 5c",
+        "11o 7c",
+        "2c",
+    ],
+    "cantes": [{"after": 8, "seat": 0, "suit": "e"}, {"after": 10, "seat": 1, "suit": "b"}],
+    "swap": {"after": 3, "seat": 1},
+}
+CUARENTA = {"seat": 0, "hand": "12o 10o 6c 7c 2e 2b", "pinta": "2o", "tricks": ["1c 2c 4c 5c"], "carried": [60, 70]}
+SEVEN = {"seat": 0, "hand": "7o 3e 12b 5o 6c 4b", "pinta": "1o", "tricks": ["1c 4c 2c 5e"]}
+
+
+def advice(position, **options):
+    return guinote.advise({"rules": "aragon"} | position, **{"policy": CASUAL, "games": 500, "jobs": 1} | options)
+
+
+def rates(found):
+    return {card: figures["win_rate"].value for card, figures in found.cards.items()}
+
+
+def declared(found):
+    return [(each["kind"], each["suit"]) for each in found.declare]
+
+
+def test_the_last_draw_of_a_first_deal():
+    found = advice(LAST_DRAW)
+    assert (found.best, found.exact, rates(found)["11b"], rates(found)["3e"]) == ("11b", True, 0.5, 0)
+
+
+def test_the_last_draw_in_the_vueltas():
+    tricks = [
+        "5e 5b",
+        "10o 11c",
+        "11b 12e",
+        "11e 6c",
+        "5o 2b",
+        "10c 4b",
+        "7e 3o",
+        "10b 2c",
+        "6b 5c",
+        "7c 11o",
+        "7o 12c",
+        "10e 4e",
+        "12o 2o",
+        "2e",
+    ]
+    position = {"seat": 1, "hand": "1o 6e 3e 1e 7b 3b", "pinta": "4o", "tricks": tricks, "carried": [62, 68]}
+    layouts = {"1e": 3, "3e": 3, "1o": 2, "6e": 2, "7b": 0, "3b": 0}
+    assert rates(advice(position | {"rules": TWO})) == pytest.approx({card: won / 6 for card, won in layouts.items()})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [TWO, {"preset": "basic", "players": 2, "hand_size": 4, "swap_seven": "any", "minimum": 30, "tute": True}],
+)
+def test_last_draws_are_those_of_a_search_in_the_model(options):
+    rng, rules = random.Random(3), guinote.Rules.preset(options["preset"]).replace(**dict([*options.items()][1:]))
+    table, told_apart = Company(rules, CASUAL).odds[0], 0
+    for number in range(8):
+        record = last_draws.last_draw(options, rng, vueltas=number % 4 == 3)
+        expected = last_draws.chances(record, lambda ours, theirs: table[ours, theirs] / CERTAIN)
+        assert rates(advice(record)) == pytest.approx(expected)
+        told_apart += len(set(expected.values())) > 1
+    assert told_apart > 2
+
+
+def test_nobody_sings_in_the_solver_for_a_player_who_never_does():
+    gone = sorted(model.DECK - {"1o", "12c", "10c", "2b", "4b", "5b"})
+    position = {"rules": TWO, "trick": 18, "hand": "1o 12c 10c", "pinta": "2o", "table": "2b", "gone": gone}
+    position |= {"score": [62, 40]}
+    assert rates(advice(position)) == {"1o": 1}
+    assert rates(advice(position, policy="casual:sing=false"))["1o"] < 1
+
+
+def test_a_cuarenta_that_wins_the_game():
+    found = advice(CUARENTA)
+    assert (declared(found), found.win_rate.low) == ([("cante", "o")], 1)
+    assert found.declare[0]["gain"].low > 0.1
+    assert str(found).startswith("Sing the cuarenta: that wins the game.")
+    with speaking("es"):
+        assert str(found).startswith("Canta las cuarenta")
+
+
+def test_under_caballo_the_caballo_sings():
+    rules = {"preset": "aragon", "figures": "caballo"}
+    assert declared(advice(CUARENTA | {"rules": rules})) == []
+    assert declared(advice(CUARENTA | {"rules": rules, "hand": "12o 11o 6c 7c 2e 2b"})) == [("cante", "o")]
+    assert guinote.trick_winner("10c 11c", "o", rules) == 1
+    assert guinote.trick_winner("10c 11c", "o") == 0
+
+
+def test_the_cards_are_priced_after_the_swap():
+    found = advice(SEVEN)
+    assert declared(found) == [("swap", None)]
+    listed = advice(SEVEN | {"hand": "1o 3e 12b 5o 6c 4b", "swap": {"after": 1, "seat": 0}})
+    assert (listed.declare, listed.cards) == ([], found.cards)
+
+
+def test_a_swap_can_make_a_cante():
+    assert declared(advice(SEVEN | {"hand": "7o 10o 12b 10b 6c 4b", "pinta": "12o"})) == [
+        ("swap", None),
+        ("cante", "o"),
+        ("cante", "b"),
+    ]
+
+
+def test_one_cante_a_trick_and_the_tute():
+    position = {"rules": "fournier", "trick": 2, "pinta": "2o"}
+    found = advice(position | {"hand": "12o 10o 12b 10b 2c 4c 5c 6c 7c"})
+    assert (declared(found), [each["suit"] for each in found.decline]) == ([("cante", "o")], ["b"])
+    found = advice(position | {"hand": "12o 10o 12b 12c 12e 4c 5c 6c 7c"})
+    assert (declared(found), found.win_rate.low) == ([("tute", None)], 1)
+
+
+def test_the_leaders_partner_may_ask_what_to_declare():
+    found = advice(CUARENTA | {"seat": 2})
+    assert (declared(found), found.cards) == ([("cante", "o")], {})
+    with pytest.raises(guinote.InputError, match="seat 0 is to play"):
+        advice(CUARENTA | {"seat": 2, "hand": "12o 11o 6c 7c 2e 2b"})
+
+
+def test_the_swap_before_the_last_draw_is_weighed_without_the_card_drawn():
+    tricks = ["1c 2c 4c 5c", "1e 2e 4e 5e", "1b 2b 4b 5b", "3c 6c 7c 11c"]
+    found = advice(SEVEN | {"hand": "7o 3e 12b 5o 6b", "tricks": tricks})
+    assert (declared(found), found.cards) == ([("swap", None)], {})
+    assert found.declare[0]["gain"].low > 0
+    assert advice(SEVEN | {"hand": "7o 3e 12b 5o 6b 7b", "tricks": tricks}).declare == []
+
+
+def test_of_cards_that_win_alike_the_quickest_is_first():
+    found = advice(
+        {"seat": 3, "hand": "1o 3o 12o 10o 1c 2c", "pinta": "2o", "tricks": ["4c 5c 6c"], "carried": [95, 35]}
+    )
+    assert set([*found.cards][:3]) == {"1c", "1o", "3o"}
+    assert str(found.reasons[found.best]) == f"{found.best} wins the game on the spot."
+    assert [found.cards[card]["takes_trick"].value for card in ("1c", "2c")] == [1, 0]
+
+
+def test_points_and_ultimas_are_those_still_to_come():
+    found = advice({"trick": 10, "hand": "1o", "pinta": "2o", "table": "3c 2c 12c", "score": [50, 45]}).cards["1o"]
+    assert [found[key].value for key in ("takes_trick", "points", "ultimas")] == [1, 35, 1]
+
+
+def test_any_kind_of_policy_plays_on():
+    position = SEVEN
+    lowest = guinote.Policy.from_toml("")
+    assert advice(position, policy="search").cards == advice(position, policy="expert").cards
+    function, rules = (advice(position, policy=each, games=20) for each in (lambda view: view.legal[0], lowest))
+    for key in ("takes_trick", "points", "ultimas"):
+        assert [figures[key] for figures in dict(sorted(function.cards.items())).values()] == [
+            figures[key] for figures in dict(sorted(rules.cards.items())).values()
+        ]
+
+
+def test_inference_reads_a_swap_that_was_not_made():
+    position = {"seat": 1, "hand": "1o 3e 12b 5o 6c 4b", "pinta": "3o", "tricks": ["1c 4c 2c 5e", "2e"]}
+    seven = advice(position, infer=True).holders["7o"]
+    assert max(seven["next"].high, seven["previous"].high) < 0.08 < seven["partner"].low
+    assert sum(share.value for share in seven.values()) == pytest.approx(1)

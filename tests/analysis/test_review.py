@@ -1,0 +1,167 @@
+"""Reviews of recorded and typed games."""
+
+import json
+import random
+from pathlib import Path
+
+import model
+import numpy as np
+import pytest
+from positions import rearranged, typed
+
+import guinote
+from guinote.engine.messages import speaking
+from guinote.engine.policy.naming import side
+from guinote.engine.records.referee import resumed
+
+CASUAL = side("casual")
+
+
+def review(source, **options):
+    return guinote.review(source, **{"policy": CASUAL, "games": 256, "jobs": 1} | options)
+
+
+def findings(found):
+    return {key: value for key, value in found.to_dict().items() if key != "timing"}
+
+
+def record_of(game, a="random", rules="aragon"):
+    return guinote.show(a, CASUAL, game, rules=rules).to_record()
+
+
+def typed_game(record, seat):
+    """The first deal as one seat would write it down."""
+    deal, state = record["deals"][0], resumed(record)
+    tricks, players, stock = list(enumerate(deal["tricks"], 1)), len(deal["hands"]), deal["stock"]
+    winners = [trick.winner for trick in state.deals[0].tricks]
+    return {
+        "rules": record["rules"],
+        "seat": seat,
+        "pinta": deal["pinta"],
+        "dealt": deal["hands"][seat],
+        "drew": [
+            stock[place]
+            for number, winner in enumerate(winners)
+            if (place := number * players + (seat - winner) % players) < len(stock)
+        ],
+        "tricks": [trick["cards"] for _, trick in tricks],
+        "cantes": [cante | {"after": number} for number, trick in tricks for cante in trick.get("cantes", [])],
+        "swap": next(({"after": number, "seat": trick["swap"]} for number, trick in tricks if "swap" in trick), None),
+    }
+
+
+@pytest.fixture(scope="module")
+def reviews():
+    return review([record_of(game) for game in range(12)])
+
+
+def test_a_careless_side_gives_away_more_and_the_books_balance(reviews):
+    costs = np.array([each.total_cost for each in reviews]).reshape(-1, 2, 2).sum(axis=1)
+    assert costs[:, 0].mean() > 1.5 * costs[:, 1].mean() > 0
+    expected = [each.before[0] + each.luck[0] for each in reviews] - costs[:, 0] + costs[:, 1]
+    results = np.array([each.winner == 0 for each in reviews])
+    assert np.corrcoef(expected, results)[0, 1] > 0.3
+    assert abs((expected - results).mean()) < 0.25
+
+
+def test_every_choice_is_listed_and_marked_only_where_its_cost_is_clear(reviews):
+    record, decisions = record_of(0), reviews[0].to_dict()["decisions"]
+    state, choices = resumed(record, 0), []
+    for move in resumed(record).moves:
+        choices += [(move.seat, move.card)] * (len(state.legal) > 1)
+        state = resumed(record, len(state.moves) + 1)
+    assert [(each["seat"], each["played"]) for each in decisions] == choices
+    marks = set()
+    for each in (decision for found in reviews for decision in found.decisions):
+        levels = sum(each.cost.value >= least for least in (0.02, 0.05, 0.1)) * (each.cost.low > 0)
+        assert each.mark == [None, "inaccuracy", "mistake", "blunder"][levels]
+        marks.add(each.mark)
+    assert len(marks) > 2
+
+
+def test_noise_does_not_look_like_error(reviews):
+    noisy = review([record_of(game) for game in range(12)], seat=1, games=8)
+    sharp = sum(each.total_cost[1] for each in reviews)
+    assert sum(each.total_cost[1] for each in noisy) < sharp + 1.5  # chosen and priced alike, 8 layouts would give 8
+
+
+def test_many_games_are_summed_up(reviews, folder):
+    costs = reviews.summary.costs[0]
+    total = np.mean([each.total_cost[0] + each.total_cost[2] for each in reviews])
+    stages = ("drawing", "last_draw", "arrastre", "vueltas", "declarations")
+    assert costs["all"].value == pytest.approx(total) == sum(costs[stage].value for stage in stages)
+    assert str(reviews).startswith("In 12 games, side 0 gives away")
+    with speaking("es"):
+        assert "regala" in str(reviews)
+        assert "Suerte" in str(reviews[0])
+    for result in (reviews.summary, reviews[0]):
+        result.plot("chart.svg")
+        assert "side 0" in Path("chart.svg").read_text(encoding="utf-8").lower()
+
+
+@pytest.mark.parametrize("rules", ["aragon", {"preset": "aragon", "players": 2}, "fournier"], ids=str)
+def test_a_typed_game_is_reviewed_as_its_record_is(rules):
+    for game in range(4):
+        record, seat = record_of(game, "casual", rules), game % 2 if isinstance(rules, dict) else game
+        record = {"rules": record["rules"], "deals": record["deals"][:1]}
+        found = review(typed_game(record, seat), games=16)
+        assert findings(found) == findings(review(record, seat=seat, games=16))
+        assert [cost is None for cost in found.total_cost] == [each != seat for each in range(len(found.total_cost))]
+        assert found.luck[1 - seat % 2] is None
+
+
+def test_cards_that_the_seat_could_not_see_change_nothing():
+    deal = record_of(1)["deals"][0]
+    record = {"rules": {"preset": "aragon"}, "deals": [deal | {"tricks": deal["tricks"][:6]}]}
+    other, seat = rearranged(record, random.Random(1)), model.replay(record).to_play
+    assert other != record
+    assert findings(review(other, seat=seat)) == findings(review(record, seat=seat))
+    with pytest.raises(guinote.InputError, match="this is a position"):
+        review(typed(record))
+
+
+GAME = {
+    "rules": "aragon",
+    "seat": 0,
+    "pinta": "2o",
+    "dealt": "1c 12o 10o 6c 7c 2e",
+    "drew": "2b 4b",
+    "tricks": ["1c 2c 4c 5c", "2e 1e 3e 4e", "3c 1b"],
+    "carried": [60, 70],
+}
+
+
+def test_a_cante_passed_over_is_a_cost():
+    found = review(GAME)
+    (missed,) = found.declarations
+    assert (missed.trick, missed.declaration, missed.mark) == (1, ("cante", "o"), "blunder")
+    assert found.total_cost[0] == pytest.approx(missed.cost.value + sum(each.cost.value for each in found.decisions))
+    assert "It could sing the cuarenta, and did not." in str(found)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"tricks": ["1c 2c 4c 5c", "5e 1e 3e 4e"]}, "trick 2: 5e falls to you, seat 0, but"),
+        ({"tricks": ["1c 2c 4c 5c", "2e 6c 3e 4e"]}, "trick 2: seat 1 cannot have 6c: seat 0 had it"),
+        ({"tricks": ["1c 2c 4c 5c", "2e 1e 2c 4e"]}, "trick 2: 2c is already in trick 1"),
+        ({"drew": "2b"}, "trick 2: you drew a card after this trick"),
+        ({"drew": "2b 4b 5b"}, "`drew` goes on to 5b"),
+        ({"drew": "4c 4b"}, "trick 1: `drew` has 4c after this trick, but it is already in trick 1"),
+        ({"dealt": "1c 12o"}, "`dealt` has 2 cards"),
+        ({"cantes": [{"after": 1, "seat": 0, "suit": "b"}]}, "trick 1: your swap or cante needs 10b"),
+    ],
+)
+def test_a_slip_in_a_typed_game_is_laid_at_its_card_and_trick(change, message):
+    with pytest.raises(guinote.InputError) as refusal:
+        review(GAME | change)
+    assert message in str(refusal.value)
+
+
+def test_the_command_gives_a_line_a_game_and_goes_on_past_a_bad_one(cli, folder):
+    Path("games.jsonl").write_text("\n".join([json.dumps(record_of(0)), "{}", json.dumps(record_of(1))]))
+    flags = ("games.jsonl", "--seat", 1, "--policy", "casual", "--games", 16)
+    done = cli("review", *flags, "--json", "--plot", "sum.svg")
+    assert [json.loads(line)["luck"][0] for line in done.out.splitlines()] == [None, None]
+    assert (done.status, "line 2" in done.err, Path("sum.svg").exists()) == (2, True, True)
+    assert "In 2 games, seat 1 gives away" in cli("review", *flags).out
