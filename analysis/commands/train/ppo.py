@@ -10,6 +10,7 @@ from torch import Tensor
 
 from guinote.analysis.commands.train.features import Encoding
 from guinote.analysis.commands.train.model import HIDDEN_INPUTS, ActorCritic
+from guinote.analysis.commands.train.muon import Muon
 from guinote.analysis.commands.train.self_play import Decisions
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.int8 import trailing_zeros
@@ -38,7 +39,7 @@ class Learner:
         inner = [layer.weight for part in (self.model.actor, self.model.critic) for layer in part[:-1]]
         others = [each for each in self.model.parameters() if not any(each is weights for weights in inner)]
         self._optimisers = {
-            _MUON_RATE: torch.optim.Muon(inner, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+            _MUON_RATE: Muon(inner, self._precision),
             _RATE: torch.optim.Adam(others, fused=True),
         }
 
