@@ -44,10 +44,11 @@ def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
         tape = room[1 : 1 + room[0, 0]]
         tape = tape[np.isin(tape[:, layout.TAPE_GAME], block.games[lanes])]
         shared = encoding.shared(program.nets.settings, tape[:, layout.TAPE_SEAT], tape[:, layout.TAPE_SITUATION])
-        seen = torch.from_numpy(encoding.matrices(tape, shared)[0]).float()
+        cards, levels, _ = encoding.matrices(tape, shared)
+        dense = torch.from_numpy(levels).float(), torch.zeros(len(tape), HIDDEN_INPUTS)
         options, gated, _ = map(torch.from_numpy, options_of(tape))
         with torch.no_grad():
-            logits, _ = learner.model.cpu()(seen, torch.zeros(len(tape), HIDDEN_INPUTS), options.clamp(min=0), gated)
+            logits, _ = learner.model.cpu()(cards, *dense, options.clamp(min=0), gated)
         best = options.gather(1, logits.masked_fill(options < 0, -1e9).argmax(1, keepdim=True))[:, 0].numpy()
         cards = unsorted_card(best, block.columns[layout.FIRST_BANK + layout.SUIT_ORDER, lanes])
         same.extend(cards & integers[lanes] != 0)

@@ -57,6 +57,22 @@ def test_varied_lessons_meet_every_usual_table_and_the_home_one_most(players):
 
 
 @pytest.mark.train
+def test_the_sparse_layer_and_its_gradient_are_those_of_a_dense_one():
+    import numpy as np
+    import torch
+
+    from guinote.analysis.commands.train.sparse import Bits, product
+
+    dice = np.random.default_rng(1)
+    dense, gradient = dice.random((700, 30)) < 0.2, torch.tensor(dice.normal(size=(700, 8)), dtype=torch.float32)
+    weights = torch.tensor(dice.normal(size=(8, 30)), dtype=torch.float32, requires_grad=True)
+    found = product(Bits(np.nonzero(dense)[1].copy(), np.r_[0, dense.sum(1).cumsum()]), weights)
+    expected = torch.tensor(dense).float() @ weights.T
+    assert torch.allclose(found, expected, atol=1e-4)
+    assert torch.allclose(*(torch.autograd.grad(each, weights, gradient)[0] for each in (found, expected)), atol=1e-4)
+
+
+@pytest.mark.train
 class TestWithPyTorch:
     def test_it_learns_from_nothing(self, cli, folder):
         done = cli("train", "--out", "net.npz", "--games", "20k", "--rules", "aragon", "--json", "--plot", "curve.svg")

@@ -1,1 +1,1 @@
-"""`train`: a net that teaches itself by reinforcement learning. Only `model`, `muon` and `ppo` import PyTorch."""
+"""`train`: a net that teaches itself by reinforcement learning. PyTorch is imported only with `trainer`."""

@@ -1,10 +1,11 @@
-"""Feature design: the inputs of a new net, and how a tape's rows become the dense matrix that training needs.
+"""Feature design: the inputs of a new net, and how a tape's rows become the matrices that training needs.
 
 At play a number picks one row of weights. In training that row is a sum of ramps (a smooth thermometer code), so that
 what is learnt at one score carries over to those near it.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -82,6 +83,13 @@ INPUTS = Inputs(
 )
 
 
+class Bits(NamedTuple):
+    """A sparse matrix: the columns that are set, row by row, and where each row starts among them and the last ends."""
+
+    columns: Numbers
+    starts: Numbers
+
+
 class Encoding:
     """The columns of the training matrix for a net's inputs: first the cards that a plane can hold, then the ramps."""
 
@@ -106,13 +114,16 @@ class Encoding:
         """[decision, ramp]: what the rows that all lanes share come to, from `Nets.settings`."""
         return _shared(settings, self.ramps, seats, situations)
 
-    def matrices(self, tape: Grid, shared: Bytes) -> tuple[Bytes, Bytes]:
-        """What the net saw at each row of a tape, and the three hidden hands. `shared` has a row for each too."""
-        seen, hidden = np.zeros((len(tape), self.width), np.uint8), np.zeros((len(tape), 120), np.uint8)
-        columns = np.full(40 * len(self.inputs.planes), -1)
+    def matrices(self, tape: Grid, shared: Bytes) -> tuple[Bits, Bytes, Bytes]:
+        """The cards and the ramps that the net saw at each row of a tape, and the three hidden hands."""
+        levels = np.zeros((len(tape), self.width - len(self.plane_rows)), np.uint8)
+        levels[:, : shared.shape[1]] = shared
+        columns, hidden = np.full(40 * len(self.inputs.planes), -1), np.zeros((len(tape), 120), np.uint8)
         columns[self.plane_rows] = range(len(self.plane_rows))
-        _expand(tape, shared, columns, self.ramps, len(self.plane_rows), len(self.inputs.numbers), seen, hidden)
-        return seen, hidden
+        most = np.bitwise_count(tape[:, TAPE_PLANES:][:, : len(self.inputs.planes)]).sum()
+        cards = Bits(np.empty(most, np.int64), np.zeros(len(tape) + 1, np.int64))
+        _expand(tape, columns, self.ramps, len(self.inputs.numbers), cards, levels, hidden)
+        return cards._replace(columns=cards.columns[: cards.starts[-1]]), levels, hidden
 
 
 @numba.njit(nogil=True)
@@ -129,26 +140,23 @@ def _shared(settings: NDArray[np.int64], ramps: Bytes, seats: Numbers, situation
 
 
 @numba.njit(nogil=True)
-def _expand(
-    tape: Grid, shared: Bytes, columns: Numbers, ramps: Bytes, first_ramp: int, numbers: int, seen: Bytes, hidden: Bytes
-) -> None:
+def _expand(tape: Grid, columns: Numbers, ramps: Bytes, numbers: int, seen: Bits, levels: Bytes, hidden: Bytes) -> None:
+    listed = 0
     for at in range(len(tape)):
         for plane in range(len(columns) // 40):
             cards = tape[at, TAPE_PLANES + plane]
             while cards:
-                column = columns[40 * plane + trailing_zeros(cards)]
-                if column >= 0:
-                    seen[at, column] = FULL
+                seen.columns[listed] = column = columns[40 * plane + trailing_zeros(cards)]
+                listed += column >= 0
                 cards &= cards - 1
+        seen.starts[at + 1] = listed
         for other in range(3):
             cards = tape[at, TAPE_HANDS + other]
             while cards:
                 hidden[at, 40 * other + trailing_zeros(cards)] = 1
                 cards &= cards - 1
-        levels = seen[at, first_ramp:]
-        for ramp in range(ramps.shape[1]):
-            levels[ramp] = shared[at, ramp]
+        reached = levels[at]
         for number in range(numbers):
             row = ramps[tape[at, TAPE_NUMBERS + number]]
             for ramp in range(len(row)):
-                levels[ramp] |= row[ramp]
+                reached[ramp] |= row[ramp]

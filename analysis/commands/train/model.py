@@ -5,8 +5,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from guinote.analysis.commands.train.features import FULL, Encoding
+from guinote.analysis.commands.train.features import FULL, Bits, Encoding
 from guinote.analysis.commands.train.quantising import Floats, Layer
+from guinote.analysis.commands.train.sparse import product
 from guinote.engine.kernel.net import layout
 
 HIDDEN_INPUTS = 144  # three hands, and who else is at the table
@@ -25,14 +26,16 @@ class ActorCritic(nn.Module):
             self.actor[-1].bias.zero_()[layout.DECLINE] = -3
 
     def forward(
-        self, seen: Tensor, hidden: Tensor, options: Tensor, gated: Tensor, watch: bool = False
+        self, cards: Bits, levels: Tensor, hidden: Tensor, options: Tensor, gated: Tensor, watch: bool = False
     ) -> tuple[Tensor, Tensor]:
         """The logits of `options` [row, option], given which gates are open for each, and the value.
 
         With `watch`, the units' peaks are noted.
         """
         first, *middle, last = self.actor
-        activations = [nn.functional.linear(seen, first.weight / FULL, first.bias).relu_()]
+        of_cards, of_ramps = first.weight.tensor_split([-levels.shape[1]], 1)
+        sums = nn.functional.linear(levels, of_ramps / FULL, first.bias)
+        activations = [sums.add_(product(cards, of_cards)).relu_()]
         for layer in middle:
             activations.append(layer(activations[-1]).relu_())
         if watch:

@@ -58,13 +58,13 @@ class Learner:
 
     def _loss(self, some: Decisions, entropy: float, per_point: float, imitating: bool, watch: bool) -> Tensor:
         tape = some.tape
-        seen, hands = self.encoding.matrices(tape, some.shared)
+        cards, levels, hands = self.encoding.matrices(tape, some.shared)
         hidden = np.zeros((len(tape), HIDDEN_INPUTS), np.uint8)
         hidden[:, :120], hidden[:, 120:] = hands, some.company
         options, gated, chosen = map(self._tensor, options_of(tape))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
-            seen_by, hidden_from = (self._tensor(each).to(self._precision) for each in (seen, hidden))
-            logits, values = self.model(seen_by, hidden_from, options.clamp(min=0), gated, watch)
+            dense = (self._tensor(each).to(self._precision) for each in (levels, hidden))
+            logits, values = self.model(cards, *dense, options.clamp(min=0), gated, watch)
         chances = logits.masked_fill(options < 0, -1e4).T.contiguous().log_softmax(0)
         rewards = (some.won + per_point * some.gained).astype(np.float32)
         advantages = self._tensor(_advantages(tape, values.detach().cpu().numpy(), rewards, some.ends))
