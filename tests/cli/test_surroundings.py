@@ -17,8 +17,10 @@ ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
 def test_the_public_names():
-    types = {"Estimate", "InputError", "InputWarning", "Policy", "Rules"}
-    assert set(guinote.__all__) == {*types, *COMMANDS, "estimate", "legal_cards", "trick_winner"}
+    types = {name for name in guinote.__all__ if isinstance(getattr(guinote, name), type)}
+    others = {"CARDS", "batched", "card_array", "declares", "env", "estimate", "legal_cards", "trick_winner"}
+    assert set(guinote.__all__) - types == {*COMMANDS, *others}
+    assert {"Comparison", "Estimate", "InputError", "InputWarning", "Policy", "Rules"} <= types
     assert all(getattr(guinote, name).__doc__ for name in guinote.__all__)
 
 
