@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from guinote.analysis.experiments import match_odds
-from guinote.analysis.experiments.experiment import Experiment, most_points, wins
+from guinote.analysis.experiments.experiment import Experiment, wins
 from guinote.analysis.experiments.match_odds import Unit
 from guinote.analysis.experiments.stopping import NEGLIGIBLE, Verdict, parse_precision, play_until, verdict
-from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
+from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Sample
 from guinote.engine import limits
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import RulesLike, as_rules, most_points
 from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.messages import message, say
 from guinote.engine.policy.naming import SideLike, side
@@ -48,7 +48,9 @@ class Comparison(Result):
         return findings | ({"verdict": self.verdict} if self.verdict else {})
 
     def _headline(self) -> str:
-        a, b = (each.name for each in self._sides) if self._mirrored else distinct_names(self._sides)
+        a, b = (each.label for each in self._sides)
+        if a == b and not self._mirrored:
+            b += " (2)"
         rate, units = rounded(self.win_rate, 100, "%"), message(f"compare.units.{self.unit}")
         wins = message("compare.wins", a=a, b=b, rate=rate, units=units)
         if self._mirrored:
@@ -68,7 +70,7 @@ class Comparison(Result):
 
     def _summary(self) -> Summary:
         rows = [
-            [self._sides[0].name, say("compare.value")],
+            [self._sides[0].label, say("compare.value")],
             [say(f"compare.won.{self.unit}"), with_interval(self.win_rate, 100, "%")],
             [say("compare.margin"), with_interval(self.points_margin, signed=True)],
         ]
@@ -83,7 +85,7 @@ class Comparison(Result):
         from guinote.analysis.output.charts import Forest
 
         axis = say("compare.axis", won=say(f"compare.won.{self.unit}").capitalize())
-        return Forest(self._headline(), axis, {self._sides[0].name: {"": self.win_rate}}, reference=0.5)
+        return Forest(self._headline(), axis, {self._sides[0].label: {"": self.win_rate}}, reference=0.5)
 
 
 def compare(

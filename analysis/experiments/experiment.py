@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from guinote.analysis.parallel.pools import stop_if_abandoned
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.samples import Measures, Sample
-from guinote.engine.game.cards import SUITS
-from guinote.engine.game.rules import Rules
 from guinote.engine.messages import Text
 from guinote.engine.table import Table, play
 
@@ -61,11 +59,6 @@ def wins(*tables: Games) -> Measures:
         if number:
             measures[f"differs{suffix}"] = games["fingerprint"] != tables[0]["fingerprint"]
     return measures
-
-
-def most_points(rules: Rules) -> int:
-    """All that one deal can give, with every cante sung."""
-    return len(SUITS) * sum(rules.card_points) + rules.ultimas + rules.cuarenta + (len(SUITS) - 1) * rules.veinte
 
 
 def run(experiments: Sequence[Experiment], games: int, seed: int, runner: Runner, label: Text = "") -> list[Sample]:
