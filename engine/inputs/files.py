@@ -28,6 +28,7 @@ _BYTE_ORDER_MARKS = {
 }
 # Closing quotes are optional, so that an unclosed string is scanned only once.
 _STRING_OR_COMMENT = r"""(?s:"{3}(?:\\.|.)*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z))|"(?:\\.|[^"\n])*"?|'[^'\n]*'?|#.*"""
+_FENCED = re.compile(r"(\s*+)```\w*+(.*)```", re.DOTALL)
 _LOOSE_TOML = re.compile(
     _STRING_OR_COMMENT
     + r"|=[ \t]*+(?!(?:true|false)\b)(?P<value>[^\W\d][\w-]*+)(?=[ \t]*+(?:[#,}\n]|\Z))"
@@ -152,7 +153,9 @@ def _toml_table(text: str, where: Text) -> dict[str, Any]:
 
 
 def standard_toml(text: str) -> str:
-    """Loosely written TOML with the quotes and spaces that the standard wants."""
+    """Loosely written TOML with the quotes and spaces that the standard wants, and out of any Markdown fence."""
+    if fenced := _FENCED.fullmatch(text.rstrip()):
+        text = fenced[1] + fenced[2]
     return _LOOSE_TOML.sub(_strict, text)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import guinote
 from guinote import InputError, Rules
-from guinote.engine.game.cards import DECK, card_name, parse_card, parse_cards, to_kernel, to_real
+from guinote.engine.game.cards import DECK, card_map, card_name, parse_card, parse_cards
 
 ARAGON = Rules.preset("aragon")
 
@@ -77,8 +77,9 @@ def test_every_card_reads_back():
 
 def test_kernel_cards_move_trumps_to_the_top_and_keep_the_other_suits_in_order():
     copas = 1
-    assert [card_name(to_real(card, copas)) for card in range(5)] == ["2o", "2e", "2b", "2c", "4o"]
-    assert all(to_real(to_kernel(card, trump), trump) == card for card in DECK for trump in range(4))
+    assert [card_name(card_map(copas, "sota").real[card]) for card in range(5)] == ["2o", "2e", "2b", "2c", "4o"]
+    maps = [card_map(trump, figures) for trump in range(4) for figures in ("sota", "caballo")]
+    assert all(each.real[each.kernel[card]] == card for card in DECK for each in maps)
 
 
 def test_no_need_to_beat_the_partner():

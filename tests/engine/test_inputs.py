@@ -36,6 +36,7 @@ POINTS = {1: 12, 3: 9, 12: 5, 10: 4, 11: 1}
         "[card_points]\n11 = 1\n1 = 12\n3 = 9\n12 = 5\n10 = 4\n7 = 0",
         "card_points = { As = 12, tres = 9, rey = 5, caballo = 1, sota = 4 }",
         "card_points = 12/9/5/4/1",
+        "```toml\ncard_points = [12, 9, 5, 4, 1]\n```\n",
         '{"card_points": [12, 9, 5, 4, 1]}',
     ],
 )
