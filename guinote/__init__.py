@@ -47,6 +47,7 @@ _HOMES = {
     "report": "guinote.reports.book",
     "review": "guinote.analysis.commands.review.command",
     "rules": "guinote._bundled",
+    "serve": "guinote.web.server",
     "show": "guinote.analysis.commands.show",
     "simulate": "guinote.analysis.commands.simulate.command",
     "spot": "guinote.analysis.commands.questions.spot",
@@ -102,6 +103,7 @@ if _typing.TYPE_CHECKING:
     from guinote.engine.policy.policy import Policy as Policy
     from guinote.reports.book import Book as Book
     from guinote.reports.book import report as report
+    from guinote.web.server import serve as serve
 else:
     __all__ = sorted(_HOMES)
 

@@ -1,7 +1,6 @@
 """The list of commands, and what is added to each."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -11,11 +10,25 @@ from guinote.cli.output import stdout_reserved
 from guinote.engine.messages import LANGUAGES, language
 
 # Each is the function of its name in the module of its name, which imports nothing heavy until it runs.
-_ORDER = (
-    "serve report compare spot measure tournament what_if "
-    "ablate tune train simulate show replay advise review policies rules"
+COMMANDS = (
+    "serve",
+    "report",
+    "compare",
+    "spot",
+    "measure",
+    "tournament",
+    "what_if",
+    "ablate",
+    "tune",
+    "train",
+    "simulate",
+    "show",
+    "replay",
+    "advise",
+    "review",
+    "policies",
+    "rules",
 )
-COMMANDS = tuple(name for name in _ORDER.split() if find_spec(f"guinote.cli.commands.{name}"))
 
 
 def build_app() -> Any:

@@ -54,7 +54,7 @@ def test_a_port_in_use_is_refused_if_it_was_asked_for_and_else_avoided(cli, monk
 @pytest.mark.parametrize("wrong", [{"port": 65536}, {"port": "x"}, {"host": ""}, {"host": 5}, {"jobs": 0}])
 def test_a_wrong_argument_is_named(wrong):
     with pytest.raises(guinote.InputError, match=f"^{next(iter(wrong))}: "):
-        server.serve(no_browser=True, **wrong)
+        guinote.serve(no_browser=True, **wrong)
 
 
 def test_for_all_addresses_the_url_has_the_one_on_the_home_network(monkeypatch):

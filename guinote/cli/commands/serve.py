@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import guinote
 from guinote.cli import flags
 from guinote.cli.output import stdout
 
@@ -27,7 +28,5 @@ def serve(
 
     It needs no account and no network, and keeps your games from one start to the next. Ctrl-C stops it.
     """
-    from guinote.web import server
-
     with redirect_stdout(stdout()):
-        server.serve(port=port, host=host, no_browser=no_browser, jobs=jobs)
+        guinote.serve(port=port, host=host, no_browser=no_browser, jobs=jobs)
