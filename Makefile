@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report book test lint manual browser notebook bench test-train test-install test-oldest clean
+.PHONY: report book test lint lint-page manual browser notebook bench test-train test-install test-oldest clean
 .DELETE_ON_ERROR:
 
 report: $(VENV)/has-guinote
@@ -31,6 +31,13 @@ lint: $(VENV)/has-lint
 	cd build/view/guinote && ln -s ../../../guinote/* ../../../engine ../../../analysis ../../../reports .
 	cd build/view && "$(abspath $(BIN))/mypy" --cache-dir ../mypy -p guinote
 	cd build/view && "$(abspath $(BIN))/lint-imports" --no-cache
+
+# The browser's scripts. Nothing else needs Node.
+lint-page: tools/page/node_modules/.package-lock.json
+	cd tools/page && npm run --silent lint
+
+tools/page/node_modules/.package-lock.json: tools/page/package-lock.json
+	cd tools/page && npm ci --silent --no-audit --no-fund
 
 manual: $(VENV)/has-test
 	$(BIN)/python tools/manual.py $(ARGS)
@@ -59,7 +66,7 @@ test-oldest:
 	build/oldest/bin/pytest -q -n auto --maxprocesses 4 $(ARGS)
 
 clean:
-	rm -rf $(VENV) build dist out *.egg-info
+	rm -rf $(VENV) build dist out *.egg-info tools/page/node_modules
 
 $(VENV)/has-guinote: pyproject.toml
 	$(if $(PYTHON),,$(error Found no Python 3.11 or later with venv and pip. Install one or pass PYTHON=PATH))

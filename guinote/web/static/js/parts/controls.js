@@ -85,7 +85,11 @@ export const warningBoxes = (texts = []) => texts.map((text) => h("p", { class: 
  * @type {(label: string, text: string) => HTMLElement} */
 export function copyable(label, text) {
   // A line must not break inside a flag.
-  const code = h("code", {}, text.split(/(--[a-z]+)/).map((part, place) => (place % 2 ? h("span", {}, part) : part)));
+  const code = h(
+    "code",
+    {},
+    text.split(/(--[a-z]+)/).map((part, place) => (place % 2 ? h("span", {}, part) : part)),
+  );
   const copy = button(t("copy"), async () => {
     getSelection()?.selectAllChildren(code);
     const copied = await navigator.clipboard?.writeText(text).then(

@@ -78,7 +78,10 @@ export function editor(name, text, changed) {
 
 /** The commonest words of the language, to look up. */
 export function glossary() {
-  const words = namesUnder("word").flatMap((word) => [h("dt", { class: "code" }, word), h("dd", {}, t(`word.${word}`))]);
+  const words = namesUnder("word").flatMap((word) => [
+    h("dt", { class: "code" }, word),
+    h("dd", {}, t(`word.${word}`)),
+  ]);
   return h("details", {}, [
     h("summary", {}, t("editor.words")),
     h("dl", { class: "words" }, words),
