@@ -73,7 +73,7 @@ class Runner:
         pool.begin(task)
         for table in tables:
             self._replays.note(table, count)
-        chunks = _Chunks(count, stops, 16 if any(table.slow for table in tables) else 1024, largest or count)
+        chunks = _Chunks(count, stops, min(map(_smallest_chunk, tables), default=1024), largest or count)
         queue: deque[tuple[range, Any]] = deque()
         # The first chunk goes alone: it compiles the policies for all the threads, and gives the pace.
         ahead, deaths = 1, 0
@@ -121,6 +121,13 @@ def _travels(task: Task) -> bool:
     except (pickle.PicklingError, TypeError):
         return False
     return True
+
+
+def _smallest_chunk(table: Table) -> int:
+    """A batched policy pays for each call, so its small chunks would never look quick enough to grow."""
+    if not table.slow:
+        return 1024
+    return 4096 if all(player.takes_stacks for player in table.players if player.steps_in) else 16
 
 
 class _Chunks:
