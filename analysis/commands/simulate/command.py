@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
 import pyarrow as pa
 
 from guinote.analysis.commands.simulate import rows
@@ -37,6 +36,8 @@ from guinote.engine.table import Table, play, trace
 
 if TYPE_CHECKING:
     import pandas as pd
+
+T = TypeVar("T")
 
 _ROW_BYTES = {"game": 36, "seat": 220, "play": 110}  # at the peak, while a frame is being made
 _ADDED_BYTES = 16  # likewise, for each added column
@@ -69,8 +70,13 @@ class Simulation:
 
     def frame(self, named_sets: bool = False) -> pd.DataFrame:
         self._refuse_what_would_not_fit()
-        with self.chunks(named_sets) as chunks:
-            frame = _game_frame(chunks, self.games) if self.level == "game" else _frame(chunks, self.level)
+        if self.level == "game" and self.records is None:
+            task = partial(play, self.table, self.seed)
+            with self._mapped(task, _GAMES_A_CHUNK) as summaries:
+                frame = rows.game_frame(summaries, self.games)
+        else:
+            with self.chunks(named_sets) as chunks:
+                frame = rows.frame_of(chunks, self.level)
         frame.attrs.update(self.about().items())
         return frame
 
@@ -104,9 +110,7 @@ class Simulation:
         task = partial(_play_chunk, self.table, self.seed, self.level, self.asked, named_sets, recording)
         with ExitStack() as stack:
             file = None if self.records is None else stack.enter_context(writing(self.records))
-            runner = stack.enter_context(Runner(self.jobs, self.cluster))
-            label = message("simulate.progress")
-            played = stack.enter_context(closing(runner.map(task, self.games, [self.table], label, largest)))
+            played = stack.enter_context(self._mapped(task, largest))
 
             def recorded() -> Iterator[pa.Table]:
                 for _, (chunk, records) in played:
@@ -115,6 +119,14 @@ class Simulation:
                     yield chunk
 
             yield recorded()
+
+    @contextmanager
+    def _mapped(self, task: Callable[[range], T], largest: int) -> Iterator[Iterator[tuple[range, T]]]:
+        with (
+            Runner(self.jobs, self.cluster) as runner,
+            closing(runner.map(task, self.games, [self.table], message("simulate.progress"), largest)) as chunks,
+        ):
+            yield chunks
 
     def _refuse_what_would_not_fit(self) -> None:
         rules = self.table.rules
@@ -201,23 +213,3 @@ def _play_chunk(
         chunk = rows.game_rows(summary, games) if level == "game" else make(summary, Deals(traced, table.rules), table)
     records = records_of(summary, traced, table.rules) if recording else ()
     return chunk, "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
-
-
-def _game_frame(chunks: Iterable[pa.Table], games: int) -> pd.DataFrame:
-    """Its length is known, so each chunk is copied straight to its place while the next ones are being played."""
-    import pandas as pd
-
-    columns: dict[str, Any] = {name: np.empty(games, kind) for name, kind in rows.GAME_COLUMNS.items()}
-    start = 0
-    for chunk in chunks:
-        for name, column in columns.items():
-            column[start : start + len(chunk)] = chunk[name].fill_null(-1).to_numpy()
-        start += len(chunk)
-    for name in rows.MAY_BE_NOBODY:
-        columns[name] = pd.arrays.IntegerArray(columns[name], columns[name] < 0)
-    return pd.DataFrame(columns, copy=False)
-
-
-def _frame(chunks: Iterable[pa.Table], level: str) -> pd.DataFrame:
-    frame: pd.DataFrame = pa.concat_tables(chunks).to_pandas(split_blocks=True, self_destruct=True)
-    return frame.astype({"arrastre_trumps": "Int16"}) if level == "seat" else frame

@@ -1,7 +1,9 @@
 """The raw data of simulated games: a row for each game, for each seat and deal, or for each card played."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,15 +19,19 @@ from guinote.engine.play.deal_arrays import Array, Deals
 from guinote.engine.players.kinds import player_of
 from guinote.engine.table import Table
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # Points are wide enough that an analyst's sums and products of them do not overflow.
 LABEL, POINTS = np.int16, np.int32
-GAME_COLUMNS = {
+_GAME_COLUMNS = {
     "game": np.int64,
     **dict.fromkeys(["winner", "deals"], LABEL),
     **dict.fromkeys(["points_0", "points_1", "cantes_0", "cantes_1"], POINTS),
     **dict.fromkeys(["cuarenta", "ultimas"], LABEL),
 }
-MAY_BE_NOBODY = ("cuarenta", "ultimas")
+_MAY_BE_NOBODY = ("cuarenta", "ultimas")
+_NULLABLE = {"game": _MAY_BE_NOBODY, "seat": ("arrastre_trumps",)}
 PLAY_COLUMNS = (
     *("game", "deal", "trick", "position", "seat", "side", "card", "rule", "is_trump", "arrastre"),
     *("trick_winner", "trick_points", "cante_points", "score_0", "score_1", "winner", "won"),
@@ -41,10 +47,31 @@ def game_rows(summary: Mapping[str, Array], games: range) -> pa.Table:
     columns = {**summary, "game": np.arange(games.start, games.stop)}
     return pa.table(
         {
-            name: pa.array(columns[name].astype(kind), mask=columns[name] < 0 if name in MAY_BE_NOBODY else None)
-            for name, kind in GAME_COLUMNS.items()
+            name: pa.array(columns[name].astype(kind), mask=columns[name] < 0 if name in _MAY_BE_NOBODY else None)
+            for name, kind in _GAME_COLUMNS.items()
         }
     )
+
+
+def game_frame(summaries: Iterable[tuple[range, Mapping[str, Array]]], games: int) -> pd.DataFrame:
+    """The frame of `game_rows`, with each value copied only once: to its place, while the next games are played."""
+    import pandas as pd
+
+    columns: dict[str, Any] = {name: np.empty(games, kind) for name, kind in _GAME_COLUMNS.items()}
+    missing = {name: np.empty(games, np.bool_) for name in _MAY_BE_NOBODY}
+    for some, summary in summaries:
+        places = slice(some.start, some.stop)
+        for name, column in columns.items():
+            column[places] = np.arange(some.start, some.stop) if name == "game" else summary[name]
+        for name, mask in missing.items():
+            np.less(summary[name], 0, out=mask[places])
+    columns |= {name: pd.arrays.IntegerArray(columns[name], mask) for name, mask in missing.items()}
+    return pd.DataFrame(columns, copy=False)
+
+
+def frame_of(chunks: Iterable[pa.Table], level: str) -> pd.DataFrame:
+    frame: pd.DataFrame = pa.concat_tables(chunks).to_pandas(split_blocks=True, self_destruct=True)
+    return frame.astype(dict.fromkeys(_NULLABLE[level], "Int16")) if level in _NULLABLE else frame
 
 
 def seat_rows(summary: Mapping[str, Array], deals: Deals, table: Table) -> pa.Table:
