@@ -22,6 +22,7 @@ MATCH = ("counter+random", "casual")
 def simulated(level, rules):
     sides = MATCH if rules["players"] == 4 else ("counter", "random")
     frame = guinote.simulate(*sides, level=level, rules=rules, games=15, records="games.jsonl")
+    pd.testing.assert_frame_equal(frame, guinote.simulate(*sides, level=level, rules=rules, games=15))
     rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
     return rows, [json.loads(line) for line in Path("games.jsonl").read_text().splitlines()]
 
@@ -193,6 +194,19 @@ def test_records_sent_to_the_standard_output_are_added_to_its_file_and_nothing_e
     assert (done.status, first, [json.loads(line)["format"] for line in records]) == (0, "before", [1, 1, 1])
 
 
+def test_no_output_replaces_an_input_or_the_other_output(cli, folder):
+    mine = folder / "mine.toml"
+    mine.write_text('extends = "casual"')
+    for link, target in [("mine.csv", "mine.toml"), ("mine.jsonl", "mine.toml"), ("rows.jsonl", "rows.csv")]:
+        (folder / link).symlink_to(target)
+    for files in [{"out": "mine.csv"}, {"records": "mine.jsonl"}, {"out": "rows.csv", "records": "rows.jsonl"}]:
+        flags = [part for name, path in files.items() for part in (f"--{name}", path)]
+        assert flags[-1] in cli("simulate", "mine.toml", "casual", "--games", 2, *flags).refusal()
+        with pytest.raises(guinote.InputError, match=flags[-1]):
+            guinote.simulate("mine.toml", "casual", games=2, **files)
+    assert mine.read_text() == 'extends = "casual"' and not (folder / "rows.csv").exists()
+
+
 def test_data_has_no_byte_order_mark_and_no_language(cli, folder):
     for language in ("en", "es"):
         said = cli("simulate", *MATCH, "--level", "play", "--games", 2, "--out", f"{language}.csv", "--lang", language)
@@ -208,6 +222,16 @@ def test_with_caballos_the_rows_are_those_with_sotas_but_for_the_names_of_the_tw
         for figures in ("sota", "caballo")
     )
     assert sotas != caballos == re.sub(r"1([01])(?=[oceb])", lambda figure: f"1{1 - int(figure[1])}", sotas)
+
+
+@pytest.mark.parametrize("preset", ["aragon", "fournier"])
+def test_with_the_figures_exchanged_a_game_with_caballos_is_one_with_sotas(preset, folder):
+    guinote.simulate(*MATCH, rules={"preset": preset, "figures": "caballo"}, games=60, records="games.jsonl")
+    exchanged = re.sub(r"1([01])(?=[oceb])", lambda figure: f"1{1 - int(figure[1])}", Path("games.jsonl").read_text())
+    for record in map(json.loads, exchanged.splitlines()):
+        assert record["rules"].pop("figures") == "caballo"
+        game = model.replay(record)
+        assert (game.winner, list(game.score)) == (record["winner"], record["score"])
 
 
 def test_its_flags_can_be_pasted_into_show_and_replay(cli, folder):
