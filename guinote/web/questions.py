@@ -23,6 +23,7 @@ from guinote.engine.policy.sources import BUNDLED
 from guinote.engine.queries.spots import spot_of
 from guinote.engine.records.format import header_of, whole
 from guinote.engine.records.positions import parse_position
+from guinote.web import answers
 from guinote.web.forms import Bundled, Count, OwnPolicy, TableRules
 
 
@@ -48,9 +49,9 @@ class Question(Schema):
     def words(self) -> list[str]:
         """Its command and that command's own arguments."""
 
-    def bars(self, result: Any) -> dict[str, guinote.Estimate]:
-        """The win rates to draw."""
-        return {}
+    @abstractmethod
+    def shown(self, result: Any) -> dict[str, Any]:
+        """Its result as the page draws it, in the language in force."""
 
     @property
     def command(self) -> str:
@@ -79,8 +80,8 @@ class Comparing(Question):
     def words(self) -> list[str]:
         return ["compare", *(each if isinstance(each, str) else each.file for each in (self.a, self.b))]
 
-    def bars(self, result: Any) -> dict[str, guinote.Estimate]:
-        return {result.to_dict()["policies"][0]["name"]: result.win_rate}
+    def shown(self, result: Any) -> dict[str, Any]:
+        return answers.comparison(result)
 
     def _sides(self) -> list[Policy | str]:
         return [each if isinstance(each, str) else each.read() for each in (self.a, self.b)]
@@ -100,6 +101,9 @@ class WhatIf(Question):
 
     def words(self) -> list[str]:
         return ["what-if", *self.changes, "--policy", self.policy, "--weaker", self.weaker]
+
+    def shown(self, result: Any) -> dict[str, Any]:
+        return answers.what_if(result)
 
 
 class Spot(Question):
@@ -121,9 +125,8 @@ class Spot(Question):
         given = [word for flag, value in flags.items() if value for word in (flag, value)]
         return ["spot", self.when, *self.choices, *given]
 
-    def bars(self, result: Any) -> dict[str, guinote.Estimate]:
-        named = zip(result._names(), result.choices, strict=True)
-        return {name: choice.win_rate for name, choice in named if choice.win_rate}
+    def shown(self, result: Any) -> dict[str, Any]:
+        return answers.spot(result)
 
 
 QUESTIONS: dict[str, type[Question]] = {"compare": Comparing, "what_if": WhatIf, "spot": Spot}

@@ -39,7 +39,7 @@ def serve(
     with located("port"):
         number = None if port is None else parse_whole(port, 0, 65535)
     with _listen("127.0.0.1" if host is None else host, number) as listener, usual_folder() as folder:
-        access = Access() if host is None else Access(host, secrets.token_urlsafe(16))
+        access = Access() if host is None else Access(host, _new_token())
         app = build_app(access, folder, cores, warm=True)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
         url = _url(listener, access)
@@ -48,6 +48,11 @@ def serve(
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         _run(server, listener)
+
+
+def _new_token() -> str:
+    """Small letters that cannot be mistaken, since it is typed on a phone. Twenty of them hold 90 bits."""
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz") for _ in range(20))
 
 
 def _listen(host: object, port: int | None) -> socket.socket:

@@ -60,12 +60,7 @@ def _review(asked: Mapping[str, Any], jobs: int | None) -> Wording:
 def _ask(asked: Mapping[str, Any], jobs: int | None) -> Wording:
     question = QUESTIONS[asked["kind"]].model_validate(asked["question"])
     result = question.answer(jobs)
-
-    def worded() -> dict[str, Any]:
-        bars = [{"label": label, "estimate": rate.to_dict()} for label, rate in question.bars(result).items()]
-        return vars(result._shown()) | {"bars": bars}
-
-    return worded
+    return lambda: question.shown(result)
 
 
 def _write_book(asked: Mapping[str, Any], jobs: int | None) -> Wording:

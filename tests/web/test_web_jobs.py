@@ -48,6 +48,26 @@ def test_the_command_shown_repeats_the_answer(client, cli, folder, kind, questio
     assert ok(client.get(f"/api/jobs/{job['id']}"))["result"]["headline"] not in printed  # it is in English too
 
 
+def test_a_what_if_charts_the_levels_of_its_result(client):
+    players = {"policy": "casual", "weaker": "greedy", "games": 2000}
+    job = ok(client.post("/api/questions/what_if", json={"changes": ["ultimas=0"], **players}))
+    charts, (_, arm) = ended(client, job)["result"]["charts"], guinote.what_if("ultimas=0", **players, jobs=1).arms
+    assert [bar["change"] for bar in charts["vueltas"]] == [None, arm.changes["vueltas"].to_dict()]
+    assert charts["vueltas"][1]["rate"] == arm.levels["vueltas"].to_dict()
+    assert charts["edge"][1]["rate"]["value"] == arm.levels["edge"].value + 0.5
+
+
+@pytest.mark.parametrize(("when", "on_table"), [("leading", 0), ("last", 3)])
+def test_a_spot_has_examples_to_lay_out(client, when, on_table):
+    question = {"when": when, "choices": ["trumps", "plain"], "policy": "casual", "games": 200}
+    example = ended(client, ok(client.post("/api/questions/spot", json=question)))["result"]["examples"][0]
+    assert len(example["table"]) == on_table
+    assert [(card in example["hand"], card[-1] == example["trump"]) for _, card in example["plays"]] == [
+        (True, True),
+        (True, False),
+    ]
+
+
 def test_a_position_is_advised_as_its_toml_is(client):
     advice = ended(client, ok(client.post("/api/position/advice", json=LATE)))["result"]
     position = tomllib.loads(ok(client.post("/api/position/toml", json=LATE))["toml"])

@@ -119,7 +119,29 @@ interface Judgement {
 }
 
 type Review = { decisions: Decision[]; before: number; total_cost: number; luck: number; notes: string[] };
-type Answer = { headline: string; rows: string[][]; notes: string[]; bars: { label: string; estimate: Estimate }[] };
+
+interface Answer {
+  headline: string;
+  rows: string[][];
+  notes: string[];
+  charts: Record<string, { label: string; rate: Estimate; change: Estimate | null }[]>;
+  examples: { hand: string[]; table: string[]; trump: string; plays: [choice: string, card: string][] }[];
+}
+
+/** What a form is given: a draft, which it changes in place, and a way to be drawn again. */
+type Drafting = { about: About; draft: any; refresh: () => void };
+
+/** The form for one kind of question. */
+interface QuestionForm {
+  start(): object;
+  fields(form: Drafting): (Node | false)[];
+  /** The draft's keys that name a policy. */
+  players: string[];
+  question(draft: any): object;
+  /** A text of the answer to a question, with the page's own names for what the engine calls by its code. */
+  reworded(text: string, question: any, about: About): string;
+}
+
 type Problem = { error: string | null; line: number | null; warnings: string[] };
 
 /** What a screen is given. `signal` aborts when the user leaves it. */

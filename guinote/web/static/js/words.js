@@ -38,6 +38,9 @@ export const namesUnder = (area) =>
 /** A rule option's value in words, where the page has any for it. @param {Value} value */
 export const valueName = (value) => texts[`value.${value}`] ?? (Array.isArray(value) ? value.join("/") : String(value));
 
+/** A bundled policy in a menu: its name, and what it is if the page has a word for that. @param {string} name */
+export const playerName = (name) => (`player.${name}` in texts ? `${name}: ${t(`player.${name}`)}` : name);
+
 /** @param {string} text */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

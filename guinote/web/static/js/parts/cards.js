@@ -33,6 +33,8 @@ export const withChips = (text) =>
 /** Lay cards out in a `.hand`. @type {(hand: HTMLElement, cards: HTMLElement[]) => HTMLElement} */
 export function spread(hand, cards) {
   hand.style.setProperty("--n", String(cards.length));
+  hand.style.setProperty("--gaps", String(Math.ceil(cards.length / 2) - 1));
+  hand.classList.toggle("many", cards.length > 7);
   redraw(hand, cards);
   return hand;
 }

@@ -1,7 +1,7 @@
 /** Form controls and notices that several screens use. */
 
 import { button, h } from "../dom.js";
-import { t } from "../words.js";
+import { playerName, t } from "../words.js";
 
 /** @typedef {import("../dom.js").Attributes} Attributes */
 
@@ -62,7 +62,7 @@ export const checkbox = (label, checked, set, key) =>
 /** @type {(key: string, about: About, chosen: string, choose: (name: string) => unknown) => HTMLElement} */
 export function policyField(key, about, chosen, choose) {
   const help = h("span", {}, about.policies[chosen]);
-  const names = Object.keys(about.policies).map((name) => /** @type {const} */ ([name, name]));
+  const names = Object.keys(about.policies).map((name) => /** @type {const} */ ([name, playerName(name)]));
   const menu = select(
     names,
     chosen,
@@ -74,6 +74,19 @@ export function policyField(key, about, chosen, choose) {
   );
   return field(t(`policy.${key}`), menu, help);
 }
+
+/** Fields under a heading that opens. `state[key]` holds whether it is open, so that it can be drawn again.
+ * @type {(label: string, state: Record<string, unknown>, key: string, fields: (Node | false)[]) => HTMLElement} */
+export const fold = (label, state, key, fields) =>
+  h(
+    "details",
+    { open: Boolean(state[key]), ontoggle: (event) => (state[key] = event.target.open) },
+    h("summary", { "data-key": key }, label),
+    h("div", { class: "fields" }, fields),
+  );
+
+/** @param {() => unknown} remove */
+export const remover = (remove) => button("×", remove, { "aria-label": t("ask.remove") });
 
 /** @param {string} text */
 export const alertBox = (text) => h("p", { class: "alert", role: "alert" }, text);

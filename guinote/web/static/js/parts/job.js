@@ -17,6 +17,12 @@ export class JobPanel {
     signal.addEventListener("abort", () => (this.#current = null));
   }
 
+  /** Scroll to its first line, unless that is well in sight. */
+  reveal() {
+    const { top } = this.node.getBoundingClientRect();
+    if (top < 0 || top > 0.4 * innerHeight) this.node.scrollIntoView({ block: "start" });
+  }
+
   /** Empty the panel, and stop what it was waiting for. */
   clear() {
     if (this.#current?.id) api(`jobs/${this.#current.id}/cancel`, {}).catch(reasonOf);

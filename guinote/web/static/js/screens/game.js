@@ -261,14 +261,22 @@ class GameScreen {
     const { id, view, seat, ends, rules } = this.state;
     const outcome = `${view.winner === seat % 2 ? "won" : "lost"}.${rules.players}`;
     const trouble = (/** @type {unknown} */ error) => this.#say(reasonOf(error), true);
-    const next = () => api(`games/${id}/next`, {}).then((made) => (location.hash = `#/play/${made.id}?new`), trouble);
+    const next = button(
+      t(ends === "match" ? "end.again" : "end.next"),
+      async () => {
+        next.disabled = true;
+        await api(`games/${id}/next`, {}).then((made) => (location.hash = `#/play/${made.id}?new`), trouble);
+        next.disabled = false;
+      },
+      { class: "primary", id: "next" },
+    );
     return h(
       "div",
       { class: "ending", role: "alert" },
       h("h2", {}, t(`end.${outcome}`, { what: t(`end.${ends}`) })),
       h("p", {}, t("end.score", { ours: view.score[0], theirs: view.score[1] })),
       Math.min(...view.score) >= Number(rules.target) && h("small", {}, t(`end.both.${rules.both_reach}`)),
-      button(t(ends === "match" ? "end.again" : "end.next"), next, { class: "primary", id: "next" }),
+      next,
       h("a", { class: "button", href: `#/review/${id}` }, t("end.review")),
       button(t("end.download"), () => downloadRecord(id).catch(trouble), { id: "download" }),
     );

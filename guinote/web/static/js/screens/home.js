@@ -30,7 +30,9 @@ export async function home({ root, about }) {
   }
 
   async function sitDown() {
+    if (start.disabled) return;
     start.disabled = true;
+    scrollTo(0, 0);
     fill(trouble, h("p", { class: "loading" }, t("home.shuffling")));
     try {
       location.hash = `#/play/${(await api("games", { rules: myRules(), ...company() })).id}?new`;
@@ -76,6 +78,7 @@ export async function home({ root, about }) {
           t("pace"),
           select(paces, recall("pace", PACES.normal), (pace) => remember("pace", pace), "pace"),
         ),
+        button(t("home.play"), sitDown, { class: "primary" }),
       ),
     ),
     h(

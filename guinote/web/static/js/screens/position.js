@@ -3,7 +3,7 @@
 import { api, reasonOf } from "../api.js";
 import { button, download, fill, h, redraw } from "../dom.js";
 import { card, chip } from "../parts/cards.js";
-import { alertBox, checkbox, copyable, field, segments, select, textInput } from "../parts/controls.js";
+import { alertBox, checkbox, copyable, field, fold, segments, select, textInput } from "../parts/controls.js";
 import { NUMBERS, SUITS, suitSign } from "../parts/deck.js";
 import { reasoning, verdict } from "../parts/advice.js";
 import { JobPanel } from "../parts/job.js";
@@ -26,6 +26,7 @@ export function position({ root, query, about, signal }) {
     ? Object.fromEntries([...query].filter(([key]) => isRule(key)).map(([key, text]) => [key, parsed(text)]))
     : myRules();
   let pile = "hand";
+  const folds = { more: ["vueltas", "sung", ...OTHERS].some((key) => query.has(key)) };
 
   /** Cards, or suits. @param {string} key */
   const listed = (key) =>
@@ -98,7 +99,7 @@ export function position({ root, query, about, signal }) {
     }
     const trump = listed("pinta")[0].slice(-1);
     return panel.run("position/advice", described(), (/** @type {Advice} */ advice) => {
-      requestAnimationFrame(() => panel.node.scrollIntoView({ block: "nearest" }));
+      requestAnimationFrame(() => panel.reveal());
       return [h("h2", {}, verdict(advice, trump)), reasoning(advice, trump)];
     });
   }
@@ -157,9 +158,11 @@ export function position({ root, query, about, signal }) {
       { length: 40 / size("players") },
       (_, index) => /** @type {const} */ ([index + 1, t("review.trick", { trick: index + 1 })]),
     );
+    const whichTrick = select(tricks, trick(), (each) => set("trick", String(each)), "trick");
+    whichTrick.setAttribute("aria-label", t("position.trick"));
     redraw(
       picker,
-      h("div", { class: "laid" }, laid),
+      h("div", { class: "laid" }, laid, whichTrick),
       segments(
         t("position.piles"),
         piles,
@@ -177,11 +180,7 @@ export function position({ root, query, about, signal }) {
       facts,
       h(
         "div",
-        { class: "three" },
-        field(
-          t("position.trick"),
-          select(tricks, trick(), (each) => set("trick", String(each)), "trick"),
-        ),
+        { class: "pair" },
         ["ours", "theirs"].map((side) =>
           field(
             t(`position.${side}`),
@@ -189,9 +188,11 @@ export function position({ root, query, about, signal }) {
           ),
         ),
       ),
-      checkbox(t("position.vueltas"), query.has("vueltas"), (value) => set("vueltas", value ? "1" : ""), "vueltas"),
-      suitsRow("sung", t("position.sung")),
-      others().map((who) => suitsRow(who, t(`position.lacks_${size("players") === 2 ? "rival" : who}`))),
+      fold(t("position.more"), folds, "more", [
+        checkbox(t("position.vueltas"), query.has("vueltas"), (value) => set("vueltas", value ? "1" : ""), "vueltas"),
+        suitsRow("sung", t("position.sung")),
+        ...others().map((who) => suitsRow(who, t(`position.lacks_${size("players") === 2 ? "rival" : who}`))),
+      ]),
     );
   }
 
@@ -206,7 +207,7 @@ export function position({ root, query, about, signal }) {
         "p",
         {},
         t("position.intro"),
-        " ",
+        h("br"),
         h("a", { href: `#/position?${EXAMPLE}` }, t("position.example")),
         " · ",
         h("a", { href: "#/position" }, t("position.clear")),

@@ -7,7 +7,7 @@ import { alertBox, checkbox, field, select } from "../parts/controls.js";
 import { felt, scoreboard, told } from "../parts/felt.js";
 import { JobPanel } from "../parts/job.js";
 import { chanceChart, judged, markLink, totals } from "../parts/judgements.js";
-import { t } from "../words.js";
+import { placeOf, t } from "../words.js";
 import { company } from "./home.js";
 
 /** @param {string} id */
@@ -33,7 +33,7 @@ class ReviewScreen {
   #marks = h("div", { class: "marks" });
   #trouble = h("div");
   #slider = h("input", { type: "range", "aria-label": t("review.slider") });
-  #onward = button(t("review.play_on"), () => this.#playOn(), { class: "primary", id: "play-on" });
+  #onward = button(t("review.play_on"), () => this.#playOn(), { id: "play-on" });
   #now = 0;
   #openHands = false;
   /** @type {Review | null} */
@@ -59,18 +59,28 @@ class ReviewScreen {
       stepper("next", "›", () => this.#now + 1),
       stepper("my_next", "»", () => this.ownTurns.find((step) => step > this.#now) ?? steps.length),
     ]);
-    const seats = steps[0].hands.map((_, each) => /** @type {const} */ ([each, t("review.seat", { seat: each })]));
+    const seats = steps[0].hands.map(
+      (_, each) =>
+        /** @type {const} */ ([each, t("review.seat", { seat: each, place: t(`seat.${placeOf(each, story)}`) })]),
+    );
     const reseat = (/** @type {number} */ each) => (location.hash = `#/review/${id}?seat=${each}&step=${this.#now}`);
     const save = button(t("end.download"), () => downloadRecord(id).catch((error) => this.#complain(error)));
     fill(root, [
       h("h1", { class: "unseen" }, t("library.title")),
-      h("section", {}, this.#board, steppers, this.#comment),
+      h(
+        "section",
+        {},
+        this.#board,
+        steppers,
+        this.#comment,
+        h("div", { class: "actions" }, this.#onward),
+        this.#trouble,
+      ),
       h("section", {}, [
         findings,
-        h("div", { class: "actions" }, this.#onward, save),
-        this.#trouble,
         checkbox(t("review.open_hands"), false, (open) => this.#showHands(open), "open"),
         field(t("review.whose"), select(seats, seat, reseat, "seat")),
+        h("div", { class: "actions" }, save),
       ]),
     ]);
   }
