@@ -127,7 +127,7 @@ def _smallest_chunk(table: Table) -> int:
     """A batched policy pays for each call, so its small chunks would never look quick enough to grow."""
     if not table.slow:
         return 1024
-    return 4096 if all(player.takes_stacks for player in table.players if player.steps_in) else 16
+    return 8192 if all(player.takes_stacks for player in table.players if player.steps_in) else 16
 
 
 class _Chunks:

@@ -67,6 +67,37 @@ def test_policies_travel_as_data(network, cli, folder):
     assert json.dumps(local | {"timing": None}) == json.dumps(remote | {"timing": None})
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        ("spot", "leading", "aces", "blanks", "--policy", "master", "--games", 2500),
+        ("spot", "true", "--declare", "sing", "--policy", "casual", "--precision", "2%"),
+        (
+            "measure",
+            "takes_trick",
+            "--when",
+            "count(hand & trumps) >= 5 and trick == 1",
+            "--by",
+            "trick",
+            "--games",
+            2500,
+        ),
+    ],
+    ids=["a net", "to a precision", "rare"],
+)
+def test_a_question_has_the_local_answer(network, cli, question):
+    local, remote = (
+        cli(*question, "--json", *flags).json()
+        for flags in (("--jobs", 1), ("--cluster", network[0].scheduler.address))
+    )
+    assert local["groups"] and local | {"timing": None} == remote | {"timing": None}
+
+
+def test_added_columns_are_the_local_ones(network):
+    rows = partial(guinote.simulate, "casual", "greedy", level="play", columns="hand", when="last", games=3000)
+    assert rows(cluster=network[0]).equals(rows(jobs=1))
+
+
 def test_a_worker_of_another_build_is_refused_by_name(network, cli, monkeypatch):
     client, installed = network[0], build.BUILD
     monkeypatch.setattr(build, "BUILD", installed.replace("Python 3.", "Python 4."))
