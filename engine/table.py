@@ -9,8 +9,8 @@ import numpy as np
 from guinote.engine.compiler.programs import table_program
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
-from guinote.engine.kernel import batches
 from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.fast.deals import play_deals
 from guinote.engine.messages import message
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer, Round, Summary
@@ -54,7 +54,7 @@ class Table:
 
 def prepare() -> None:
     """Compiles the kernel, or loads it, so that workers need not."""
-    entry(batches.play_deals)
+    entry(play_deals)
     # Once it has freed one large block, glibc stops handing smaller ones back to the system. Chunks then reuse each
     # other's memory rather than fault it in afresh, which doubles the speed of traces.
     np.empty(31 << 20, np.uint8)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guinote.engine.compiler.graph import COLUMN, MASK, TRUE, Node, Value
+from guinote.engine.compiler.graph import COLUMN, EMPTY, MASK, SIDE_1_LEADS, TRUE, Node, Value
 from guinote.engine.game.card_sets import ALL
 from guinote.engine.kernel import layout
 from guinote.engine.kernel import opcodes as op
@@ -15,15 +15,20 @@ from guinote.engine.kernel.structs import NO_NETS, Grid, Nets, Program
 
 Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them
 
-_ON_NUMBERS = {op.ADD, op.MULTIPLY, op.GREATER, op.EQUAL}
-_WITH_THREE = {op.AND: op.AND_3, op.OFFER: op.OFFER_3}
+_ON_NUMBERS = {op.CHANCE, op.ADD, op.MULTIPLY, op.GREATER, op.EQUAL}
+_ON_CHANCE = {op.RANDOM, op.CHANCE, op.FORGOTTEN}
 
 
 class _Instruction(NamedTuple):
     operation: int
-    operands: tuple[Value, ...]  # x, y, w and z
+    terms: tuple[Value, ...]  # x, y and v, as far as they are needed; those that are not complements first
+    others: tuple[Value, ...]  # w and z, or z alone
     keep: int
     tag: int
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        return self.terms + self.others
 
 
 def _readers(roots: Iterable[Node]) -> Counter[Node]:
@@ -45,7 +50,9 @@ def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value]
         term = waiting.pop()
         # An intersection with many readers is cheaper to work out once.
         fusible = term.is_a(op.AND) and (term == value or readers[term.node] <= 2)
-        if term.is_a(MASK):
+        if term.known is not None:
+            keep &= term.known
+        elif term.is_a(MASK):
             keep &= term.node.tag
         elif not fusible or len({*terms, *waiting, *term.node.operands}) > room:
             terms.append(term)
@@ -56,9 +63,7 @@ def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value]
 
 def _instruction(node: Node, readers: Counter[Node]) -> _Instruction:
     if node.operation in _ON_NUMBERS:
-        return _Instruction(node.operation, (*node.operands, TRUE, TRUE), ALL, node.tag)
-    if node.operation == op.CHANCE:
-        return _Instruction(node.operation, (TRUE, TRUE, TRUE, *node.operands), ALL, node.tag)
+        return _Instruction(node.operation, (), node.operands, ALL, node.tag)
     if node.operation in (op.AND, MASK):
         return _on_cards(op.AND, (Value(node),), 0, readers)
     return _on_cards(node.operation, node.operands, node.tag, readers)
@@ -66,10 +71,8 @@ def _instruction(node: Node, readers: Counter[Node]) -> _Instruction:
 
 def _on_cards(operation: int, operands: tuple[Value, ...], tag: int, readers: Counter[Node]) -> _Instruction:
     cards, *others = operands
-    terms, keep = _terms(cards, 3 if operation in _WITH_THREE else 2, readers)
-    if len(terms) == 3:
-        operation = _WITH_THREE[operation]
-    return _Instruction(operation, (*terms, *[TRUE] * (4 - len(terms) - len(others)), *others), keep, tag)
+    terms, keep = _terms(cards, 3 if operation <= op.ANY else 2, readers)
+    return _Instruction(operation, tuple(sorted(terms, key=lambda term: -term.flip)), tuple(others), keep, tag)
 
 
 def _schedule(outputs: Outputs) -> Iterator[tuple[Node | int, _Instruction]]:
@@ -90,10 +93,23 @@ def _schedule(outputs: Outputs) -> Iterator[tuple[Node | int, _Instruction]]:
                 yield path.pop()
 
 
+def _needed(schedule: list[tuple[Node | int, _Instruction]]) -> dict[Node | int, int]:
+    """For each result, whose lead it is in the lanes that need it. Only a select on that narrows it."""
+    needed: dict[Node | int, int] = {}
+    for target, todo in reversed(schedule):
+        narrowed = [needed.setdefault(target, op.EITHER_LEADS)] * len(todo.operands)
+        if todo.operation == op.SELECT and len(todo.terms) == 1 and todo.terms[0] & todo.keep == SIDE_1_LEADS:
+            narrowed[1:] = narrowed[0] & op.SIDE_1_LEADS, narrowed[0] & op.SIDE_0_LEADS
+        for operand, lanes in zip(todo.operands, narrowed, strict=True):
+            needed[operand.node] = needed.get(operand.node, 0) | lanes
+    return needed
+
+
 class _Routine(NamedTuple):
     code: Grid
     reads: frozenset[int]
     height: int
+    one_sided: int = 0  # how many of its instructions only one side needs
 
 
 @lru_cache(maxsize=2048)  # tables that differ in one rule or option have most of their moments in common
@@ -103,11 +119,15 @@ def _routine(outputs: Outputs, first_free: int) -> _Routine:
     last_read = {operand.node: at for at, (_, todo) in enumerate(schedule) for operand in todo.operands}
     held: dict[Node, int] = {}
     free: list[int] = []
-    rows = []
+    needed, rows = _needed(schedule), []
+
+    def place(node: Node) -> int:
+        return node.tag if node.operation == COLUMN else held[node]
+
     for at, (target, todo) in enumerate(schedule):
-        operands = []
-        for node, flip in todo.operands:
-            operands += [node.tag if node.operation == COLUMN else held[node], flip]
+        form = len(todo.terms) or 1, sum(not term.flip for term in todo.terms), needed[target]
+        terms = [place(term.node) for term in (*todo.terms, TRUE, TRUE, TRUE)[:3]]
+        others = [field for node, flip in (EMPTY, EMPTY, *todo.others)[-2:] for field in (place(node), flip)]
         for node, _ in todo.operands:
             if last_read[node] == at and node in held:
                 free.append(held.pop(node))
@@ -115,9 +135,12 @@ def _routine(outputs: Outputs, first_free: int) -> _Routine:
             out = held[target] = free.pop() if free else first_free + len(held)
         else:
             out = target
-        rows.append([todo.operation, out, *operands, todo.keep, todo.tag])
-    reads = frozenset(node.tag for node in last_read if node.operation == COLUMN)
-    return _Routine(np.array(rows, np.int64), reads, first_free + len(free))
+        rows.append([todo.operation, *form, out, *terms, todo.keep, *others, todo.tag])
+    reads = {node.tag for node in last_read if node.operation == COLUMN}
+    reads |= {layout.KEY for _, todo in schedule if todo.operation in _ON_CHANCE}
+    code = np.array(rows, np.int64)
+    one_sided = int(np.count_nonzero(code[:, op.NEEDED] != op.EITHER_LEADS))
+    return _Routine(code, frozenset(reads), first_free + len(free), one_sided)
 
 
 class Assembler:
@@ -130,10 +153,14 @@ class Assembler:
         self._entries = np.zeros((2, 20, layout.MOMENTS, 4), np.int64)
         self._spans: dict[Outputs, tuple[int, int]] = {(): (0, 0)}
         self._length = 0
+        self._one_sided = np.zeros((2, 20), np.int64)
 
     def add(self, vueltas: bool, trick: int, moment: int, outputs: Outputs, for_nets: Outputs = ()) -> None:
         """What a moment leaves in the block and, if it has questions `for_nets`, in their banks."""
         self._entries[int(vueltas), trick, moment] = (*self._span(outputs), *self._span(for_nets))
+        if moment < layout.SWAPPING:
+            routines = (_routine(each, self._first_free) for each in (outputs, for_nets) if each)
+            self._one_sided[int(vueltas), trick] += sum(routine.one_sided for routine in routines)
 
     def _span(self, outputs: Outputs) -> tuple[int, int]:
         if outputs not in self._spans:
@@ -151,6 +178,8 @@ class Assembler:
             reads_lacks=int(remembering or not reads.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
             reads_leads=int(remembering or not reads.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
             reads_history=int(remembering or not reads.isdisjoint(range(layout.PLAYED_BY, layout.TABLE))),
+            reads=-1 if remembering or len(nets.seats) else sum(1 << at for at in range(layout.TABLE) if at in reads),
+            one_sided=int(np.median(self._one_sided[self._one_sided > 0])) if self._one_sided.any() else 0,
             height=max(routine.height for routine in self._routines),
             nets=nets,
         )

@@ -16,6 +16,7 @@ from guinote.engine.kernel import layout
 from guinote.engine.kernel import opcodes as op
 
 COLUMN, MASK = -1, -2  # nodes that are not operations: a column of the block, and `operand & tag`
+_DEEPEST = 150  # how far two graphs are compared, which keeps well within Python's stack
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -124,11 +125,46 @@ def select(test: Value, yes: Value, no: Value) -> Value:
     return apply(op.SELECT, test, yes, no)
 
 
+SIDE_1_LEADS = column(layout.LEADER) & 1
+
+
+def either(test: Value, yes: Value, no: Value) -> Value:
+    """`select`; but where the two are the same work on other numbers, it selects those, and the work is done once."""
+    merged: dict[tuple[Value, Value], Value | None] = {}
+
+    def merge(a: Value, b: Value, depth: int) -> Value | None:
+        if a == b or a.node is b.node is _ZERO:
+            return select(test, a, b)
+        if (a.flip, a.node.operation, a.node.tag) != (b.flip, b.node.operation, b.node.tag) or depth > _DEEPEST:
+            return None
+        if (a, b) not in merged:
+            merged[a, b] = None
+            for others in (b.node.operands, b.node.operands[::-1])[: 2 if a.node.operation == op.AND else 1]:
+                operands = [merge(x, y, depth + 1) for x, y in zip(a.node.operands, others, strict=True)]
+                if operands and all(operands) and (a.node.operation != op.RANDOM or operands[1] == others[1]):
+                    merged[a, b] = Value(_node(a.node.operation, tuple(operands), a.node.tag), a.flip)
+                    break
+        return merged[a, b]
+
+    return merge(yes, no, 0) or select(test, yes, no)
+
+
 def offer(cards: Value, otherwise: Value, tag: int = 0) -> Value:
     """`cards`, tagged, unless there are none."""
     if cards.known is not None:
         return constant(cards.known | tag) if cards.known else otherwise
-    return apply(op.OFFER, cards, otherwise, tag=tag)
+    return apply(op.OFFER if tag else op.FIRST_OF, cards, _unflipped(otherwise), tag=tag)
+
+
+def avoid(unwanted: Value, cards: Value) -> Value:
+    """`cards` without the `unwanted`, unless that leaves none."""
+    if unwanted.known is not None:
+        return offer(cards & ~unwanted, cards) if unwanted.known else cards
+    return apply(op.AVOID, unwanted, _unflipped(cards))
+
+
+def _unflipped(value: Value) -> Value:
+    return Value(_node(MASK, (value,), ALL)) if value.flip else value
 
 
 def add(a: Value, b: Value, extra: int = 0) -> Value:

@@ -127,7 +127,7 @@ class Lowering:
             cards = evaluator.value(play.cards, now)
             named.append(Offer(rule, play, candidates & when & cards))
             if play.picker is None and cards != EMPTY:
-                candidates = graph.offer(candidates & ~(when & cards), candidates)
+                candidates = graph.avoid(when & cards, candidates)
         return named, candidates
 
     def choice(self, now: Clock, position: int, without: int | None = None, within: Value = TRUE) -> Value:

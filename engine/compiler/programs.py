@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from guinote.engine.compiler.assembly import Assembler, Outputs
-from guinote.engine.compiler.graph import EMPTY, TRUE, Value, add, column, select
+from guinote.engine.compiler.graph import EMPTY, SIDE_1_LEADS, TRUE, Value, add, column, either, select
 from guinote.engine.compiler.lowering import Lowering
 from guinote.engine.compiler.net_inputs import NetInputs
 from guinote.engine.compiler.syntax import Strategy
@@ -89,7 +89,7 @@ class _Table:
         by_side = [
             select(second, decision(side[-1], now, position), decision(side[0], now, position)) for side in self._sides
         ]
-        return select(column(layout.LEADER) & 1, by_side[1 - position % 2], by_side[position % 2])
+        return either(SIDE_1_LEADS, by_side[1 - position % 2], by_side[position % 2])
 
     def questions(self, now: Clock, moment: int) -> Outputs:
         """The banks' columns, for whichever net sits at the position asked in each lane."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from guinote.engine.compiler.graph import (
     EMPTY,
     FALSE,
+    SIDE_1_LEADS,
     Value,
     add,
     apply,
@@ -66,7 +67,7 @@ class Viewpoint:
     def by_side(self, first: int, ours: bool) -> Value:
         """Of the two columns from `first`, that of this player's side or of the other."""
         flipped = (self.position + (not ours)) % 2
-        return select(column(layout.LEADER) & 1, column(first + 1 - flipped), column(first + flipped))
+        return select(SIDE_1_LEADS, column(first + 1 - flipped), column(first + flipped))
 
     @property
     def table(self) -> Value:
@@ -95,7 +96,9 @@ class Viewpoint:
     @cached_property
     def _remembered(self) -> Value:
         """Of the cards of earlier tricks."""
-        remembered = column(layout.PLAYED) & _REMEMBERED[self.mind.memory]
+        remembered = column(layout.PLAYED)
+        if _REMEMBERED[self.mind.memory] != ALL_CARDS:
+            remembered &= _REMEMBERED[self.mind.memory]
         if self.mind.forget:
             from_mano = subtract(self.seat, column(layout.MANO)) & self.rules.players - 1
             remembered &= ~apply(op.FORGOTTEN, from_mano, tag=round(self.mind.forget * (1 << 16)))

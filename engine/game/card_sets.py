@@ -32,8 +32,13 @@ def highest(cards: CardSet) -> CardSet:
 
 
 def index_of(card: CardSet) -> int:
-    """The number, from 0 to 39, of the one card in a set."""
+    """The number, from 0 to 39, of the one card in a set, or of its highest."""
     return card.bit_length() - 1
+
+
+def rotated(word: int, bits: int) -> int:
+    """A 64-bit word, turned to the left."""
+    return (word << bits | word >> 64 - bits) % (1 << 64)
 
 
 def lowest(cards: CardSet) -> CardSet:
@@ -53,12 +58,12 @@ def first_of(cards: CardSet, otherwise: CardSet) -> CardSet:
     return select(cards, cards, otherwise)
 
 
+def suit_at(index: int) -> CardSet:
+    return FIRST_SUIT << (index & 3)
+
+
 def suit_of(card: CardSet) -> CardSet:
-    return FIRST_SUIT << (index_of(card) & 3)
-
-
-def higher_in_suit(card: CardSet) -> CardSet:
-    return (FIRST_SUIT << 4 << index_of(card)) & ALL_CARDS
+    return suit_at(index_of(card))
 
 
 def lower_in_suit(cards: CardSet) -> CardSet:
@@ -71,7 +76,10 @@ def lower_in_suit(cards: CardSet) -> CardSet:
 
 
 def suits_of(cards: CardSet) -> CardSet:
-    return ((cards | lower_in_suit(cards)) & 0b1111) * FIRST_SUIT
+    cards |= rotated(cards, 32)  # a turn by whole bytes is one instruction on any vector unit
+    cards |= rotated(cards, 16)
+    cards |= rotated(cards, 8)
+    return (cards | cards >> 4) & ALL_CARDS
 
 
 def mates(cards: CardSet) -> CardSet:
@@ -133,9 +141,13 @@ def points_table(card_points: tuple[int, ...]) -> int:
     return sum(worth << 6 * (9 - place) for place, worth in enumerate(card_points))
 
 
-def points_of(card: CardSet, table: int) -> int:
-    four_strengths = index_of(card) & 60
+def points_at(index: int, table: int) -> int:
+    four_strengths = index & 60
     return table >> four_strengths + (four_strengths >> 1) & 63
+
+
+def points_of(card: CardSet, table: int) -> int:
+    return points_at(index_of(card), table)
 
 
 def points(cards: CardSet, table: int) -> int:

@@ -2,7 +2,17 @@
 
 from typing import Protocol
 
-from guinote.engine.game.card_sets import TRUMPS, CardSet, first_of, higher_in_suit, mask, select, unless
+from guinote.engine.game.card_sets import (
+    ALL_CARDS,
+    FIRST_SUIT,
+    TRUMPS,
+    CardSet,
+    first_of,
+    index_of,
+    mask,
+    select,
+    unless,
+)
 
 
 class Duties(Protocol):
@@ -16,9 +26,13 @@ class Duties(Protocol):
     def undertrump(self) -> int: ...
 
 
+def beaters_at(index: int) -> CardSet:
+    """The cards that would take a trick now held by the card of that number."""
+    return FIRST_SUIT << 4 << index & ALL_CARDS | unless(1 << index & TRUMPS, TRUMPS)
+
+
 def beaters(best: CardSet) -> CardSet:
-    """The cards that would take a trick now held by `best`."""
-    return higher_in_suit(best) | unless(best & TRUMPS, TRUMPS)
+    return beaters_at(index_of(best))
 
 
 def legal_cards(hand: CardSet, led: CardSet, beating: CardSet, partner_winning: int, rules: Duties) -> CardSet:

@@ -18,9 +18,8 @@ from guinote.engine.kernel.trace_log import log_card, log_pack, log_trick
 WHOLE_DEAL = 80  # moments, at most
 
 
-@entry_point
-@compiled
-def open_deal(block: Columns, program: Program, rules: Settings, vueltas: int, log: Log) -> None:
+@inline
+def deal_out(block: Columns, program: Program, rules: Settings, log: Log) -> None:
     steps.deal(block, rules)
     if program.reads_lacks or program.reads_leads:
         steps.clear_memory(block)
@@ -28,6 +27,12 @@ def open_deal(block: Columns, program: Program, rules: Settings, vueltas: int, l
         history.clear_history(block)
     if len(log):
         log_pack(block, log)
+
+
+@entry_point
+@compiled
+def open_deal(block: Columns, program: Program, rules: Settings, vueltas: int, log: Log) -> None:
+    deal_out(block, program, rules, log)
     decide(block, program, rules, vueltas, 0, 0)
 
 

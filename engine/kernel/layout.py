@@ -80,11 +80,14 @@ SANG = _columns(2)  # the Sotas of the winner's cantes, and of the partner's
 TUTE = _columns()  # a seat, or NOBODY
 
 TRUMP = _columns()  # the real suit
-DICE = _columns()
+CANDIDATES = _columns()  # the cards to which a fork narrows the mover's
+MARK = _columns()  # the few lanes in which a step has anything to do
 OBSERVED = _columns()  # a card of which a net that is `weighing` is asked
 ODDS = _columns()  # and how likely it is to play it
 
 REGISTERS = _width  # a program's own columns start here
+
+SHUFFLE_SIZE = 7  # a shuffle that is kept: KEY, TRUMP and PACK
 
 # A program has an entry for each trick and moment: positions 0 to 3, and these.
 SWAPPING, SINGING, MOMENTS = 4, 5, 6

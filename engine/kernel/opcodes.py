@@ -1,18 +1,19 @@
 """The bytecode's instruction set.
 
-An instruction is `(operation, out, x, x_flip, y, y_flip, w, w_flip, z, z_flip, keep, tag)`. Each operand is a column
-with some bits flipped, which makes complements and constants free. Operations on cards work on `x & y & keep`, and
-those ending in 3 on `x & y & w & keep`, so that most of a policy's set algebra costs no instruction of its own.
+An instruction is a row of the fields named below. Operations on cards work on `x & y & v & keep`, where the first
+`plain` of those columns count as they are and the others as their complements, so that most of a policy's set algebra
+costs no instruction of its own. Only `terms` of them need be read: the rest are the complement of ZERO. The operands
+`w` and `z` are columns with some bits flipped, which makes constants free.
 """
 
-from guinote.engine.game.card_sets import ALL_CARDS, CardSet, highest, lowest, select
+from guinote.engine.game.card_sets import ALL_CARDS, CardSet, index_of, select
 
 (
     AND,
-    AND_3,
-    OFFER,
-    OFFER_3,
-    ANY,
+    FIRST_OF,  # the cards unless there are none, else z, which has no flip
+    OFFER,  # likewise, with a tag on the cards
+    AVOID,  # z without the cards, unless that leaves none
+    ANY,  # the last of those that take three terms; the rest take two
     SELECT,  # w where the cards are not empty, else z
     COUNT,
     MORE_THAN,  # whether there are more cards than z
@@ -28,12 +29,13 @@ from guinote.engine.game.card_sets import ALL_CARDS, CardSet, highest, lowest, s
     RANDOM,  # one of the cards, of which there are at most the constant z
     CHANCE,  # true with a probability of z in 2**32
     FORGOTTEN,  # the cards that have slipped the mind of the seat given, each with a probability of tag in 2**16
-    ADD,  # x + y + tag
+    ADD,  # w + z + tag
     MULTIPLY,
     GREATER,
     EQUAL,
 ) = range(24)
-INSTRUCTION_SIZE = 12
+OPERATION, TERMS, PLAIN, NEEDED, OUT, X, Y, V, KEEP, W, W_FLIP, Z, Z_FLIP, TAG, INSTRUCTION_SIZE = range(15)
+SIDE_0_LEADS, SIDE_1_LEADS, EITHER_LEADS = 1, 2, 3  # the lanes in which an instruction is NEEDED
 
 # A choice is a set of cards, with a tag above them that says which to play and who said so.
 PLAY_HIGHEST = 1 << 40
@@ -55,8 +57,12 @@ def rule_of(choice: int) -> int:
     return (choice >> RULE_SHIFT ^ sign) - sign - 1
 
 
+def index_chosen(choice: int) -> int:
+    return index_of(choice & ALL_CARDS & select(choice & PLAY_HIGHEST, choice, -choice))
+
+
 def card_of(choice: int) -> CardSet:
-    return select(choice & PLAY_HIGHEST, highest(choice & ALL_CARDS), lowest(choice))
+    return 1 << index_chosen(choice)
 
 
 def offer(cards: CardSet, tag: int, otherwise: int) -> int:

@@ -2,12 +2,13 @@
 
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.jit.simd import Strip, raise_bytes, strips
-from guinote.engine.kernel.layout import DICE, KEY, PACK, TRUMP
+from guinote.engine.kernel.layout import KEY, LANES, PACK, TRUMP
 from guinote.engine.kernel.rng import FOR_SHUFFLE, draw
 from guinote.engine.kernel.structs import Columns
 
 _FRACTION_BITS = 57
-_ROLLS_A_DRAW = 5  # five rolls use 27 bits of the fraction, which leaves any bias below 2**-30
+
+Words = tuple[int, int, int, int, int]
 
 
 @compiled
@@ -16,25 +17,72 @@ def shuffle(block: Columns) -> None:
 
     Each card in turn takes a random place in the order of those so far, and those from there up move up by one. That
     is uniform, and needs no lane to touch memory of its own. The last card is the pinta, so its place is a trump's.
+    There are no loops over the cards, so that every place is a constant and the pack stays in registers.
     """
-    for place in range(40):
-        word = PACK + place // 8
-        if place % _ROLLS_A_DRAW == 0:
-            for s in strips(block):
-                s[DICE] = draw(s[KEY], FOR_SHUFFLE + place)
-        for s in strips(block):
-            card = _roll(s, place + 1) if place < 39 else 4 * _roll(s, 10) + 3
-            s[word] = raise_bytes(s[word], card) << 8 | card
-            for earlier in range(PACK, word):
-                s[earlier] = raise_bytes(s[earlier], card)
     for s in strips(block):
-        s[TRUMP] = _roll(s, 4)
+        key, none = s[KEY], s[KEY] & 0
+        words = _add_ten(_add_ten(_add_ten((none, none, none, none, none), key, 0)[0], key, 10)[0], key, 20)[0]
+        words, dice = _add_ten(words, key, 30)
+        s[PACK], s[PACK + 1], s[PACK + 2], s[PACK + 3], s[PACK + 4] = words
+        s[TRUMP] = _roll(dice, 4) >> _FRACTION_BITS
+
+
+@compiled
+def shuffle_once(block: Columns, kept: Columns) -> None:
+    """The same, from what is `kept` if that has the same keys: both games of a pair do, and all tables of a test."""
+    others = 0
+    for lane in range(LANES):
+        others |= block[KEY, lane] ^ kept[0, lane]
+    if others:
+        shuffle(block)
+        for s, old in zip(strips(block), strips(kept)):  # noqa: B905 (numba has no `strict`)
+            old[0], old[1] = s[KEY], s[TRUMP]
+            for word in range(5):
+                old[2 + word] = s[PACK + word]
+        return
+    for s, old in zip(strips(block), strips(kept)):  # noqa: B905
+        s[TRUMP] = old[1]
+        for word in range(5):
+            s[PACK + word] = old[2 + word]
 
 
 @inline
-def _roll(s: Strip, sides: int) -> int:
-    s[DICE] = dice = (s[DICE] & (1 << _FRACTION_BITS) - 1) * (sides & 63)
-    return dice >> _FRACTION_BITS
+def _add_ten(words: Words, key: int, place: int) -> tuple[Words, int]:
+    return _add_five(_add_five(words, key, place)[0], key, place + 5)
+
+
+@inline
+def _add_five(words: Words, key: int, place: int) -> tuple[Words, int]:
+    """Five rolls use 27 bits of a draw's fraction, which leaves any bias below 2**-30."""
+    words, dice = _add_card(words, draw(key, FOR_SHUFFLE + place), place)
+    words, dice = _add_card(words, dice, place + 1)
+    words, dice = _add_card(words, dice, place + 2)
+    words, dice = _add_card(words, dice, place + 3)
+    return _add_card(words, dice, place + 4)
+
+
+@inline
+def _add_card(words: Words, dice: int, place: int) -> tuple[Words, int]:
+    dice = _roll(dice, place + 1 if place < 39 else 10)
+    card = dice >> _FRACTION_BITS if place < 39 else 4 * (dice >> _FRACTION_BITS) + 3
+    a, b, c, d, e = words
+    a, b, c = _word_with(a, card, place), _word_with(b, card, place - 8), _word_with(c, card, place - 16)
+    return (a, b, c, _word_with(d, card, place - 24), _word_with(e, card, place - 32)), dice
+
+
+@inline
+def _word_with(word: int, card: int, place: int) -> int:
+    """One word of the pack once a card has been added, so many places from the word's first."""
+    if place < 0:
+        return word
+    word = raise_bytes(word, card - 1)
+    return word << 8 | card if place < 8 else word
+
+
+@inline
+def _roll(dice: int, sides: int) -> int:
+    """The roll, above what is left of the fraction."""
+    return (dice & (1 << _FRACTION_BITS) - 1) * sides
 
 
 @inline

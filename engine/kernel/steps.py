@@ -9,18 +9,19 @@ from guinote.engine.game.card_sets import (
     CardSet,
     count,
     mask,
-    points_of,
+    paired_sotas,
+    points_at,
     select,
-    suit_of,
+    suit_at,
     with_reyes,
 )
 from guinote.engine.game.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute
 from guinote.engine.game.settings import Settings
-from guinote.engine.game.tricks import beaters, legal_cards, ruled_out
+from guinote.engine.game.tricks import beaters_at, legal_cards, ruled_out
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
-from guinote.engine.kernel.jit.simd import Strip, strips
-from guinote.engine.kernel.opcodes import card_of
+from guinote.engine.kernel.jit.simd import Strip, lanes_where, strips
+from guinote.engine.kernel.opcodes import card_of, index_chosen
 from guinote.engine.kernel.rng import digest
 from guinote.engine.kernel.shuffle import card_at
 from guinote.engine.kernel.structs import Columns, Program
@@ -77,7 +78,7 @@ def deal(block: Columns, rules: Settings) -> None:
         s[at.DEALS] += 1
         pinta = 1 << card_at(s, 39)
         s[at.PINTA], s[at.SHOWN] = select(stock, pinta, 0), select(stock, 0, pinta)
-        s[at.SUNG] = s[at.SANG + 1] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
+        s[at.SUNG] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
         s[at.CUARENTA] = s[at.TUTE] = NOBODY
         for position in range(rules.players):
             hand = s[at.ZERO]
@@ -104,8 +105,9 @@ def note_lacks(block: Columns, rules: Settings, position: int) -> None:
 @inline
 def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: CardSet, holder: int) -> None:
     """Leaves the trick as the player at `position` finds it."""
-    s[at.BEATING], s[at.HOLDER] = beating, holder
+    s[at.HOLDER] = holder
     if position < rules.players:
+        s[at.BEATING] = beating
         s[at.PARTNER_WINNING] = partner_winning = mask(holder == position - 2)
         if trick >= rules.duties_from:
             s[at.LEGAL] = legal_cards(s[at.HAND + position], s[at.LED], beating, partner_winning, rules)
@@ -114,22 +116,23 @@ def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: Ca
 @compiled
 def lead(block: Columns, rules: Settings, trick: int) -> None:
     for s in strips(block):
-        card = card_of(s[at.CHOICE])
-        s[at.HAND] ^= card
-        s[at.TABLE], s[at.TABLE_POINTS], s[at.LED] = card, points_of(card, rules.points_table), suit_of(card)
-        _pass_turn(s, rules, trick, 1, beaters(card), 0)
+        index = index_chosen(s[at.CHOICE])
+        s[at.HAND] ^= 1 << index
+        s[at.TABLE], s[at.TABLE_POINTS], s[at.LED] = 1 << index, points_at(index, rules.points_table), suit_at(index)
+        _pass_turn(s, rules, trick, 1, beaters_at(index), 0)
 
 
 @compiled
 def follow(block: Columns, rules: Settings, trick: int, position: int) -> None:
     for s in strips(block):
-        card, beating = card_of(s[at.CHOICE]), s[at.BEATING]
+        index = index_chosen(s[at.CHOICE])
+        card, beating = 1 << index, s[at.BEATING]
         s[at.HAND + position] ^= card
         s[at.TABLE] |= card
-        s[at.TABLE_POINTS] += points_of(card, rules.points_table)
+        s[at.TABLE_POINTS] += points_at(index, rules.points_table)
         takes = card & beating
         holder = select(takes, position, s[at.HOLDER])
-        _pass_turn(s, rules, trick, position + 1, select(takes, beaters(card), beating), holder)
+        _pass_turn(s, rules, trick, position + 1, select(takes, beaters_at(index), beating), holder)
 
 
 @compiled
@@ -176,11 +179,13 @@ def draw_cards(block: Columns, rules: Settings, trick: int) -> None:
 @compiled
 def swap_seven(block: Columns, rules: Settings) -> None:
     for s in strips(block):
-        pinta = s[at.PINTA]
-        allowed = mask(pinta & rules.swappable) & s[at.WILL_SWAP] & _playing(s)
+        allowed = mask(s[at.PINTA] & rules.swappable) & s[at.WILL_SWAP] & _playing(s)
+        s[at.MARK] = (s[at.HAND] | s[at.HAND + rules.players - 2]) & SEVEN_OF_TRUMPS & allowed
         s[at.SWAPPER] = NOBODY
+    for s in lanes_where(block, at.MARK):
+        pinta = s[at.PINTA]
         for position in range(0, rules.players, 2):
-            swaps = s[at.HAND + position] & SEVEN_OF_TRUMPS & allowed
+            swaps = s[at.HAND + position] & SEVEN_OF_TRUMPS
             s[at.HAND + position] ^= select(swaps, pinta | SEVEN_OF_TRUMPS, 0)
             s[at.SHOWN] |= select(swaps, pinta, 0)
             s[at.PINTA] = select(swaps, SEVEN_OF_TRUMPS, s[at.PINTA])
@@ -189,8 +194,10 @@ def swap_seven(block: Columns, rules: Settings) -> None:
 
 @compiled
 def declare_tute(block: Columns, rules: Settings) -> None:
-    for position in range(0, 2 * rules.singers, 2):
-        for s in strips(block):
+    for s in strips(block):
+        s[at.MARK] = holds_tute(s[at.HAND]) | holds_tute(s[at.HAND + 2 * rules.singers - 2])
+    for s in lanes_where(block, at.MARK):
+        for position in range(0, 2 * rules.singers, 2):
             seat = seat_at(s, position, rules)
             declares = holds_tute(s[at.HAND + position]) & _playing(s) & s[at.WILL_TUTE] >> seat & 1
             s[at.TUTE] = select(declares, seat, s[at.TUTE])
@@ -200,7 +207,11 @@ def declare_tute(block: Columns, rules: Settings) -> None:
 @compiled
 def sing(block: Columns, rules: Settings, vueltas: int) -> None:
     for s in strips(block):
-        open_to_sing = s[at.WILL_SING] & ~s[at.SUNG] & _playing(s)
+        pairs = paired_sotas(s[at.HAND]) | paired_sotas(s[at.HAND + 2 * rules.singers - 2])
+        s[at.MARK] = pairs & s[at.WILL_SING] & ~s[at.SUNG] & _playing(s)
+        s[at.SANG] = s[at.SANG + 1] = 0
+    for s in lanes_where(block, at.MARK):
+        open_to_sing = s[at.MARK]
         s[at.SANG] = sotas = cantes(s[at.HAND], open_to_sing, rules)
         if rules.singers == 2:
             s[at.SANG + 1] = partners = cantes(s[at.HAND + 2], open_to_sing, rules)

@@ -39,6 +39,8 @@ class Program(NamedTuple):
     reads_lacks: int
     reads_leads: int
     reads_history: int
+    reads: int  # a bit for each column before TABLE
+    one_sided: int  # how many instructions of a usual trick only one side needs
     height: int  # the columns that a block needs to run it
     nets: Nets
 
@@ -51,6 +53,14 @@ class Batch(NamedTuple):
     mano: int  # of the first deal
     deal: int
     summary: Annotated[NDArray[np.int16], "int16", 2]
+
+
+class Room(NamedTuple):
+    """Room for the fast path."""
+
+    blocks: Blocks  # the first is played in; the others are for vueltas that wait
+    lanes: Numbers
+    shuffles: Blocks  # the last first deals, a block of SHUFFLE_SIZE columns for each block of games
 
 
 class Goal(NamedTuple):

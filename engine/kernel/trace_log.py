@@ -1,11 +1,11 @@
 """The trace log: what happens in a deal, written as it does. A log has no rows when none is wanted."""
 
-from guinote.engine.game.card_sets import FIRST_SUIT, index_of, select
+from guinote.engine.game.card_sets import FIRST_SUIT, select
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled
 from guinote.engine.kernel.jit.simd import strips
-from guinote.engine.kernel.opcodes import card_of, rule_of
+from guinote.engine.kernel.opcodes import index_chosen, rule_of
 from guinote.engine.kernel.shuffle import card_at
 from guinote.engine.kernel.structs import Columns, Log
 
@@ -21,7 +21,7 @@ def log_pack(block: Columns, log: Log) -> None:
 @compiled
 def log_card(block: Columns, log: Log, step: int) -> None:
     for s, line in zip(strips(block), strips(log)):  # noqa: B905
-        line[at.LOG_CARD + step] = index_of(card_of(s[at.CHOICE]))
+        line[at.LOG_CARD + step] = index_chosen(s[at.CHOICE])
         line[at.LOG_RULE + step] = rule_of(s[at.CHOICE])
 
 

@@ -13,8 +13,9 @@ from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import batches
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.fast.deals import play_deals
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.structs import Batch, Blocks, Logs, Numbers, Program, new_block
+from guinote.engine.kernel.structs import Batch, Logs, Numbers, Program, Room, new_block
 from guinote.engine.play.block import Block
 from guinote.engine.play.stack import play_stacked
 
@@ -34,18 +35,19 @@ class _Room(threading.local):
     """Each thread's blocks, kept because fresh memory would cost as much as a thousand games."""
 
     def __init__(self) -> None:
-        self.lanes = np.empty(LANES, np.int64)
+        self._lanes = np.empty(LANES, np.int64)
+        self._shuffles = new_block(_SHUFFLES * at.SHUFFLE_SIZE).reshape(_SHUFFLES, -1, LANES)
         self._columns = new_block(0)
 
-    def blocks(self, height: int) -> Blocks:
+    def of(self, height: int) -> Room:
         if len(self._columns) < _BLOCKS * height:
             self._columns = new_block(_BLOCKS * height)
         blocks = self._columns[: _BLOCKS * height].reshape(_BLOCKS, height, LANES)
         blocks[:, at.ZERO] = 0
-        return blocks
+        return Room(blocks, self._lanes, self._shuffles)
 
 
-_BLOCKS = 9
+_BLOCKS, _SHUFFLES = 9, 512
 _room = _Room()
 
 
@@ -73,8 +75,7 @@ class Dealer(NamedTuple):
     def deal(self, batch: Batch, games: Numbers, logs: Logs) -> None:
         """Plays the batch's deal of these games into its summary. `logs` has one for each block of them."""
         if self.overrule is None:
-            blocks = _room.blocks(self.program.height)
-            entry(batches.play_deals)(blocks, _room.lanes, self.program, settings_of(self.rules), batch, games, logs)
+            entry(play_deals)(_room.of(self.program.height), self.program, settings_of(self.rules), batch, games, logs)
             return
         if self.stacked:
             play_stacked(self.rules, self.program, self.overrule, batch, games, logs)

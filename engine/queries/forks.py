@@ -94,7 +94,7 @@ def spot_probe(rules: Rules, spots: tuple[Spot, ...]) -> tuple[Probe, Numbers]:
 @lru_cache(maxsize=32)
 def _narrowing(table: Table) -> Program:
     first, second = (tuple(player_of(policy).strategy for policy in side.policies) for side in table.sides)
-    return table_program(table.rules, (first, second), within=lambda *_: column(to.CANDIDATES))
+    return table_program(table.rules, (first, second), within=lambda *_: column(at.CANDIDATES))
 
 
 def _paused(turns: Turns, fields: Grid, which: Numbers) -> Paused:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.forks.structs import CANDIDATES, DEAL_TIME, Paused, Summaries
-from guinote.engine.kernel.layout import LANES
+from guinote.engine.kernel.forks.structs import DEAL_TIME, Paused, Summaries
+from guinote.engine.kernel.layout import CANDIDATES, LANES
 from guinote.engine.kernel.structs import Grid, Numbers, Program
 from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer

@@ -3,7 +3,7 @@
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.deal_loop import WHOLE_DEAL, proceed
-from guinote.engine.kernel.forks.structs import CANDIDATES, DEAL_TIME, Paused, Summaries
+from guinote.engine.kernel.forks.structs import DEAL_TIME, Paused, Summaries
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.layout import LANES, MOMENTS, SINGING, SWAPPING
@@ -39,7 +39,7 @@ def choose_within(block: Columns, program: Program, rules: Settings, paused: Pau
         vueltas, trick, moment = _clock(paused.times[start])
         for choice in range(len(cards)):
             for lane in range(lanes):
-                block[CANDIDATES, lane] = cards[choice, start + lane]
+                block[at.CANDIDATES, lane] = cards[choice, start + lane]
             decide(block, program, rules, vueltas, trick, moment)
             for lane in range(lanes):
                 cards[choice, start + lane] = card_of(block[at.CHOICE, lane])

@@ -12,8 +12,6 @@ from guinote.engine.kernel.structs import Grid, Numbers, Program
 TRICK_WINNER, GAME_WINNER, ANSWERS = range(at.REGISTERS, at.REGISTERS + 3)
 NOTED, KEPT = 1, 2  # the bits of a mark: the turn is written down, and so is the whole state of its game
 
-CANDIDATES = at.DICE  # the cards to which a fork narrows the mover's; the shuffle is done with this column by then
-
 # The rows of `Watch.turns`. TRICKS are those of the game so far, and STATE is a row of `Watch.states`, or -1.
 QUESTION, GAME, TRICKS, DEAL, TIME, STATE, VALUES = range(7)
 DEAL_TIME = 20 * at.MOMENTS  # a TIME is `trick * MOMENTS + moment`, and this much more in the vueltas

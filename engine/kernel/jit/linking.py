@@ -65,7 +65,10 @@ def _link(function: _Function, forceinline: bool) -> _Function:
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         flags.error_model, flags.forceinline = "numpy", forceinline
         typing, target = cpu_target.typing_context, cpu_target.target_context
-        return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, _unoptimised(target))
+        result = compiler.compile_extra(typing, target, function, kinds, None, flags, {}, _unoptimised(target))
+        if not forceinline:
+            result.library.get_function(result.fndesc.llvm_func_name).add_function_attribute("noinline")
+        return result
 
     @lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
