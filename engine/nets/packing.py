@@ -19,7 +19,7 @@ def packed(net: Net) -> tuple[NDArray[np.int8], Numbers]:
     """The bytes, a whole number of cache lines, and the net's row of `Nets.seats`."""
     inputs, layers = net.header.inputs, net.layers
     parts: list[NDArray[Any]] = [
-        net.arrays["planes"],
+        _paired(net.arrays["planes"]),
         net.arrays["numbers"],
         np.resize(net.arrays["gain"], _CACHE_LINE // 4),
     ]
@@ -33,6 +33,12 @@ def packed(net: Net) -> tuple[NDArray[np.int8], Numbers]:
     for number, (_, low, high) in enumerate(inputs.numbers):
         seat[layout.RANGES + 3 * number :][:3] = low, high, inputs.first_rows[number]
     return np.concatenate([part.ravel().view(np.int8) for part in parts]), seat
+
+
+def _paired(rows: NDArray[np.int8]) -> NDArray[np.int8]:
+    """The two halves of each step interleaved, and the first made unsigned, as the first layer sums them."""
+    halves = rows.reshape(len(rows), -1, 2, layout.FIRST_STEP // 2)
+    return np.stack([halves[:, :, 0] ^ np.int8(-128), halves[:, :, 1]], axis=-1)
 
 
 def seated(nets: Sequence[Net]) -> tuple[NDArray[np.int8], NDArray[np.int64]]:

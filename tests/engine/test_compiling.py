@@ -121,3 +121,29 @@ def test_a_seed_gives_the_same_games_on_any_processor(processor):
     here = games_played()
     assert len(set(here)) == 2
     assert games_played("uncached", NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="") == here
+
+
+@pytest.mark.parametrize(
+    ("triple", "name", "features", "instruction"),
+    [
+        ("x86_64-linux-gnu", "icelake-server", "+avx512vnni", "vpdpbusd"),
+        ("x86_64-linux-gnu", "alderlake", "+avx2,+avxvnni", "vpdpbusd"),
+        ("x86_64-linux-gnu", "haswell", "+avx2", "vpmaddubsw"),
+        ("aarch64-linux-gnu", "neoverse-n1", "+neon,+dotprod", "sdot"),
+        ("arm64-apple-darwin", "apple-m1", "", "sdot"),
+    ],
+)
+def test_nets_use_each_processors_own_dot_product(triple, name, features, instruction):
+    from llvmlite import binding, ir
+
+    from guinote.engine.kernel.net.int8 import dot_product
+
+    dot, size, _ = dot_product(name, features)
+    vector, module = ir.VectorType(ir.IntType(32), size), ir.Module()
+    function = ir.Function(module, ir.FunctionType(vector, [vector] * 3), "dot")
+    builder = ir.IRBuilder(function.append_basic_block())
+    builder.ret(dot(builder, *function.args))
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    machine = binding.Target.from_triple(triple).create_target_machine(name, features)
+    assert instruction in machine.emit_assembly(binding.parse_assembly(str(module)))

@@ -53,9 +53,7 @@ def _play(
 
 @entry_point
 @compiled
-def play_deals(
-    room: Room, program: Program, rules: Settings, batch: Batch, games: Numbers, logs: Logs
-) -> None:
+def play_deals(room: Room, program: Program, rules: Settings, batch: Batch, games: Numbers, logs: Logs) -> None:
     """`logs` has a log for each block of `games`."""
     block, waiting, lanes, vueltas = room.blocks[0], room.blocks[1:], room.lanes, min(batch.deal, 1)
     stage = _STAGE if vueltas and not logs.shape[1] else 40

@@ -28,8 +28,6 @@ _LOGITS = _NUMBER_LIST + 4 * net.OUTPUTS
 LANE_LIST = _LOGITS + 4 * net.OUTPUTS
 assert LANE_LIST + 4 * LANES <= SCRATCH
 
-_AT_A_TIME = 8  # rows listed without looking at how many are wanted, which spares a branch that would often be missed
-
 
 @inline
 def sum_settings(room: int, weights: int, seat: Numbers, rows: Numbers) -> None:
@@ -46,17 +44,24 @@ def number_row(seat: Numbers, number: int, value: int) -> int:
 
 
 @inline
+def _list_rows(room: int, first: int, width: int, cards: int, place: int, how_many: int) -> int:
+    """Lists so many without looking at how many there are, which spares a branch that would often be missed."""
+    for ahead in range(how_many):
+        put(room + _PLANE_LIST, place + ahead, first + trailing_zeros(cards) * width)
+        cards &= cards - 1
+    return cards
+
+
+@inline
 def take_in(room: int, weights: int, seat: Numbers, block: Columns, bank: int, lane: int, slot: int) -> None:
     """Puts one lane through the first layer, into a slot of the tile."""
     width, listed, numbers = seat[net.WIDTHS], 0, seat[net.NUMBER_COUNT]
     for plane in range(seat[net.PLANE_COUNT]):
         cards = block[bank + net.PLANES + plane, lane]
         place, listed = listed, listed + count(cards)
+        cards, place = _list_rows(room, 40 * plane * width, width, cards, place, 2), place + 2  # most have no more
         while cards:
-            for ahead in range(_AT_A_TIME):
-                put(room + _PLANE_LIST, place + ahead, (40 * plane + trailing_zeros(cards)) * width)
-                cards &= cards - 1
-            place += _AT_A_TIME
+            cards, place = _list_rows(room, 40 * plane * width, width, cards, place, 4), place + 4
     for number in range(numbers):
         put(room + _NUMBER_LIST, number, 2 * width * number_row(seat, number, block[bank + net.NUMBERS + number, lane]))
     out, planes, rows = (

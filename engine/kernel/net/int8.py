@@ -1,9 +1,10 @@
-"""Integer linear algebra as LLVM intrinsics: VNNI, AVX2 or plain vectors, with the same result from each.
+"""Integer linear algebra as LLVM intrinsics: VNNI, AVX2, NEON or plain vectors, with the same result from each.
 
 Memory is named by its address. Activations are from 0 to 127, so that AVX2's sums of two products cannot saturate.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
@@ -55,6 +56,10 @@ def _picked(builder: Any, vector: Any, order: Any) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(order)), list(order)))
 
 
+def _spread(builder: Any, value: Any, size: int) -> Any:
+    return _picked(builder, builder.insert_element(ir.VectorType(value.type, size)(None), value, _I32(0)), [0] * size)
+
+
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
@@ -97,39 +102,68 @@ def trailing_zeros(builder: Any, word: Any) -> Any:
     return builder.cttz(word, cgutils.false_bit)
 
 
-def _add_rows(builder: Any, total: Any, element: Any, table: Any, rows: Any, count: Any, column: Any) -> None:
-    """Adds FIRST_STEP columns of each listed row. The list holds the rows' places in the table, in bytes."""
-    start = builder.add(table, builder.mul(column, _I64(element.width // 8)))
+_SUMS, _HALF = ir.VectorType(_I16, FIRST_STEP), ir.VectorType(_I16, FIRST_STEP // 2)
+
+
+@contextmanager
+def _each_row(builder: Any, kind: Any, table: Any, rows: Any, count: Any) -> Iterator[Any]:
+    """Loads a vector from each listed row. The list holds the rows' places in the table, in bytes."""
     with cgutils.for_range(builder, count) as loop:
-        place = builder.zext(_load(builder, _I32, rows, (loop.index, 4)), _I64)
-        row = _load(builder, ir.VectorType(element, FIRST_STEP), builder.add(start, place))
-        builder.store(builder.add(builder.load(total), builder.sext(row, _SUMS)), total)
+        yield _load(builder, kind, table, (builder.zext(_load(builder, _I32, rows, (loop.index, 4)), _I64), 1))
 
 
-_SUMS = ir.VectorType(_I16, FIRST_STEP)
+def _add(builder: Any, total: Any, value: Any) -> None:
+    builder.store(builder.add(builder.load(total), value), total)
+
+
+def _wide_rows(builder: Any, start: Any, column: Any, table: Any, rows: Any, count: Any) -> Any:
+    """`start`, plus FIRST_STEP columns of each listed row of a 16-bit table."""
+    total = cgutils.alloca_once_value(builder, start)
+    with _each_row(builder, _SUMS, builder.add(table, builder.add(column, column)), rows, count) as row:
+        _add(builder, total, row)
+    return builder.load(total)
+
+
+def _byte_rows(builder: Any, column: Any, table: Any, rows: Any, count: Any) -> Any:
+    """The same for an 8-bit table, which is never widened, since that is slow.
+
+    A word has a weight of the step's second half in its high byte, and one of the first, plus 128, in its low byte.
+    So the sum of the words, less that of their high bytes, leaves that of the low ones.
+    """
+    words, highs = (cgutils.alloca_once_value(builder, _HALF(None)) for _ in range(2))
+    eights = _HALF([8] * _HALF.count)
+    with _each_row(builder, _HALF, builder.add(table, column), rows, count) as row:
+        _add(builder, words, row)
+        _add(builder, highs, builder.ashr(row, eights))
+    excess = _spread(builder, builder.trunc(builder.mul(count, _I64(128)), _I16), _HALF.count)
+    high = builder.load(highs)
+    low = builder.sub(builder.sub(builder.load(words), builder.shl(high, eights)), excess)
+    return builder.shuffle_vector(low, high, ir.VectorType(_I32, FIRST_STEP)(list(range(FIRST_STEP))))
 
 
 @_intrinsic
 def sum_rows(builder: Any, out: Any, width: Any, table: Any, rows: Any, count: Any) -> None:
     """The sum of some rows of a 16-bit table."""
     with _steps(builder, width, FIRST_STEP) as (column, _):
-        total = cgutils.alloca_once_value(builder, _SUMS(None))
-        _add_rows(builder, total, _I16, table, rows, count, column)
-        _store(builder, builder.load(total), out, (column, 2))
+        _store(builder, _wide_rows(builder, _SUMS(None), column, table, rows, count), out, (column, 2))
 
 
 @_intrinsic
 def first_layer(builder: Any, out: Any, width: Any, base: Any, *tables: Any) -> None:
     """The activations from `base` and the listed rows of an 8-bit and a 16-bit table, each given as in `sum_rows`."""
     with _steps(builder, width, FIRST_STEP) as (column, _):
-        total = cgutils.alloca_once_value(builder, _load(builder, _SUMS, base, (column, 2)))
-        for element, (table, rows, count) in ((_I8, tables[:3]), (_I16, tables[3:])):
-            _add_rows(builder, total, element, table, rows, count, column)
-        _store(builder, _activated(builder, builder.load(total), FIRST_SHIFT), out, (column, 1))
+        total = builder.add(_byte_rows(builder, column, *tables[:3]), _load(builder, _SUMS, base, (column, 2)))
+        total = _wide_rows(builder, total, column, *tables[3:])
+        _store(builder, _activated(builder, total, FIRST_SHIFT), out, (column, 1))
 
 
 def _dot_vnni(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
-    return _call(builder, "llvm.x86.avx512.vpdpbusd.512", sums.type, sums, inputs, weights)
+    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, inputs, weights)
+
+
+def _dot_neon(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    as_bytes = (builder.bitcast(each, ir.VectorType(_I8, 16)) for each in (inputs, weights))
+    return _call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, *as_bytes)
 
 
 def _dot_avx2(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
@@ -152,20 +186,24 @@ def _dot_plain(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     return sums
 
 
-def _dot_product() -> tuple[Callable[..., Any], int, int]:
-    """This processor's sums of four byte products: how, how many in a vector, and how many vectors for each game."""
-    _, name, features = cpu_target.target_context.codegen().magic_tuple()
-    if "+avx512vnni" in features:
+def dot_product(name: str, features: str) -> tuple[Callable[..., Any], int, int]:
+    """A processor's sums of four byte products: how, how many in a vector, and how many vectors for each game."""
+    has = set(features.split(","))
+    if "+avx512vnni" in has:
         return _dot_vnni, 16, 4
-    if "+avx2" in features or name == "x86-64-v3":
+    if "+avxvnni" in has:
+        return _dot_vnni, 8, 2
+    if "+avx2" in has or name == "x86-64-v3":
         return _dot_avx2, 8, 2
+    if "+dotprod" in has or name.startswith("apple-m"):
+        return _dot_neon, 4, 4
     return _dot_plain, 4, 2
 
 
 @_intrinsic
 def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_out: Any) -> None:
     """A layer's 32-bit sums for TILE games, each with room for WIDEST. `layer` is its biases, then [in / 4, out, 4]."""
-    dot, size, vectors = _dot_product()
+    dot, size, vectors = dot_product(*cpu_target.target_context.codegen().magic_tuple()[1:])
     kind, weights = ir.VectorType(_I32, size), builder.add(layer, builder.mul(width_out, _I64(4)))
     with _steps(builder, width_out, size * vectors) as (column, _):
         biases = [_load(builder, kind, layer, (column, 4), (vector, 4 * size)) for vector in range(vectors)]
@@ -174,10 +212,7 @@ def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_
             place = (builder.mul(row, width_out), 1), (column, 4)
             loaded = [_load(builder, kind, weights, *place, (vector, 4 * size)) for vector in range(vectors)]
             for game, totals in enumerate(sums):
-                four = builder.insert_element(
-                    kind(None), _load(builder, _I32, inputs, (game, WIDEST), (row, 1)), _I32(0)
-                )
-                spread = _picked(builder, four, [0] * size)
+                spread = _spread(builder, _load(builder, _I32, inputs, (game, WIDEST), (row, 1)), size)
                 for total, each in zip(totals, loaded, strict=True):
                     builder.store(dot(builder, builder.load(total), spread, each), total)
         for game, totals in enumerate(sums):
