@@ -1,6 +1,7 @@
 """The engine plays the same games as the plain model, card for card, under any rules and policies."""
 
 import random
+from pathlib import Path
 
 import model
 import numpy as np
@@ -78,6 +79,39 @@ def test_bundled_policies(options):
     names = ("expert", "counter")
     table = games.Table(as_rules(options), tuple(map(side, names)))
     check_same_games(table, [[model.Policy.bundled(name)] for name in names], 1, range(5), mano=0)
+
+
+def check_fast_path(table, seed):
+    """Logged games stay in their lanes, and the model checks those. The fast path sorts and packs them."""
+    dealer = games.dealer_of(table)
+    sorting = dealer._replace(program=dealer.program._replace(one_sided=10_000))
+    for mano in (0, 1):
+        logged, _ = games.trace(table, seed, range(1400), mano)
+        for played in (dealer.play(seed, range(1400), mano), sorting.play(seed, range(1400), mano)):
+            assert {name: values.tolist() for name, values in played.items()} == {
+                name: values.tolist() for name, values in logged.items()
+            }
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_moving_games_between_lanes_changes_none(seed):
+    check_fast_path(random_table(random.Random(seed))[0], seed)
+
+
+@pytest.mark.parametrize("options", [{"preset": "aragon"}, {"preset": "fournier"}, {"players": 2, "target": 201}])
+@pytest.mark.parametrize("names", [("expert", "counter"), ("master:forget=0.3", "expert")])
+def test_moving_games_between_lanes_keeps_what_is_remembered(options, names):
+    check_fast_path(games.Table(as_rules(options), tuple(map(side, names))), 1)
+
+
+def test_policies_that_differ_only_in_a_param_share_their_code():
+    rules, text = as_rules("aragon"), (Path(games.__file__).parent / "policy/bundled/expert.toml").read_text("utf-8")
+    other = text.replace("value = 3, min = 0", "value = 7, min = 0")
+    assert other != text
+    table = games.Table(rules, tuple(Side((Policy.from_toml(each),)) for each in (text, other)))
+    check_same_games(table, [[model.Policy(text)], [model.Policy(other)]], 1, range(12), mano=0)
+    alone = games.dealer_of(games.Table(rules, (side("expert"),) * 2))
+    assert len(games.dealer_of(table).program.code) < 1.05 * len(alone.program.code)
 
 
 @pytest.mark.parametrize("seed", range(8))

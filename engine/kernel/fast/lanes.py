@@ -39,8 +39,10 @@ def lasting(program: Program, rules: Settings, vueltas: int, trick: int) -> int:
 @inline
 def alike(rules: Settings, vueltas: int, trick: int) -> int:
     """The columns that are the same in all the games of a block."""
-    columns = 1 << at.DEALS | (trick >= rules.draws) << at.PINTA | rules.dealer_rotates << at.NEXT_MANO
-    return columns if vueltas or rules.tute else columns | 1 << at.WINNER | 1 << at.TRICKS
+    columns = 1 << at.DEALS | (trick >= rules.draws) << at.PINTA
+    if vueltas:
+        return columns
+    return columns | rules.dealer_rotates << at.NEXT_MANO | (0 if rules.tute else 1 << at.WINNER | 1 << at.TRICKS)
 
 
 @inline
