@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from guinote.engine.advice.knowledge import Knowledge, keys
 from guinote.engine.advice.sampler import as_sets, chosen_by
-from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of, suit_of
+from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet, suit_of
 from guinote.engine.game.cards import DECK, cards_in, parse_card, parse_suit
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.structs import Grid, Numbers, Program
@@ -163,12 +163,17 @@ class Evidence:
     def _moves(self) -> list[tuple[list[tuple[int, int]], CardSet]]:
         """For each trick: its seats and cards, and the cards that were declared after it."""
         return [
-            (list(zip(trick.seats, map(self._card, trick.cards), strict=True)), sum(map(self._declared, trick.declared)))
+            (
+                list(zip(trick.seats, map(self._card, trick.cards), strict=True)),
+                sum(map(self._declared, trick.declared)),
+            )
             for trick in self.deal.tricks
         ]
 
     def _as_layouts(self, packs: Grid, rng: np.random.Generator) -> Layouts:
         seats, known = self._places[0], self.known
-        hands = [as_sets(packs[:, :39][:, seats == seat]) & known.unseen | held for seat, held in enumerate(known.holds)]
+        hands = [
+            as_sets(packs[:, :39][:, seats == seat]) & known.unseen | held for seat, held in enumerate(known.holds)
+        ]
         stock = rng.permuted(packs[:, 39 - known.stock_size : 39], axis=1)
         return Layouts(np.stack(hands, axis=1), stock, keys(rng, len(packs)))

@@ -7,14 +7,16 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from guinote.engine.errors import InputError, located
-from guinote.engine.game.cards import DECK, SUITS, parse_cards, parse_suit
+from guinote.engine import limits
+from guinote.engine.errors import InputError, error_at, located
+from guinote.engine.game.cards import DECK, SUITS, parse_card, parse_cards, parse_suit
 from guinote.engine.game.rules import Rules, as_rules
+from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.files import looks_like_file, path_from
 from guinote.engine.inputs.schema import Schema, validated
-from guinote.engine.inputs.spelling import folded, parse_truth
+from guinote.engine.inputs.spelling import folded, parse_truth, parse_whole, unaccented
 from guinote.engine.messages import Message, message
-from guinote.engine.records.format import Card, CardList, Played, Points, Seat, Suit, whole
+from guinote.engine.records.format import Card, CardList, Played, Seat, Suit, whole
 
 _SEPARATORS = r"(?:[\s,;]|\b(?:y|and)\b)+"
 
@@ -56,6 +58,31 @@ def _parse_lacks(value: object) -> list[int]:
     return sorted(cards)
 
 
+class _Count(NamedTuple):
+    """One side's score as it was written, before the rules say how many malas there are."""
+
+    points: int
+    in_buenas: bool
+
+
+def _parse_count(value: object) -> _Count:
+    """Whole points, or as they are said at the table: `32 buenas`, `20 malas`."""
+    said = re.fullmatch(r"(\d{1,6}) ?(?:de )?(buena|mala)s?", unaccented(value)) if isinstance(value, str) else None
+    return _Count(int(said[1]), said[2] == "buena") if said else _Count(parse_whole(value, 0, limits.NUMBER), False)
+
+
+class _Trumps(int):
+    """A card that stands for a pinta of which only the suit was given."""
+
+
+def _parse_pinta(value: object) -> int:
+    try:
+        return _Trumps(parse_suit(value))
+    except InputError:
+        return parse_card(value)
+
+
+Count = Annotated[Any, BeforeValidator(_parse_count)]
 Hand = Annotated[Any, BeforeValidator(_parse_hand)]
 Lacked = Annotated[list[int], BeforeValidator(_parse_lacks)]
 
@@ -78,7 +105,7 @@ class Told(Schema):
     cantes: list[Sung] = Field(default_factory=list)
     swap: Swap | None = None
     rules: Any = None
-    carried: tuple[Points, Points] | None = None
+    carried: tuple[Count, Count] | None = None
 
 
 class Position(Told):
@@ -111,10 +138,10 @@ class Remembered(Schema):
 
     trick: Annotated[int, whole(1, len(DECK))]
     hand: Hand
-    pinta: Card
+    pinta: Annotated[Any, BeforeValidator(_parse_pinta)]
     table: CardList = Field(default_factory=list)
     gone: CardList = Field(default_factory=list)
-    score: tuple[Points, Points] | None = None
+    score: tuple[Count, Count] | None = None
     vueltas: Annotated[bool, BeforeValidator(parse_truth)] = False
     sung: Annotated[list[int], BeforeValidator(_parse_suits)] = Field(default_factory=list)
     lacks: Lacks = Field(default_factory=Lacks)
@@ -144,14 +171,22 @@ def parse_position(value: object, where: object, options: Mapping[str, Any], fol
         position = validated(TypedGame, value, where)
     elif "tricks" not in keys and keys & (Remembered.model_fields.keys() - Position.model_fields.keys()):
         position = validated(Remembered, value, where)
+    elif keys == keys & Position.model_fields.keys() - {"seat"} and {"hand", "pinta"} <= keys:
+        raise error_at(where, message("positions.no_seat"))
     else:
         position = validated(Position, value, where)
     with located(where):
         is_file = isinstance(position.rules, str) and looks_like_file(position.rules)
         rules = as_rules(path_from(folder, position.rules) if is_file else position.rules).replace(**options)
-        if isinstance(position, Told) and position.carried:
-            _check_carried(position.carried, rules)
-    return position.model_copy(update={"rules": rules})
+        key = "carried" if isinstance(position, Told) else "score"
+        counts = getattr(position, key)
+        score = counts and tuple(count.points + count.in_buenas * (rules.target // 2) for count in counts)
+        if isinstance(position, Told):
+            if score:
+                _check_carried(score, rules)
+        elif isinstance(position.pinta, _Trumps) and position.trick <= settings_of(rules).draws:
+            raise InputError(message("positions.pinta_still_up", number=position.trick))
+    return position.model_copy(update={"rules": rules, key: score})
 
 
 def carried_totals(rules: Rules) -> list[int]:

@@ -19,16 +19,25 @@ def changed_options(rules: str | None, settings: list[str] | None, players: str 
     return {name: value for name, value in options.items() if rules is not None or name in named}
 
 
+def printed_each(file: str, answer: Callable[[object, str], T], text: Callable[[T, str], str], as_json: bool) -> bool:
+    """Print the answer for each record, or why it or the file is refused. Whether all were answered."""
+    answered = True
+    try:
+        for where, outcome in outcomes(file, answer):
+            if isinstance(outcome, InputError):
+                print_error(str(outcome))
+                answered = False
+            elif as_json:
+                print_json(outcome.to_dict(), one_line=True)
+            else:
+                print_text(text(outcome, str(where)))
+    except InputError as error:
+        print_error(str(error))
+        return False
+    return answered
+
+
 def print_each(file: str, answer: Callable[[object, str], T], text: Callable[[T, str], str], as_json: bool) -> None:
-    """Print the answer for each record, or why it is refused. If any is, the command ends as on bad input."""
-    refused = False
-    for where, outcome in outcomes(file, answer):
-        if isinstance(outcome, InputError):
-            print_error(str(outcome))
-            refused = True
-        elif as_json:
-            print_json(outcome.to_dict(), one_line=True)
-        else:
-            print_text(text(outcome, where))
-    if refused:
+    """The same, but after a refusal the command ends as on bad input."""
+    if not printed_each(file, answer, text, as_json):
         raise SystemExit(BAD_INPUT)

@@ -1,6 +1,7 @@
 """Advice where the right answer is known: the last draw with two players, declarations, and wins on the spot."""
 
 import random
+import re
 
 import last_draws
 import model
@@ -166,6 +167,17 @@ def test_of_cards_that_win_alike_the_quickest_is_first():
     assert set([*found.cards][:3]) == {"1c", "1o", "3o"}
     assert str(found.reasons[found.best]) == f"{found.best} wins the game on the spot."
     assert [found.cards[card]["takes_trick"].value for card in ("1c", "2c")] == [1, 0]
+
+
+def test_a_reason_never_argues_against_the_verdict():
+    found = advice({"seat": 0, "hand": "12o 10o 1c 7c 2e 1o", "pinta": "2o"}, games=2000)
+    reasons = {card: str(reason) for card, reason in found.reasons.items()}
+    assert "breaks up the cuarenta" in reasons["10o"]
+    assert found.cards[found.best]["cost"].to_dict() == {"value": 0, "low": 0, "high": 0}
+    for card, reason in reasons.items():
+        praise, blame = ("more" in reason or "keeps" in reason), re.search("fewer|less|breaks|spends", reason)
+        assert not (blame if card == found.best else praise)
+        assert blame or found.cards[card]["cost"].value < 0.02
 
 
 def test_points_and_ultimas_are_those_still_to_come():

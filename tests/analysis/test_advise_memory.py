@@ -151,6 +151,19 @@ def test_what_cannot_be_is_refused_with_the_facts_that_clash(change, message):
     assert message in str(refusal.value)
 
 
+def test_a_score_and_a_pinta_as_they_are_said_at_the_table():
+    def cards(position):
+        return guinote.advise(position, policy=CASUAL, games=50, jobs=1).cards
+
+    assert cards(MEMORY | {"score": ["4 Buenas", "40 malas"], "pinta": "oros"}) == cards(MEMORY)
+    told = {"seat": 0, "hand": "7o 3o 6c 7c 2e 2b", "pinta": "2o"}
+    assert cards(told | {"carried": ["32 buenas", 48]}) == cards(told | {"carried": [82, 48]})
+    with pytest.raises(guinote.InputError, match="the pinta is still on the table"):
+        cards({"trick": 4, "hand": told["hand"], "pinta": "oros"})
+    with pytest.raises(guinote.InputError, match=r"`seat` is missing.*give `trick` instead"):
+        cards({"hand": told["hand"], "pinta": "2o"})
+
+
 def test_nothing_is_inferred_without_the_tricks():
     with pytest.warns(guinote.InputWarning, match="nothing is inferred"):
         assert guinote.advise(MEMORY, policy=CASUAL, infer=True, games=50).holders["10o"]["next"].value == 0

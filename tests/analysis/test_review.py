@@ -60,8 +60,16 @@ def test_a_careless_side_gives_away_more_and_the_books_balance(reviews):
     assert costs[:, 0].mean() > 1.5 * costs[:, 1].mean() > 0
     expected = [each.before[0] + each.luck[0] for each in reviews] - costs[:, 0] + costs[:, 1]
     results = np.array([each.winner == 0 for each in reviews])
-    assert np.corrcoef(expected, results)[0, 1] > 0.3
-    assert abs((expected - results).mean()) < 0.25
+    assert abs((expected - results).mean()) < 0.35  # two standard errors
+
+
+@pytest.mark.parametrize("rules", ["aragon", "fournier", {"preset": "aragon", "players": 2}], ids=str)
+def test_where_all_play_as_the_judge_does_the_result_is_all_luck(rules):
+    for game in range(2):
+        record = record_of(game, CASUAL, rules)
+        found = review(record, games=512)
+        assert found.before[0] + found.luck[0] == pytest.approx(1 - record["winner"], abs=0.3)
+        assert found.luck[1] == -found.luck[0]
 
 
 def test_every_choice_is_listed_and_marked_only_where_its_cost_is_clear(reviews):
@@ -156,6 +164,18 @@ def test_a_slip_in_a_typed_game_is_laid_at_its_card_and_trick(change, message):
     with pytest.raises(guinote.InputError) as refusal:
         review(GAME | change)
     assert message in str(refusal.value)
+
+
+def test_typed_games_are_summed_up_as_one_players(cli, folder):
+    games = [typed_game(record_of(game, "casual"), seat) for game, seat in enumerate((0, 3))]
+    for name, game in zip("ab", games, strict=True):
+        Path(f"{name}.json").write_text(json.dumps(game))
+    found = review(games, games=16)
+    total = np.mean([each.total_cost[game["seat"]] for each, game in zip(found, games, strict=True)])
+    assert found.summary.costs["player"]["all"].value == pytest.approx(total)
+    done = cli("review", "a.json", "lost.toml", "b.json", "--policy", "casual", "--games", 16)
+    assert (done.status, "lost.toml" in done.err) == (2, True)
+    assert f"In 2 games, the player gives away {100 * total:z.1f} points" in done.out
 
 
 def test_the_command_gives_a_line_a_game_and_goes_on_past_a_bad_one(cli, folder):

@@ -25,11 +25,10 @@ if TYPE_CHECKING:
 
 
 class Consultation(ExitStack):
-    """What all the positions of one source share. The kernel is not loaded until one of them has been read."""
+    """What all the positions of one run share. The kernel is not loaded until one of them has been read."""
 
     def __init__(
         self,
-        source: Source,
         options: Mapping[str, Any],
         *,
         policy: SideLike | None,
@@ -45,7 +44,6 @@ class Consultation(ExitStack):
         with located("seat"):
             self.seat = None if seat is None else parse_whole(seat, 0, 3)
         self.seed, self.side = parse_seed(seed), _side(policy)
-        self._folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
         self._options, self._workers = options, (jobs, cluster)
 
     @cached_property
@@ -54,9 +52,10 @@ class Consultation(ExitStack):
 
         return self.enter_context(Runner(*self._workers))
 
-    def read(self, value: object, where: object) -> Typed | Record:
+    def read(self, value: object, where: object, source: Source) -> Typed | Record:
         if is_typed(value):
-            return parse_position(value, where, self._options, self._folder)
+            folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
+            return parse_position(value, where, self._options, folder)
         return parse_record(value, where, self._options)
 
 
@@ -68,13 +67,13 @@ def _side(policy: SideLike | None) -> Side | None:
     return side(policy)
 
 
-def adviser(shared: Consultation, open_hands: bool, infer: bool) -> Callable[[object, object], Result]:
-    """A function that answers one position, and is told where it is."""
+def adviser(shared: Consultation, source: Source, open_hands: bool, infer: bool) -> Callable[[object, object], Result]:
+    """A function that answers one position of the `source`, and is told where it is."""
 
     def answer(value: object, where: object) -> Result:
         if open_hands and is_typed(value):
             raise error_at(where, message("advice.open.needs_record"))
-        question = shared.read(value, where)
+        question = shared.read(value, where, source)
         from guinote.analysis.commands.advise.asking import asked
         from guinote.analysis.commands.advise.pricing import Pricer, solved
 
@@ -109,6 +108,8 @@ def advise(
     options = {} if rules is None else as_rules(rules).to_dict()
     with located("infer"):
         inferring = parse_truth(infer)
-    shared = Consultation(source, options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
+    with located("open"):
+        open_hands = parse_truth(open)
+    shared = Consultation(options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
     with shared:
-        return answers(source, adviser(shared, open, inferring))
+        return answers(source, adviser(shared, source, open_hands, inferring))

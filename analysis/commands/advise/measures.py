@@ -8,6 +8,8 @@ from guinote.analysis.stats.estimates import Estimate, critical, reach
 from guinote.engine.advice.playouts import CHANCE, LENGTH, PLAYED_OUT, POINTS, TAKES_TRICK, ULTIMAS, Outcomes
 from guinote.engine.advice.trial import Trial
 
+NO_COST = Estimate(0.0, 0.0, 0.0)
+
 
 @dataclass(frozen=True)
 class Gauge:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from guinote.analysis.commands.advise.asking import Asked, next_player
-from guinote.analysis.commands.advise.measures import Gauge, ranked
-from guinote.analysis.commands.advise.reasons import Tried, deed, reason, unsung
+from guinote.analysis.commands.advise.measures import NO_COST, Gauge, ranked
+from guinote.analysis.commands.advise.reasons import Tried, deed, foil, reason, unsung
 from guinote.analysis.commands.advise.result import Advice, OpenEnding
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
@@ -109,9 +109,9 @@ class Pricer:
         figures, reasons = {}, {}
         for each in tried:
             name, chances = known.cards.names[each.card], each.outcomes[CHANCE]
-            cost = gauge.gap(tried[0].outcomes[CHANCE] - chances)
+            cost = NO_COST if each is tried[0] else gauge.gap(tried[0].outcomes[CHANCE] - chances)
             figures[name] = {"win_rate": gauge.chance(chances), "cost": cost, **gauge.prospects(each.outcomes)}
-            reasons[name] = reason(known, each, tried[each is tried[0] and len(tried) > 1], pairs)
+            reasons[name] = reason(known, each, foil(each, tried[1:]) if each is tried[0] else tried[0], pairs)
         won = trial.reached(answers).ended
         best = outcomes[outcomes[:, CHANCE].mean(axis=1).argmax() if known.partial or not cards else order[0], CHANCE]
         return {

@@ -1,5 +1,6 @@
 """Why a card is better or worse than another, in a sentence made of what was measured."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from guinote.engine.advice.knowledge import Knowledge
@@ -12,6 +13,8 @@ from guinote.engine.records.history import Declaration
 
 _ULTIMAS_GAP = 0.15
 _POINTS_GAP = 1.5
+_TRICK_GAP = 0.3
+_CHANCE_GAP = 0.02  # a difference that must be given some reason
 
 
 class Tried(NamedTuple):
@@ -29,33 +32,64 @@ class Tried(NamedTuple):
         return bool(self.outcomes[LENGTH].max() <= 1) and self.mean(CHANCE) in (0, 1)
 
 
-def reason(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Message:
-    """What `this` does to the trick, and how it most differs from the `other`. `pairs` could still be sung."""
-    card, rival = known.cards.names[this.card], known.cards.names[other.card]
+def foil(best: Tried, others: Sequence[Tried]) -> Tried:
+    """What the best card is compared with: the best that treats the trick otherwise, or else the second best."""
+    unlike = [each for each in others if abs(each.mean(TAKES_TRICK) - best.mean(TAKES_TRICK)) >= _TRICK_GAP]
+    return [*unlike, *others, best][0]
+
+
+def plain_reason(known: Knowledge, this: Tried) -> Message:
+    """What a card does to the trick, or to the game if it ends it."""
+    card = known.cards.names[this.card]
     if known.start.vueltas and this.ends_game:
         return message("advice.why.wins_now" if this.mean(CHANCE) else "advice.why.loses_now", card=card)
+    return message("advice.why.alone", card=card, trick=_trick(this))
+
+
+def reason(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Message:
+    """The same, with the plainest way in which it is better or worse than the `other`. `pairs` could still be sung."""
+    gap = this.mean(CHANCE) - other.mean(CHANCE)
+    if not (known.start.vueltas and this.ends_game):
+        for good, more in _differences(known, this, other, pairs):
+            if not gap or good == (gap > 0):
+                key = "advice.why.and" if good == (this.mean(TAKES_TRICK) >= 0.5) else "advice.why.but"
+                return message(key, card=known.cards.names[this.card], trick=_trick(this), more=more)
+    return plain_reason(known, this)
+
+
+def _trick(this: Tried) -> Message:
     takes, tenths = this.mean(TAKES_TRICK), _tenths(this.mean(TAKES_TRICK))
     if takes in (0, 1):
-        trick = message("advice.why.takes" if takes else "advice.why.gives")
-    elif tenths in (0, 10):
-        trick = message("advice.why.nearly_takes" if tenths else "advice.why.seldom_takes")
-    else:
-        trick = message("advice.why.takes_some", count=tenths)
-    ultimas, points = (this.mean(measure) - other.mean(measure) for measure in (ULTIMAS, POINTS))
+        return message("advice.why.takes" if takes else "advice.why.gives")
+    if tenths in (0, 10):
+        return message("advice.why.nearly_takes" if tenths else "advice.why.seldom_takes")
+    return message("advice.why.takes_some", count=tenths)
+
+
+def _differences(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Iterator[tuple[bool, Message]]:
+    """Whether each is in favour of `this`, and its words. The most telling come first."""
+
+    def either(good: bool, better: str, worse: str, **values: object) -> tuple[bool, Message]:
+        return good, message(f"advice.why.{better if good else worse}", other=known.cards.names[other.card], **values)
+
+    def only_one_in(cards: CardSet) -> bool:
+        return bool((cards >> this.card ^ cards >> other.card) & 1)
+
+    chance, ultimas, points = (this.mean(measure) - other.mean(measure) for measure in (CHANCE, ULTIMAS, POINTS))
     if known.start.vueltas and other.ends_game:
-        good = not other.mean(CHANCE)
-        more = message("advice.why.stays_alive" if good else "advice.why.waits", other=rival)
-    elif pairs >> this.card & 1 and not pairs >> other.card & 1 and points < 0:
-        good, more = False, message("advice.why.breaks_cuarenta" if TRUMPS >> this.card & 1 else "advice.why.breaks")
-    elif abs(ultimas) >= _ULTIMAS_GAP:
-        good, times = ultimas > 0, {"ours": _tenths(this.mean(ULTIMAS)), "theirs": _tenths(other.mean(ULTIMAS))}
-        more = message("advice.why.more_ultimas" if good else "advice.why.fewer_ultimas", other=rival, **times)
-    elif abs(points) >= _POINTS_GAP:
-        good = points > 0
-        more = message("advice.why.more" if good else "advice.why.fewer", other=rival, points=round(abs(points)))
-    else:
-        return message("advice.why.alone", card=card, trick=trick)
-    return message("advice.why.and" if good == (takes >= 0.5) else "advice.why.but", card=card, trick=trick, more=more)
+        yield either(not other.mean(CHANCE), "stays_alive", "waits")
+    if only_one_in(pairs) and (keeps := bool(pairs >> other.card & 1)) == (points > 0):
+        pair = "cuarenta" if TRUMPS >> (other if keeps else this).card & 1 else "veinte"
+        yield either(keeps, f"keeps_{pair}", f"breaks_{pair}")
+    if abs(ultimas) >= _ULTIMAS_GAP:
+        times = {"ours": _tenths(this.mean(ULTIMAS)), "theirs": _tenths(other.mean(ULTIMAS))}
+        yield either(ultimas > 0, "more_ultimas", "fewer_ultimas", **times)
+    if abs(points) >= _POINTS_GAP:
+        yield either(points > 0, "more", "fewer", points=round(abs(points)))
+    if abs(chance) >= _CHANCE_GAP:
+        if only_one_in(TRUMPS):
+            yield either(bool(TRUMPS >> other.card & 1), "keeps_trump", "spends_trump")
+        yield either(chance > 0, "wins_more", "wins_less", ours=this.mean(CHANCE), theirs=other.mean(CHANCE))
 
 
 def _tenths(rate: float) -> int:

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from guinote.engine.policy.naming import SideLike
 
 
-def reviewer(shared: Consultation) -> Callable[[object, object], Review]:
-    """A function that reviews one game, and is told where it is."""
+def reviewer(shared: Consultation, source: Source) -> Callable[[object, object], Review]:
+    """A function that reviews one game of the `source`, and is told where it is."""
 
     def answer(value: object, where: object) -> Review:
-        game = shared.read(value, where)
+        game = shared.read(value, where, source)
         if not isinstance(game, Record | TypedGame):
             raise error_at(where, message("review.a_position"))
         from guinote.analysis.commands.review.judging import reviewed
@@ -50,9 +50,9 @@ def review(
     reviewed. Each card is played out by `policy` (by default `master`) in so many `games`.
     """
     options = {} if rules is None else as_rules(rules).to_dict()
-    shared = Consultation(source, options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
+    shared = Consultation(options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
     with shared:
-        found = answers(source, reviewer(shared))
+        found = answers(source, reviewer(shared, source))
     from guinote.analysis.commands.review.habits import Reviews
 
     return Reviews(found) if isinstance(found, list) else found

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from guinote.analysis.commands.review.result import MARKS, Decision, Review
-from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
+from guinote.analysis.output.results import Result, Summary, frame_of
 from guinote.analysis.stats.estimates import Estimate, critical
 from guinote.engine.errors import InputError
 from guinote.engine.messages import message, say
@@ -21,10 +21,44 @@ if TYPE_CHECKING:
 _STAGES = ("drawing", "last_draw", "arrastre", "vueltas", "declarations")
 _TURNS = ("leads", "follows")
 _PARTS = ("all", *_STAGES, *_TURNS)
+Whose = int | Literal["player"]
 
 
 def _parts_of(choice: Decision) -> tuple[str, ...]:
     return ("all", "declarations") if choice.declaration else ("all", choice.stage, _TURNS[not choice.leads])
+
+
+def _points(chance: float) -> str:
+    return say("review.points", points=100 * chance)
+
+
+def _with_interval(cost: Estimate) -> str:
+    """A part in which nothing was ever lost has no interval to show."""
+    value, low, high = map(_points, (cost.value, cost.low, cost.high))
+    return say("results.interval", value=value, low=low, high=high) if cost.half_width else value
+
+
+class _Account:
+    """The sums over the games of one side, or of one player."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self.marks: Counter[str | None] = Counter()
+        self._sums, self._squares = dict.fromkeys(_PARTS, 0.0), dict.fromkeys(_PARTS, 0.0)
+
+    def add(self, choices: list[Decision]) -> None:
+        self.games += 1
+        self.marks.update(choice.mark for choice in choices)
+        for part in _PARTS:
+            cost = sum(choice.cost.value for choice in choices if part in _parts_of(choice))
+            self._sums[part] += cost
+            self._squares[part] += cost**2
+
+    def cost(self, part: str) -> Estimate:
+        mean = self._sums[part] / self.games
+        variance = max(self._squares[part] / self.games - mean**2, 0) / (self.games - 1) if self.games > 1 else 1
+        half = critical(self.games) * variance**0.5
+        return Estimate(mean, mean - half, mean + half)
 
 
 class Tally:
@@ -32,10 +66,8 @@ class Tally:
 
     def __init__(self, reviews: Iterable[Review] = ()) -> None:
         self.games = 0
-        self._seen: Counter[int] = Counter()  # by side, as are the rest
-        self._sums: dict[int, Counter[str]] = defaultdict(Counter)
-        self._squares: dict[int, Counter[str]] = defaultdict(Counter)
-        self._marks: dict[int, Counter[str | None]] = defaultdict(Counter)
+        self._sides: dict[int, _Account] = defaultdict(_Account)
+        self._player = _Account()
         self._seats: set[int] = set()
         self._seconds = 0.0
         for review in reviews:
@@ -45,29 +77,21 @@ class Tally:
         self.games, self.last, self._seconds = self.games + 1, review, self._seconds + review._seconds
         self._seats.update(review._seats)
         for side in {seat % 2 for seat in review._seats}:
-            costs: dict[str, Any] = Counter()
-            for choice in (each for each in review._choices if each.seat % 2 == side):
-                costs.update(dict.fromkeys(_parts_of(choice), choice.cost.value))
-                self._marks[side][choice.mark] += 1
-            self._seen[side] += 1
-            self._sums[side].update(costs)
-            self._squares[side].update({part: cost**2 for part, cost in costs.items()})
-
-    def _cost(self, side: int, part: str) -> Estimate:
-        games = self._seen[side]
-        mean = self._sums[side][part] / games
-        variance = max(self._squares[side][part] / games - mean**2, 0) / (games - 1) if games > 1 else 1
-        half = critical(games) * variance**0.5
-        return Estimate(mean, mean - half, mean + half)
+            self._sides[side].add([each for each in review._choices if each.seat % 2 == side])
+        if len(review._seats) == 1:
+            self._player.add(review._choices)
 
     def habits(self) -> Habits:
+        """Typed games are one player's, whichever seat that player had in each."""
         if not self.games:
             raise InputError(message("review.no_games"))
-        sides = sorted(self._seen)
+        accounts: dict[Whose, _Account] = {side: self._sides[side] for side in sorted(self._sides)}
+        if self._player.games == self.games and len(self._seats) > 1:
+            accounts = {"player": self._player}
         return Habits(
-            costs={side: {part: self._cost(side, part) for part in _PARTS} for side in sides},
-            marks={side: {mark: self._marks[side][mark] for mark in MARKS} for side in sides},
-            choices={side: self._marks[side].total() for side in sides},
+            costs={who: {part: account.cost(part) for part in _PARTS} for who, account in accounts.items()},
+            marks={who: {mark: account.marks[mark] for mark in MARKS} for who, account in accounts.items()},
+            choices={who: account.marks.total() for who, account in accounts.items()},
             seed=self.last.seed,
             games=self.games,
             rules=self.last.rules,
@@ -79,11 +103,14 @@ class Tally:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Habits(Result):
-    """For the reviewed seats of each side: the `costs` a game in each part of the game, and how many `marks`."""
+    """For the reviewed seats of each side: the `costs` a game in each part of the game, and how many `marks`.
 
-    costs: dict[int, dict[str, Estimate]]
-    marks: dict[int, dict[str, int]]
-    choices: dict[int, int]
+    Games reviewed for one seat each, and not always the same one, are summed up under "player".
+    """
+
+    costs: dict[Whose, dict[str, Estimate]]
+    marks: dict[Whose, dict[str, int]]
+    choices: dict[Whose, int]
     _seats: tuple[int, ...]
 
     def to_frame(self) -> pd.DataFrame:
@@ -94,7 +121,9 @@ class Habits(Result):
     def _findings(self) -> dict[str, Any]:
         return {"costs": self.costs, "marks": self.marks, "choices": self.choices}
 
-    def _who(self, side: int) -> str:
+    def _who(self, side: Whose) -> str:
+        if side == "player":
+            return say("review.player")
         seats = [seat for seat in self._seats if seat % 2 == side]
         return say("records.seat", number=seats[0]) if len(seats) == 1 else say("story.side", side=side)
 
@@ -102,13 +131,13 @@ class Habits(Result):
         losses = []
         for side, costs in self.costs.items():
             where = message(f"review.in.{max(_STAGES, key=lambda stage: costs[stage].value)}")
-            losses.append(message("review.loses", who=self._who(side), points=rounded(costs["all"], 100), where=where))
+            losses.append(message("review.loses", who=self._who(side), points=_points(costs["all"].value), where=where))
         return say("review.habits", count=self.games, losses=losses)
 
     def _summary(self) -> Summary:
         header = [say("review.column.part"), *map(self._who, self.costs)]
         rows = [
-            [say(f"review.part.{part}"), *(with_interval(costs[part], 100) for costs in self.costs.values())]
+            [say(f"review.part.{part}"), *(_with_interval(costs[part]) for costs in self.costs.values())]
             for part in _PARTS
         ]
         notes = [
@@ -127,7 +156,7 @@ class Habits(Result):
             say(f"review.part.{part}"): {self._who(side): costs[part] for side, costs in self.costs.items()}
             for part in _PARTS
         }
-        return Forest(self._headline(), say("review.habits_axis"), rows, reference=0)
+        return Forest(self._headline(), say("review.habits_axis"), rows, reference=0, tick="{:z.0%}".format)
 
 
 class Reviews(list[Review]):

@@ -10,17 +10,18 @@ import numpy as np
 
 from guinote.analysis.commands.advise.asking import checked_seat
 from guinote.analysis.commands.advise.command import Consultation
-from guinote.analysis.commands.advise.measures import Gauge, ranked
+from guinote.analysis.commands.advise.measures import NO_COST, Gauge, ranked
 from guinote.analysis.commands.advise.pricing import usual_worlds
-from guinote.analysis.commands.advise.reasons import Tried, deed, reason, unsung
+from guinote.analysis.commands.advise.reasons import Tried, deed, plain_reason, reason, unsung
+from guinote.analysis.commands.review.luck import Draw, Luck, dealt, drawn
 from guinote.analysis.commands.review.result import Decision, Review
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.advice.knowledge import Knowledge, between_tricks, knowledge_of
-from guinote.engine.advice.playouts import CHANCE, Answer, Company, default_side, play_out
+from guinote.engine.advice.knowledge import Knowledge, knowledge_of
+from guinote.engine.advice.playouts import CHANCE, Answer, Company, default_side
 from guinote.engine.advice.trial import Trial
 from guinote.engine.errors import error_at
 from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, CardSet
-from guinote.engine.game.cards import card_set, parse_card, parse_suit
+from guinote.engine.game.cards import parse_card, parse_suit
 from guinote.engine.messages import Message, message
 from guinote.engine.records.format import Record
 from guinote.engine.records.history import TUTE, Move
@@ -42,20 +43,6 @@ class _Turn(NamedTuple):
     time: float
 
 
-class _Draw(NamedTuple):
-    """Cards that a seat has just picked up."""
-
-    known: Knowledge
-    cards: CardSet
-    deal: int
-
-
-class _Luck(NamedTuple):
-    seat: int
-    before: float
-    after: float
-
-
 def reviewed(game: Record | TypedGame, where: object, shared: Consultation) -> Review:
     start = time.perf_counter()
     state, seats, named = _played(game, where, shared.seat)
@@ -63,11 +50,10 @@ def reviewed(game: Record | TypedGame, where: object, shared: Consultation) -> R
     judge = _Judge(company, shared.worlds or usual_worlds(company, _WORLDS), shared.seed)
     events = list(_events(state, seats, named))
     parts = shared.runner.map(partial(judge.some, events), len(events), [company.table], message("review.going"), 1)
-    found = [each for _, part in parts for each in part] if events else []
+    found = [each for _, part in parts for each in part]
     decisions = [each for each in found if isinstance(each, Decision)]
-    draws, sides = [each for each in found if isinstance(each, _Luck)], {seat % 2 for seat in seats}
-    gained = sum((each.after - each.before) * (-1) ** each.seat for each in draws)
-    first = [each.before if each.seat % 2 == 0 else 1 - each.before for each in draws[: len(seats)]]
+    draws, sides = [each for each in found if isinstance(each, Luck)], {seat % 2 for seat in seats}
+    gained = sum(each.after - each.before for each in draws)
     decline_all(closed := state.copy())
     return Review(
         decisions=[each for each in decisions if each.declaration is None],
@@ -77,7 +63,7 @@ def reviewed(game: Record | TypedGame, where: object, shared: Consultation) -> R
             for seat in range(state.rules.players)
         ],
         luck=[gained * (-1) ** side if side in sides else None for side in (0, 1)],
-        before=[float(np.mean(first)), 1 - float(np.mean(first))],
+        before=[draws[0].before, 1 - draws[0].before],
         winner=closed.winner,
         seed=shared.seed,
         games=judge.worlds,
@@ -101,28 +87,21 @@ def _played(game: Record | TypedGame, where: object, seat: int | None) -> tuple[
     return state, range(state.rules.players) if seat is None else [checked_seat(seat, state, where)], ALL_CARDS
 
 
-def _events(game: GameState, seats: Sequence[int], named: CardSet) -> Iterator[_Turn | _Draw]:
-    """In order. Each holds only what its seat knew then."""
+def _events(game: GameState, seats: Sequence[int], named: CardSet) -> Iterator[_Turn | Draw]:
+    """In order. A turn holds only what its seat knew then."""
     state, moves, earlier = GameState(game.rules, game.carried), iter(game.moves), 0
     for number, deal in enumerate(game.deals, 1):
         state.deal(deal.recorded)
-        block, cards = state.block, state.cards
-        for seat in seats:
-            yield _Draw(knowledge_of(state, seat), block.hand(seat) & ~block.shown, number)
+        block = state.block
+        yield dealt(state, seats)
         while state.to_move is not None and (move := next(moves, None)):
             if move.seat in seats and (len(state.legal) > 1 or not move.made):
                 known = knowledge_of(state, move.seat)
                 yield _Turn(known, move, _answer(state, known, move), number, earlier + block.step / game.rules.players)
             if move.card and block.position == game.rules.players - 1 and block.trick < block.settings.draws:
-                after, tricks = block.copy(), deal.tricks[: block.trick + 1]
-                after.play(cards.kernel[parse_card(move.card)])
-                if after.swapping and after.trick == after.settings.draws - 1:
-                    after.answer(SEVEN_OF_TRUMPS * (tricks[-1].recorded.swap is not None))
-                gone = card_set(cards.kernel[card] for trick in tricks for card in trick.recorded.cards)
-                for seat in seats if after.winner is None else ():
-                    drawn = after.hand(seat) & ~block.hand(seat) & ~after.shown
-                    if drawn & (named if tricks[-1] is game.deals[-1].tricks[-1] else ALL_CARDS):
-                        yield _Draw(between_tricks(after, cards, seat, gone), drawn, number)
+                tricks = deal.tricks[: block.trick + 1]
+                if draw := drawn(state, tricks, seats, named if tricks[-1] is game.deals[-1].tricks[-1] else ALL_CARDS):
+                    yield draw
             state.apply(move)
         earlier += len(deal.tricks)
 
@@ -140,22 +119,15 @@ class _Judge:
     worlds: int
     seed: int
 
-    def some(self, events: list[_Turn | _Draw], which: range) -> list[Decision | _Luck]:
+    def some(self, events: list[_Turn | Draw], which: range) -> list[Decision | Luck]:
         return [
-            self._turn(each) if isinstance(each, _Turn) else self._draw(each)
+            self._turn(each) if isinstance(each, _Turn) else each.luck(self.company, self.worlds, self._rng(each, 0))
             for each in events[which.start : which.stop]
         ]
 
-    def _rng(self, event: _Turn | _Draw, purpose: int) -> np.random.Generator:
+    def _rng(self, event: _Turn | Draw, purpose: int) -> np.random.Generator:
         known = event.known
         return np.random.default_rng([self.seed, event.deal, known.start.step + len(known.table), known.seat, purpose])
-
-    def _draw(self, draw: _Draw) -> _Luck:
-        def chance(known: Knowledge, purpose: int) -> float:
-            layouts = known.layouts(self._rng(draw, purpose), self.worlds)
-            return float(play_out(known, self.company, layouts, [], [None], solved=False)[0, CHANCE].mean())
-
-        return _Luck(draw.known.seat, chance(draw.known.without(draw.cards), 0), chance(draw.known, 1))
 
     def _turn(self, turn: _Turn) -> Decision:
         """The best card is chosen on some layouts and priced on others, or the luckiest would pass for the best."""
@@ -175,9 +147,8 @@ class _Judge:
             gauge, both = Gauge(Trial.of(known, self.company, self._rng(turn, 3), self.worlds)), list({best, played})
             outcomes = dict(zip(both, gauge.trial.outcomes([], both), strict=True))
         ours, theirs = Tried(played, outcomes[played]), Tried(best, outcomes[best])
-        cost = Estimate(0.0, 0.0, 0.0) if best == played else gauge.gap((theirs.outcomes - ours.outcomes)[CHANCE])
-        pairs = unsung(known, known.named)
-        why = (reason(known, ours, theirs, pairs), reason(known, theirs, Tried(played, theirs.outcomes), 0))
+        cost = NO_COST if best == played else gauge.gap((theirs.outcomes - ours.outcomes)[CHANCE])
+        why = (reason(known, ours, theirs, unsung(known, known.named)), plain_reason(known, theirs))
         return decision(known.cards.names[best], cost, gauge.chance(ours.outcomes[CHANCE]), why[: 1 + (best != played)])
 
 

@@ -45,6 +45,11 @@ class Decision:
         """Only a cost that is clearly above zero is marked."""
         return next((name for name, least in MARKS.items() if self.cost.value >= least and self.cost.low > 0), None)
 
+    @property
+    def _doubtful(self) -> bool:
+        """Whether another choice came out best, but not clearly."""
+        return (self.played != self.best or self.declaration is not None) and self.cost.low <= 0
+
     def _plain(self) -> dict[str, Any]:
         what = self.declaration._asdict() if self.declaration else {"played": self.played, "best": self.best}
         figures = {"cost": self.cost, "mark": self.mark, "win_rate": self.win_rate}
@@ -54,9 +59,13 @@ class Decision:
         played, best = self.played, self.best
         if self.declaration:
             played, best = say("review.passes"), say(f"review.kind.{self.declaration.kind}", suit=self.declaration.suit)
-        cost = say("review.points", points=100 * self.cost.value) if played != best else ""
+        cost = say("review.points", points=100 * self.cost.value)
+        if played == best:
+            best = cost = ""
+        elif self._doubtful:
+            best, cost = f"({best})", f"({cost})"
         mark = say(f"review.mark.{self.mark}") if self.mark else ""
-        shown = [str(self.seat), str(played), str(best) if played != best else "", cost, mark]
+        shown = [str(self.seat), str(played), str(best), cost, mark]
         return [f"{self.deal}.{self.trick}", *shown, say("review.rate", rate=self.win_rate.value)]
 
 
@@ -65,7 +74,8 @@ class Review(Result):
     """One game's `decisions`, and the `declarations` that were passed over.
 
     `total_cost` is the chance of winning that each seat gave away in both. By side, `before` is the chance before the
-    deal, and `luck` what the cards dealt and drawn added to it. A seat or side that was not reviewed has None.
+    deal, and `luck` what the cards dealt to the reviewed seats, and drawn by them, added to it. A seat or side that was
+    not reviewed has None.
     """
 
     decisions: list[Decision]
@@ -126,8 +136,13 @@ class Review(Result):
             yield say("review.worst", **place, points=100 * each.cost.value, why=" ".join(map(str, each.reasons)))
         if not self.worst:
             yield say("review.faultless")
-        side = self._seats[0] % 2
-        yield say("review.luck", side=side, before=self.before[side], points=100 * (self.luck[side] or 0))
+        if len(self._seats) == 1 and any(each._doubtful for each in self._choices):
+            yield say("review.doubtful")
+        if any(round(cost or 0, 3) < 0 for cost in self.total_cost):
+            yield say("review.below_zero")
+        seat, side = self._seats[0], self._seats[0] % 2
+        key = "review.own_luck" if len(self._seats) == 1 else "review.luck"
+        yield say(key, seat=seat, side=side, before=self.before[side], points=100 * (self.luck[side] or 0))
 
     def _provenance(self) -> str:
         return say("review.provenance", policy=self._sides[0].name, count=self.games, rules=self.rules, seed=self.seed)
@@ -147,9 +162,10 @@ class Review(Result):
 
         series = {say("records.seat", number=seat): line(seat, lambda each: each.win_rate) for seat in self._seats}
         if len(series) == 1:
-            best = line(self._seats[0], lambda each: _point(each.win_rate.value + each.cost.value))
+            best = line(self._seats[0], lambda each: _point(each.win_rate.value + max(each.cost.value, 0)))
             series = {say("review.with_best"): best, say("review.as_played"): series.popitem()[1]}
-        axes = say("review.axis", side=side), say("review.x_axis")
+        axis = "review.own_axis" if len(self._seats) == 1 else "review.axis"
+        axes = say(axis, side=side, seat=self._seats[0]), say("review.x_axis")
         return Lines(self._headline(), *axes, series, reference=0.5, tick="{:.0%}".format)
 
 

@@ -41,9 +41,9 @@ def advise(
     from guinote.analysis.commands.advise.command import Consultation, adviser
 
     options = changed_options(rules, settings, players)
-    shared = Consultation(file, options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
+    shared = Consultation(options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
     with shared:
-        answer = adviser(shared, open_hands, infer)
+        answer = adviser(shared, file, open_hands, infer)
         print_each(
             file, answer, lambda advice, where: f"{advice}" if where == file else f"\n{where}\n{advice}", as_json
         )

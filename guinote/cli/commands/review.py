@@ -1,20 +1,21 @@
 """`guinote review`."""
 
 from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from guinote.cli import flags
-from guinote.cli.each_record import changed_options, print_each
-from guinote.cli.output import print_text
+from guinote.cli.each_record import changed_options, printed_each
+from guinote.cli.output import BAD_INPUT, print_text
 
 if TYPE_CHECKING:
     from guinote.analysis.commands.review.result import Review
 
 
 def review(
-    file: Annotated[str, typer.Argument(help="Game records (JSON), or a typed game (TOML).")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Game records (JSON), or typed games (TOML).")],
     seat: Annotated[str | None, typer.Option(metavar="N", help="Review only this seat of each record.")] = None,
     policy: Annotated[
         str | None, typer.Option(metavar="POLICY", help="Who plays each choice out, in all seats; by default master.")
@@ -38,7 +39,7 @@ def review(
 ) -> None:
     """Say what each choice in a game cost, and how much was luck.
 
-    Each choice is judged only by what that seat could know. Several records are summed up at the end, by where the
+    Each choice is judged only by what that seat could know. Several games are summed up at the end, by where the
     most was lost.
     """
     from guinote.analysis.commands.advise.command import Consultation
@@ -47,24 +48,24 @@ def review(
     from guinote.analysis.output.destinations import replacing
     from guinote.analysis.output.results import chart_path
 
-    options, tally = changed_options(rules, settings, players), Tally()
-    shared = Consultation(file, options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
+    options, tally, refused = changed_options(rules, settings, players), Tally(), False
+    shared = Consultation(options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
 
-    def answer(value: object, where: object) -> "Review":
-        tally.add(found := reviewer(shared)(value, where))
+    def answer(file: str, value: object, where: object) -> "Review":
+        tally.add(found := reviewer(shared, file)(value, where))
         return found
 
-    ending = None
+    def text(game: "Review", where: str) -> str:
+        return f"{game}" if [where] == files else f"\n{where}\n{game}"
+
     with nullcontext() if plot is None else replacing(chart_path(plot)) as temporary, shared:
-        try:
-            print_each(file, answer, lambda game, where: f"{game}" if where == file else f"\n{where}\n{game}", as_json)
-        except SystemExit as refusal:  # the games that could be read are still summed up
-            if not tally.games:
-                raise
-            ending = refusal
+        for file in files:
+            refused |= not printed_each(file, partial(answer, file), text, as_json)
+        if not tally.games:
+            raise SystemExit(BAD_INPUT)
         if tally.games > 1 and not as_json:
             print_text(f"\n{tally.habits()}")
         if temporary:
             (tally.habits() if tally.games > 1 else tally.last)._chart().save(temporary)
-    if ending:
-        raise ending
+    if refused:
+        raise SystemExit(BAD_INPUT)
