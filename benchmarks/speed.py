@@ -117,6 +117,8 @@ def waits(folder: Path) -> list[Row]:
     answered = partial(seconds, "spot", one_in_ten, "aces", "blanks", "--precision", "1%")
     leads = ("spot", "leading", "aces", "blanks", "--policy", "casual", "--games")
     spot_few, spot_many = (partial(megabytes, *leads, games) for games in ("200k", "2M"))
+    export = ("simulate", "casual", "casual", "--level", "play", "--column", "hand", "--out", str(folder / "a.parquet"))
+    rows_few, rows_many = (partial(megabytes, *export, "--games", games) for games in ("25k", "250k"))
 
     def first_run() -> float:
         return run("-m", "guinote", *duel, "1M", NUMBA_CACHE_DIR=str(folder / "cache"))[0]
@@ -128,6 +130,7 @@ def waits(folder: Path) -> list[Row]:
         Row("the first run, which compiles", "a minute", first_run, lambda: 60, "under 1", 2, 1),
         Row("`spot` with `master`, one game in ten, to ±1 point", "15 seconds", answered, lambda: 15, "under 1", 2, 1),
         Row("`spot`, 2M games: peak MB", "200k games", spot_many, spot_few, "under 1.1", 2, 1),
+        Row("`simulate --column`, 12M rows: peak MB", "1.2M rows", rows_many, rows_few, "under 1.1", 2, 1),
         Row("`compare`, 50M games: peak MB", "5M games", peak_many, peak_few, "under 1.1", 2, 1),
         Row("`report cantar`, 2M games: peak MB", "200k games", book_many, book_few, "under 1.1", 2, 1),
     ]

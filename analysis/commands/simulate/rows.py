@@ -121,38 +121,44 @@ def play_rows(
     named_sets: bool = False,
 ) -> pa.Table:
     """The cards played, or those at the places `kept` among them. Each column `added` has a value for each of these."""
-    trace, figures, rule = deals.trace, table.rules.figures, reasons(deals, table)
-    row, trick, position = np.nonzero(trace.card >= 0)
-    if kept is not None:
-        row, trick, position, rule = row[kept], trick[kept], position[kept], rule.take(kept)
-    seat, card, taker = deals.seat[row, trick, position], trace.card[row, trick, position], trace.winner[row, trick]
-    trump = trace.trump[row]
+    trace, figures, players = deals.trace, table.rules.figures, table.rules.players
+    row, trick = np.nonzero(deals.played)
+    chosen = slice(None) if kept is None else kept
+    their_tricks = None if kept is None else kept // players
+
+    def of_trick(values: Array) -> Array:
+        """From a value for each trick played, one for each card."""
+        return values.repeat(players) if their_tricks is None else values.take(their_tricks)
+
+    position = np.tile(np.arange(players, dtype=LABEL), len(row))[chosen]
+    seat = of_trick(deals.leader[row, trick]) + position & players - 1
+    card, trump = trace.card[row, trick].ravel()[chosen], of_trick(trace.trump[row])
+    game, winner = of_trick(trace.game[row]), of_trick(summary["winner"][trace.game - trace.game[0]][row])
 
     def column(kind: Kind, values: Array) -> Any:
         if kind is not Kind.SET:
             return values
         return _hands(values, trump, figures) if named_sets else card_arrays.CardMaps(trump, figures).real(values)
 
-    winner = summary["winner"][trace.game[row] - trace.game[0]]
     return pa.table(
         {
-            "game": trace.game[row],
-            "deal": _labels(trace.deal[row] + 1),
-            "trick": _labels(trick + 1),
-            "position": _labels(position + 1),
+            "game": game,
+            "deal": of_trick(_labels(trace.deal + 1)[row]),
+            "trick": of_trick(_labels(trick + 1)),
+            "position": position + 1,
             "seat": _labels(seat),
-            "side": _labels(seat % 2),
+            "side": _labels(seat & 1),
             "card": _cards(card, trump, figures),
-            "rule": rule,
-            "is_trump": card % len(SUITS) == TRUMP_SUIT,
-            "arrastre": trick >= deals.draws,
-            "trick_winner": _labels(taker),
-            "trick_points": deals.trick_points[row, trick],
-            "cante_points": deals.cante_points[row, trick],
-            "score_0": deals.score[row, trick, 0],
-            "score_1": deals.score[row, trick, 1],
+            "rule": _rule_names(table, game, seat, trace.rule[row, trick].ravel()[chosen]),
+            "is_trump": card & len(SUITS) - 1 == TRUMP_SUIT,
+            "arrastre": of_trick(trick >= deals.draws),
+            "trick_winner": of_trick(_labels(trace.winner[row, trick])),
+            "trick_points": of_trick(deals.trick_points[row, trick]),
+            "cante_points": of_trick(deals.cante_points[row, trick]),
+            "score_0": of_trick(deals.score[row, trick, 0]),
+            "score_1": of_trick(deals.score[row, trick, 1]),
             "winner": _labels(winner),
-            "won": winner == seat % 2,
+            "won": winner == seat & 1,
             **{name: column(kind, values) for name, kind, values in added},
         }
     )
@@ -160,20 +166,23 @@ def play_rows(
 
 def reasons(deals: Deals, table: Table) -> pa.DictionaryArray:
     """The name of the rule behind each card, in order of play, for games that seat 0 began."""
+    trace, played = deals.trace, deals.trace.card >= 0
+    return _rule_names(table, trace.game[played.nonzero()[0]], deals.seat[played], trace.rule[played])
+
+
+def _rule_names(table: Table, game: Array, seat: Array, rule: Array) -> pa.DictionaryArray:
     seated = [side.policies[partner % len(side.policies)] for partner in (0, 1) for side in table.sides]
     named = [_UNNAMED_RULES | player_of(policy).reasons for policy in seated]
     codes = {name: code for code, name in enumerate(dict.fromkeys(name for own in named for name in own.values()))}
     lookup = np.zeros((len(named), max(map(len, named))), LABEL)
     for policy, own in enumerate(named):
         lookup[policy, list(own)] = [codes[name] for name in own.values()]
-
-    trace, played = deals.trace, deals.trace.card >= 0
-    policies = 2 * partner_at(deals.seat, 2 * trace.game[:, None, None]) + deals.seat % 2
-    return pa.DictionaryArray.from_arrays(lookup[policies[played], trace.rule[played]], list(codes))
+    policies = 2 * partner_at(seat, 2 * _labels(game & 1)) + (seat & 1)
+    return pa.DictionaryArray.from_arrays(lookup[policies, rule], list(codes))
 
 
 def _labels(values: Array) -> Array:
-    return values.astype(LABEL)
+    return values.astype(LABEL, copy=False)
 
 
 def _cards(cards: Array, trump: Array, figures: str) -> pa.DictionaryArray:
