@@ -9,11 +9,13 @@ from guinote.engine.game.rules import Rules, nearest_preset
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.forks import structs as to
+from guinote.engine.kernel.structs import Grid
 from guinote.engine.queries import spots as value
 from guinote.engine.queries.forks import Forked
 from guinote.engine.table import Table, trace
 
 EXAMPLES = 2
+_EARLY = 256  # games, which mostly have examples enough
 
 
 class Example(NamedTuple):
@@ -30,11 +32,17 @@ class Example(NamedTuple):
 
 def first_examples(found: Forked, rules: Rules, games: range) -> list[Example]:
     """The first spot of each of the first games that have one at which the choices differ."""
-    fields, settings = found.fields, settings_of(rules)
+    early = np.flatnonzero(found.fields[to.GAME] < _EARLY)
+    examples = _examples(found.fields[:, early], found.decisions[:, early], rules, games)
+    return examples if len(examples) == EXAMPLES else _examples(found.fields, found.decisions, rules, games)
+
+
+def _examples(fields: Grid, decisions: Grid, rules: Rules, games: range) -> list[Example]:
+    settings = settings_of(rules)
     trick, moment = np.divmod(fields[to.TIME] % to.DEAL_TIME, at.MOMENTS)
     # A position is that of the player to move, with the draw made.
     typable = (fields[to.VALUES + value.POSITION] == 0) & ((moment == at.SINGING) | (trick < settings.draws - 1))
-    places = np.flatnonzero((found.decisions != found.decisions[0]).any(axis=0) & ((moment < at.SWAPPING) | typable))
+    places = np.flatnonzero((decisions != decisions[0]).any(axis=0) & ((moment < at.SWAPPING) | typable))
     examples: list[Example] = []
     while len(places) and len(examples) < EXAMPLES:
         game = fields[to.GAME][places]
@@ -42,7 +50,7 @@ def first_examples(found: Forked, rules: Rules, games: range) -> list[Example]:
         spot, places = fields[:, place].tolist(), places[game > game.min()]
         when = games[spot[to.GAME]], spot[to.DEAL], int(trick[place]), int(moment[place])
         seat, hand = spot[to.VALUES + value.SEAT] % rules.players, spot[to.VALUES + value.HAND]
-        examples.append(Example(*when, seat, hand, tuple(found.decisions[:, place].tolist())))
+        examples.append(Example(*when, seat, hand, tuple(decisions[:, place].tolist())))
     return examples
 
 

@@ -57,8 +57,10 @@ def forked(table: Table, spots: Sequence[Spot], seed: int, games: range) -> Fork
     turns = watch(table, probe, seed, games)
     kept = np.flatnonzero(turns.fields[to.STATE] >= 0)
     kept = kept[np.argsort(turns.fields[to.TIME, kept].astype(np.int16), kind="stable")]
-    fields = np.array([row[kept] for row in turns.fields])
-    decisions = _decisions(table, turns, fields)
+    fields = np.empty((len(turns.fields), len(kept)), np.int64)
+    for row, picked in zip(turns.fields, fields, strict=True):
+        row.take(kept, out=picked, mode="clip")  # the default mode would copy it twice
+    decisions = _decisions(table, spots, turns, fields)
     winners, tricks = _winners(table, turns, fields, decisions, seed, games)
     won = winners == fields[to.VALUES + value.SEAT] & 1
     cards = (int(turns.summary[at.TRICKS].sum()) + tricks) * table.rules.players
@@ -97,15 +99,17 @@ def _narrowing(table: Table) -> Program:
     return table_program(table.rules, (first, second), within=lambda *_: column(at.CANDIDATES))
 
 
-def _paused(turns: Turns, fields: Grid, which: Numbers) -> Paused:
+def _paused(turns: Turns, fields: Grid, which: Numbers | slice) -> Paused:
     return Paused(turns.columns, turns.states, fields[to.STATE][which], fields[to.TIME][which])
 
 
-def _decisions(table: Table, turns: Turns, fields: Grid) -> Grid:
+def _decisions(table: Table, spots: Sequence[Spot], turns: Turns, fields: Grid) -> Grid:
     """[choice, spot]: what the policy plays from each set, or the declarations offered."""
     decisions = fields[to.VALUES + value.OFFERS :].copy()
-    if len(at_cards := np.flatnonzero(fields[to.TIME] % at.MOMENTS < at.SWAPPING)):
-        program, cards = _narrowing(table), decisions.take(at_cards, axis=1)
+    if not all(spot.declare for spot in spots):
+        mixed = any(spot.declare for spot in spots)
+        at_cards = np.flatnonzero(fields[to.TIME] % at.MOMENTS < at.SWAPPING) if mixed else slice(None)
+        program, cards = _narrowing(table), np.ascontiguousarray(decisions[:, at_cards])
         paused = _paused(turns, fields, at_cards)
         if table.slow:
             stepped_forks.choose_within(dealer_of(table), program, paused, cards)
@@ -123,11 +127,13 @@ def _winners(
     twins = [(one, later, decisions[one] == decisions[later]) for later in range(len(new)) for one in range(later)]
     for _, later, same in twins:
         new[later] &= ~same
-    spot, choice = np.nonzero(new.T)
-    ends = _deals_ended(table, _paused(turns, fields, spot), decisions[choice, spot])
+    forks = np.flatnonzero(new.T)
+    spot = forks // len(new)
+    places = (forks - spot * len(new)) * new.shape[1] + spot  # in [choice, spot]
+    ends = _deals_ended(table, _paused(turns, fields, spot), decisions.take(places))
     _play_later_deals(table, ends, fields[to.GAME][spot], seed, games)
     winners = np.tile(turns.summary[at.WINNER][fields[to.GAME]], (len(new), 1))
-    winners[choice, spot] = ends[at.WINNER]
+    winners.ravel()[places] = ends[at.WINNER]
     for one, later, same in twins:
         np.copyto(winners[later], winners[one], where=same)
     return winners, int(ends[at.TRICKS].sum() - fields[to.TRICKS][spot].sum())
@@ -148,11 +154,12 @@ def _play_later_deals(table: Table, ends: Summaries, game: Numbers, seed: int, g
     summary, holder = np.zeros((at.SUMMARY_END, len(games)), np.int16), np.empty(len(games), np.int64)
     while len(waiting := np.flatnonzero(ends[at.WINNER] == NOBODY)):
         deal = int(ends[at.DEALS][waiting].min())
-        waiting = waiting[ends[at.DEALS][waiting] == deal]
+        waiting = waiting.compress(ends[at.DEALS][waiting] == deal)
         while len(waiting):
-            holder[game[waiting]] = waiting
-            seated = holder[game[waiting]] == waiting
-            forks, waiting = waiting[seated], waiting[~seated]
+            places = game[waiting]
+            holder[places] = waiting
+            seated = holder[places] == waiting
+            forks, waiting = waiting.compress(seated), waiting.compress(~seated)
             places = game[forks]
             for carried, row in zip(ends, summary, strict=False):
                 row[places] = carried[forks]

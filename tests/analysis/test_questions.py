@@ -122,6 +122,12 @@ def test_tallies_add_up_however_the_games_are_split():
         assert one.value == pytest.approx(value[(by == group) | (group is None)].mean())
 
 
+@pytest.mark.parametrize("value", [2**26 + 1, 2**30 + 1, -(2**40) - 1])
+def test_a_tallys_squares_are_exact_at_any_size(value):
+    tally = Tally.of(3, np.arange(3), None, {"value": (None, np.full(3, value))})
+    assert tally.products[None][-1, -1] == 3 * value**2
+
+
 def test_common_spots_are_sampled_and_all_counted_whatever_the_jobs():
     one, three = (spot("true", "lowest(legal)", "highest(legal)", by="position", jobs=jobs) for jobs in (1, 3))
     assert findings(one) == findings(three)

@@ -36,13 +36,13 @@ class Tally:
         cells, cell = _ranked(group * games + game)
         totals = [np.bincount(cell, minlength=len(cells))]
         totals += [np.bincount(cell if at is None else cell[at], each, len(cells)) for at, each in measures.values()]
-        by_cell, products = np.array(totals, np.int64), {}
+        by_cell, products = np.array(totals, np.float64), {}
         if by is not None:
             bounds = np.searchsorted(cells, games * np.arange(len(groups) + 1))
             for number, (start, stop) in zip(groups.tolist(), pairwise(bounds), strict=True):
                 products[number] = _products(by_cell[:, start:stop])
-            _, cell = _ranked(cells % games)
-            by_cell = np.array([np.bincount(cell, row) for row in by_cell], np.int64)
+            _, cell = _ranked(cells - games * (cells // games))  # several times as fast as %
+            by_cell = np.array([np.bincount(cell, row) for row in by_cell], np.float64)
         return cls(("seen", "turns", *measures), games, products | {None: _products(by_cell)})
 
     def __post_init__(self) -> None:
@@ -77,20 +77,24 @@ def per_game(sample: Sample) -> Statistic:
 
 def _ranked(keys: Integers) -> tuple[Integers, Integers]:
     """The different keys in order, and each key's place among them. Counting beats sorting unless they are sparse."""
-    if not len(keys) or np.ptp(keys) > 16 * len(keys):
+    if not len(keys) or (span := int(keys.max()) - (least := int(keys.min()))) > 16 * len(keys):
         return np.unique(keys, return_inverse=True)
-    offsets = keys - (least := keys.min())
-    present = np.flatnonzero(np.bincount(offsets))
+    offsets = keys - least
+    seen = np.zeros(span + 1, np.bool_)
+    seen[offsets] = True
+    present = np.flatnonzero(seen)
     places = np.empty(present[-1] + 1, np.int64)
     places[present] = np.arange(len(present))
     return present + least, places[offsets]
 
 
-def _products(totals: Integers) -> NDArray[np.object_]:
-    """The upper triangle."""
-    rows = np.vstack([np.ones_like(totals[0]), totals])
-    fits = int(np.abs(rows).max(initial=0)) ** 2 * rows.shape[1] < 2**63
-    rows, products = rows if fits else rows.astype(object), np.zeros((len(rows), len(rows)), object)
+def _products(totals: NDArray[np.float64]) -> NDArray[np.object_]:
+    """The upper triangle. The totals are whole numbers, which floats multiply fastest, and exactly up to 2**53."""
+    rows: NDArray[Any] = np.vstack([np.ones_like(totals[0]), totals])
+    most = int(max(rows.max(initial=0), -rows.min(initial=0))) ** 2 * rows.shape[1]
+    if most >= 2**53:
+        rows = rows.astype(np.int64) if most < 2**63 else rows.astype(np.int64).astype(object)
+    products = np.zeros((len(rows), len(rows)), object)
     for place, row in enumerate(rows):
-        products[place, place:] = np.einsum("mn,n->m", rows[place:], row).tolist()
+        products[place, place:] = [int(each) for each in np.einsum("mn,n->m", rows[place:], row)]
     return products
