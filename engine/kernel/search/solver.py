@@ -1,7 +1,7 @@
 """The exact value of an ending with open hands and nothing left to draw.
 
-Null-window alpha-beta, closing in on the value with a table of the positions at which tricks begin. It keeps its own
-stack of frames, one for each card, because numba cannot cache a function that calls itself.
+Null-window alpha-beta, closing in on the value with a table of the positions at which tricks begin, and killer
+moves. It keeps its own stack of frames, one for each card, because numba cannot cache a function that calls itself.
 """
 
 from guinote.engine.game.card_sets import (
@@ -22,12 +22,14 @@ from guinote.engine.game.card_sets import (
     points_of,
     select,
     suit_of,
+    suits_of,
 )
 from guinote.engine.game.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute, may_sing
 from guinote.engine.game.settings import Settings
 from guinote.engine.game.tricks import beaters, legal_cards
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
+from guinote.engine.kernel.jit.simd import unsigned
 from guinote.engine.kernel.rng import draw
 from guinote.engine.kernel.search.deal_value import plays_for_game, worth
 from guinote.engine.kernel.structs import Columns, Goal, Numbers, Solver
@@ -37,12 +39,12 @@ HANDS = 0  # four, by seat
 SCORE = 4  # two, by side
 CANTE_POINTS = 6  # likewise
 SUNG, POINTS_LEFT, TRICK, POSITION, SEAT, LED, BEATING, HOLDER, TABLE_POINTS, LIVE = range(8, 18)
-UNTRIED, TRIED, BEST, BEST_CARD = range(18, 22)
+UNTRIED, TRIED, BEST, BEST_CARD, CHOICE = range(18, 23)  # CHOICE is the row of the table that holds its killer
 FRAME_SIZE = 24
 
 # A row of the table. Bounds are kept less the margin so far, unless the score itself matters.
-CARDS, CONTEXT, LOW, HIGH, LEAD = range(5)
-ROW_SIZE = 5
+CARDS, CONTEXT, LOW, HIGH, LEAD, KILLER, ROW_SIZE = range(7)  # KILLER has nothing to do with the rest of its row
+_KILLERS = 1 << 12
 
 UNKNOWN = 1 << 40
 
@@ -55,27 +57,39 @@ def _our_turn(frame: Numbers) -> bool:
 @inline
 def _legal(frame: Numbers, seat: int, rules: Settings) -> CardSet:
     if frame[TRICK] < rules.duties_from:
-        return frame[HANDS + seat]
-    return legal_cards(frame[HANDS + seat], frame[LED], frame[BEATING], (frame[HOLDER] ^ seat) & 1 == 0, rules)
+        return frame[HANDS + (seat & 3)]
+    return legal_cards(frame[HANDS + (seat & 3)], frame[LED], frame[BEATING], (frame[HOLDER] ^ seat) & 1 == 0, rules)
 
 
 @inline
-def _open(frame: Numbers, cards: CardSet) -> None:
+def _row(solver: Solver, first: int, second: int) -> int:
+    return unsigned((first + second * 0x2545F4914F6CDD1D) * -0x61C8864680B583EB >> 40 & len(solver.table) - 1)
+
+
+@inline
+def _open(solver: Solver, frame: Numbers, cards: CardSet) -> None:
+    """A killer is the card that last settled a choice from the same cards, with the same to beat."""
     frame[UNTRIED] = cards
+    trick_so_far = 2 * frame[BEATING] + (frame[HOLDER] & 1 if frame[POSITION] else 0)
+    frame[CHOICE] = _row(solver, trick_so_far, cards) & _KILLERS - 1
     frame[BEST] = -UNKNOWN if _our_turn(frame) else UNKNOWN
 
 
 @inline
-def _promising(frame: Numbers, rules: Settings) -> CardSet:
+def _promising(solver: Solver, frame: Numbers, rules: Settings) -> CardSet:
     """The untried card most likely to settle the question. Only speed depends on it."""
     cards, seat = frame[UNTRIED], frame[SEAT]
     if cards == lowest(cards):
         return cards
-    rival = frame[HANDS + (seat + 1 & rules.players - 1)]
+    if frame[POSITION] == 0 and cards & frame[BEST_CARD]:
+        return frame[BEST_CARD]
+    if killer := cards & solver.table[unsigned(frame[CHOICE]), KILLER]:
+        return killer
+    rival = frame[HANDS + (seat + 1 & rules.players - 1 & 3)]
     if frame[POSITION] == 0:
-        rivals = rival | frame[HANDS + (seat - 1 & rules.players - 1)]
-        masters = cards & ~lower_in_suit(rivals)
-        return first_of(cards & frame[BEST_CARD], first_of(highest(masters), lowest(cards)))
+        other = frame[HANDS + (seat - 1 & rules.players - 1 & 3)]
+        ruffed = (select(rival & TRUMPS, ~suits_of(rival), 0) | select(other & TRUMPS, ~suits_of(other), 0)) & PLAIN
+        return first_of(highest(cards & ~lower_in_suit(rival | other) & ~ruffed), lowest(cards))
     last = frame[POSITION] == rules.players - 1
     threats = 0 if last else first_of(rival & frame[LED], rival & TRUMPS)
     if (frame[HOLDER] ^ seat) & 1 == 0 and not threats & frame[BEATING]:
@@ -89,7 +103,7 @@ def _promising(frame: Numbers, rules: Settings) -> CardSet:
 @inline
 def _play(frame: Numbers, card: CardSet, rules: Settings) -> None:
     seat, takes = frame[SEAT], card & frame[BEATING]
-    frame[HANDS + seat] ^= card
+    frame[HANDS + (seat & 3)] ^= card
     frame[TABLE_POINTS] += points_of(card, rules.points_table)
     frame[LED] = select(frame[POSITION], frame[LED], suit_of(card))
     frame[BEATING], frame[HOLDER] = select(takes, beaters(card), frame[BEATING]), select(takes, seat, frame[HOLDER])
@@ -108,7 +122,7 @@ def _take_trick(frame: Numbers, goal: Goal, rules: Settings, vueltas: int) -> in
     frame[TRICK], frame[POSITION], frame[SEAT], frame[TABLE_POINTS], frame[BEATING] = trick + 1, 0, seat, 0, ALL_CARDS
     frame[LIVE] = frame[HANDS] | frame[HANDS + 1] | frame[HANDS + 2] | frame[HANDS + 3]
     if may_sing(trick, rules) and not (vueltas and frame[SCORE + side] >= rules.target):
-        hand, partners = frame[HANDS + seat], frame[HANDS + (seat ^ 2)] if rules.singers == 2 else 0
+        hand, partners = frame[HANDS + (seat & 3)], frame[HANDS + (seat ^ 2)] if rules.singers == 2 else 0
         if rules.tute and plays_for_game(goal) and holds_tute(hand) | holds_tute(partners):
             return side
         sotas = cantes(hand, ~frame[SUNG], rules) | cantes(partners, ~frame[SUNG], rules)
@@ -153,7 +167,7 @@ def _slot(solver: Solver, frame: Numbers, goal: Goal, rules: Settings) -> int:
     if plays_for_game(goal):
         for field in range(SCORE, SUNG):
             context = draw(context, frame[field])
-    slot = draw(cards, context) & len(solver.table) - 1
+    slot = _row(solver, cards, context)
     row = solver.table[slot]
     if row[CARDS] != cards or row[CONTEXT] != context:
         row[CARDS], row[CONTEXT], row[LEAD] = cards, context, 0
@@ -165,10 +179,10 @@ def _slot(solver: Solver, frame: Numbers, goal: Goal, rules: Settings) -> int:
 def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, card: CardSet, bar: int) -> int:
     """Plays `card` from the first frame: a lower bound on the value if that is at least `bar`, else an upper one."""
     frames, depth = solver.frames, 0
-    _open(frames[0], card)
+    _open(solver, frames[0], card)
     while True:
-        frame, after = frames[depth], frames[depth + 1]
-        frame[TRIED] = card = _promising(frame, rules)
+        frame, after = frames[unsigned(depth)], frames[unsigned(depth + 1)]
+        frame[TRIED] = card = _promising(solver, frame, rules)
         frame[UNTRIED] ^= card
         for field in range(UNTRIED):
             after[field] = frame[field]
@@ -176,14 +190,14 @@ def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, 
             _play(after, card, rules)
             card = distinct(_legal(after, after[SEAT], rules), after[LIVE], rules.alike)
         if after[POSITION] < rules.players:
-            _open(after, card)
+            _open(solver, after, card)
             depth += 1
             continue
 
         winner = _take_trick(after, goal, rules, vueltas)
         if winner == NOBODY and after[TRICK] == rules.tricks - 1:
             for _ in range(rules.players):
-                _play(after, after[HANDS + after[SEAT]], rules)
+                _play(after, after[HANDS + (after[SEAT] & 3)], rules)
             winner = _take_trick(after, goal, rules, vueltas)
         if winner != NOBODY or after[TRICK] == rules.tricks:
             value = _final(after, winner, goal, rules, vueltas, mano)
@@ -192,17 +206,19 @@ def _test(solver: Solver, goal: Goal, rules: Settings, vueltas: int, mano: int, 
             value = banked + (row[LOW] if banked + row[LOW] >= bar else row[HIGH])
             if banked + row[LOW] < bar <= value:
                 after[BEST_CARD] = row[LEAD]
-                _open(after, distinct(after[HANDS + after[SEAT]], after[LIVE], rules.alike))
+                _open(solver, after, distinct(after[HANDS + (after[SEAT] & 3)], after[LIVE], rules.alike))
                 depth += 1
                 continue
 
         while True:  # hand the value back until a frame has more to try
-            frame = frames[depth]
+            frame = frames[unsigned(depth)]
             ours = _our_turn(frame)
             frame[BEST] = value = max(frame[BEST], value) if ours else min(frame[BEST], value)
             settled = (value >= bar) == ours
             if frame[UNTRIED] and not settled:
                 break
+            if settled:
+                solver.table[unsigned(frame[CHOICE]), KILLER] = frame[TRIED]
             if depth == 0:
                 return value
             if frame[POSITION] == 0:
@@ -235,7 +251,7 @@ def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int,
     frame[BEST_CARD] = 0
     for seat in range(rules.players):
         if silent >> seat & 1:  # no card changes hands now, so its pairs are as good as sung
-            frame[SUNG] |= paired_sotas(frame[HANDS + seat])
+            frame[SUNG] |= paired_sotas(frame[HANDS + (seat & 3)])
 
 
 @entry_point
