@@ -34,6 +34,23 @@ def compare(a: str, b: str, games: int = 5_000_000, jobs: int = 1) -> float:
     return games / _seconds(lambda: guinote.compare(a, b, rules=RULES, games=games, jobs=jobs))
 
 
+def different_policies() -> float:
+    return compare("casual", str(YARDSTICK))
+
+
+def cores_kept_busy() -> float:
+    """Seconds of work for each second on the clock, with two jobs. No noise can take that above two."""
+    start = time.process_time()
+    seconds = _seconds(partial(compare, "casual", str(YARDSTICK), 20_000_000, jobs=2))
+    return (time.process_time() - start) / seconds
+
+
+def per_cpu_second(jobs: int, games: int = 10_000_000) -> float:
+    start = time.process_time()
+    compare("casual", str(YARDSTICK), games, jobs)
+    return games / (time.process_time() - start)
+
+
 def yardstick_and_copy(games: int = 10_000_000, jobs: int = 1) -> float:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy.toml")
@@ -115,4 +132,4 @@ def batched_greedy() -> float:
 
 
 if __name__ == "__main__":
-    print(yardstick_and_copy())
+    print(different_policies())

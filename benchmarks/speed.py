@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import nets
 import peers
 import rates
 
@@ -28,8 +29,7 @@ class Row(NamedTuple):
     work: str
     against: str
     ours: Callable[[], float]
-    theirs: Callable[[], float]
-    target: str
+    theirs: Callable[[], float] | None = None
     cores: int = 1
     rounds: int = ROUNDS
 
@@ -70,37 +70,29 @@ def imports() -> float:
 
 
 def speeds() -> list[Row]:
-    c, random = "the C yardstick", partial(rates.cards, "random")
+    c, random, fast = "the C yardstick", partial(rates.cards, "random"), partial(rates.cards, "expert")
     same, other = rates.yardstick_and_copy, partial(rates.compare, YARDSTICK, f"{YARDSTICK}:worth=11")
-    expert = partial(rates.compare, "expert", "casual")
-    master = partial(rates.compare, "master", "master", 50_000)
-    two_cores, one_core = (partial(same, 200_000_000, jobs) for jobs in (2, 1))
+    expert, master = partial(rates.compare, "expert", "casual"), partial(rates.compare, "master", "master", 50_000)
+    busy, one_core = partial(rates.per_cpu_second, 2), partial(rates.per_cpu_second, 1)
     return [
-        Row("`compare`, yardstick.toml against a renamed copy: games", c, same, peers.yardstick, "3 / 5"),
-        Row("the same, compiled for AVX2 only", c, avx2_only, peers.yardstick, "1.5 / 2.5"),
-        Row("the same, against a copy with another param", c, other, peers.yardstick, ""),
-        Row("`random` against `random`: cards", "colver's `Env.rollout`", random, peers.colver_rollouts, "10 / 20"),
-        Row("the same", "OpenSpiel's `oh_hell` rollouts", random, peers.open_spiel_rollouts, "50 / 100"),
-        Row("`expert` against `casual`: games", c, expert, peers.yardstick, "0.7 / 1.5"),
-        Row("two cores, 200M games", "one core", two_cores, one_core, "1.8 / 1.95", cores=2, rounds=3),
-        Row(
-            "every card solved, six tricks left",
-            "colver's `solve_scores`",
-            rates.endings,
-            peers.colver_endings,
-            "2 / 5",
-        ),
-        Row(
-            "`search`: cards in rollouts", "the fast path", rates.rollouts, partial(rates.cards, "expert"), "0.6 / 0.9"
-        ),
-        Row("`search` against yardstick.toml: games", "100 a second", rates.searched_games, lambda: 100, "1", rounds=3),
-        Row("`master` against itself: games", "`expert` against `casual`", master, expert, "0.015 / 0.04"),
-        Row("`champion` against `master`: games", "10 a second", rates.champion_games, lambda: 10, "1", rounds=3),
-        Row(
-            "a batched Python copy of `greedy`: games", "50,000 a second", rates.batched_greedy, lambda: 50_000, "1 / 4"
-        ),
-        Row("`spot`: cards", "the fast path", rates.spot_cards, partial(rates.cards, "expert"), "0.5 / 0.8"),
-        Row("`simulate`, 10M games to a DataFrame", "`compare`", rates.simulate, same, "0.5 / 0.8"),
+        Row("`compare`, `casual` against yardstick.toml: games", c, rates.different_policies, peers.yardstick),
+        Row("the same, compiled for AVX2 only", c, avx2_only, peers.yardstick),
+        Row("yardstick.toml against a copy with another param", c, other, peers.yardstick),
+        Row("`expert` against `casual`", c, expert, peers.yardstick),
+        Row("`master` against itself", "`expert` against `casual`", master, expert),
+        Row("`master`'s net: decisions", "ONNX Runtime, int8", nets.decisions, nets.onnx_runtime),
+        Row("`master`'s net: multiply-adds", "the processor's peak", nets.multiply_adds, nets.peak),
+        Row("`random` against `random`: cards", "colver's `Env.rollout`", random, peers.colver_rollouts),
+        Row("`random`, likewise", "OpenSpiel's `oh_hell` rollouts", random, peers.open_spiel_rollouts),
+        Row("every card solved, six tricks left", "colver's `solve_scores`", rates.endings, peers.colver_endings),
+        Row("`search`: cards in rollouts", "`compare`", rates.rollouts, fast),
+        Row("`search` against yardstick.toml: games", "", rates.searched_games, rounds=3),
+        Row("`champion` against `master`: games", "", rates.champion_games, rounds=1),
+        Row("a batched Python copy of `greedy`: games", "", rates.batched_greedy),
+        Row("`spot`: cards", "`compare`", rates.spot_cards, fast),
+        Row("`simulate`, 10M games to a DataFrame", "`compare`", rates.simulate, same),
+        Row("two cores: CPU seconds", "", rates.cores_kept_busy, cores=2, rounds=3),
+        Row("two cores: games a CPU second", "one core", busy, one_core, cores=2, rounds=3),
     ]
 
 
@@ -124,15 +116,15 @@ def waits(folder: Path) -> list[Row]:
         return run("-m", "guinote", *duel, "1M", NUMBA_CACHE_DIR=str(folder / "cache"))[0]
 
     return [
-        Row("`guinote compare expert casual`: seconds", library, partial(seconds, *duel, "1M"), imports, "under 4", 2),
-        Row("`guinote --help`", library, partial(seconds, "--help"), imports, "under 0.5", 2),
-        Row("an error in a policy file", library, error, imports, "under 0.5", 2),
-        Row("the first run, which compiles", "a minute", first_run, lambda: 60, "under 1", 2, 1),
-        Row("`spot` with `master`, one game in ten, to ±1 point", "15 seconds", answered, lambda: 15, "under 1", 2, 1),
-        Row("`spot`, 2M games: peak MB", "200k games", spot_many, spot_few, "under 1.1", 2, 1),
-        Row("`simulate --column`, 12M rows: peak MB", "1.2M rows", rows_many, rows_few, "under 1.1", 2, 1),
-        Row("`compare`, 50M games: peak MB", "5M games", peak_many, peak_few, "under 1.1", 2, 1),
-        Row("`report cantar`, 2M games: peak MB", "200k games", book_many, book_few, "under 1.1", 2, 1),
+        Row("`guinote compare expert casual`: seconds", library, partial(seconds, *duel, "1M"), imports, 2),
+        Row("`guinote --help`", library, partial(seconds, "--help"), imports, 2),
+        Row("an error in a policy file", library, error, imports, 2),
+        Row("the first `compare`, which compiles", "", first_run, None, 2, 1),
+        Row("`spot` with `master`, one game in ten, to ±1 point", "", answered, None, 2, 3),
+        Row("`spot`, 2M games: peak MB", "200k games", spot_many, spot_few, 2, 1),
+        Row("`simulate --column`, 12M rows: peak MB", "1.2M rows", rows_many, rows_few, 2, 1),
+        Row("`compare`, 50M games: peak MB", "5M games", peak_many, peak_few, 2, 1),
+        Row("`report cantar`, 2M games: peak MB", "200k games", book_many, book_few, 2, 1),
     ]
 
 
@@ -146,24 +138,24 @@ def pinned(cores: int) -> Iterator[None]:
 
 
 def figure(number: float) -> str:
-    for size, suffix in ((1e6, "M"), (1e3, "k")):
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if number >= size:
             return f"{number / size:.3g}{suffix}"
     return f"{number:.3g}"
 
 
-def print_table(rows: list[Row], what: str, target: str) -> None:
-    print(f"\n| {what} | ours | against | theirs | ratio | {target} |\n|---|--:|---|--:|--:|---|")
+def print_table(rows: list[Row], what: str) -> None:
+    print(f"\n| {what} | ours | against | theirs | ratio |\n|---|--:|---|--:|--:|")
     for row in rows:
         if all(word in f"{row.work} {row.against}" for word in sys.argv[1:]) and row.cores <= len(CORES):
             with pinned(row.cores):
-                rounds = [(row.ours(), row.theirs()) for _ in range(row.rounds)]
+                rounds = [(row.ours(), row.theirs() if row.theirs else 1) for _ in range(row.rounds)]
             ours, theirs = (figure(median(column)) for column in zip(*rounds, strict=True))
-            ratio = figure(median(a / b for a, b in rounds))
-            print(f"| {row.work} | {ours} | {row.against} | {theirs} | {ratio}× | {row.target} |", flush=True)
+            beside = f"{row.against} | {theirs} | {figure(median(a / b for a, b in rounds))}×" if row.theirs else "| |"
+            print(f"| {row.work} | {ours} | {beside} |", flush=True)
 
 
 if __name__ == "__main__":
-    print_table(speeds(), "work a second", "must / goal")
+    print_table(speeds(), "work a second")
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(waits(Path(scratch)), "wait, or memory", "limit")
+        print_table(waits(Path(scratch)), "wait, or memory")

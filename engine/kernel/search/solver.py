@@ -83,7 +83,8 @@ def _promising(solver: Solver, frame: Numbers, rules: Settings) -> CardSet:
         return cards
     if frame[POSITION] == 0 and cards & frame[BEST_CARD]:
         return frame[BEST_CARD]
-    if killer := cards & solver.table[unsigned(frame[CHOICE]), KILLER]:
+    killer = solver.table[unsigned(frame[CHOICE]), KILLER]
+    if cards & killer:
         return killer
     rival = frame[HANDS + (seat + 1 & rules.players - 1 & 3)]
     if frame[POSITION] == 0:
