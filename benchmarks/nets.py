@@ -22,7 +22,7 @@ _GAMES = 1024
 
 
 def _net() -> Net:
-    return side("master").policies[0]._strategy.net_for(4).net
+    return side("master").policies[0]._strategy.net_for(rates.RULES).net
 
 
 @cache

@@ -26,7 +26,7 @@ from guinote.engine.table import Table, new_dealer
 
 def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
     """Side 0 plays the cards that the floats choose. Also, how often those are the integers' cards."""
-    net = side(policy).policies[0]._strategy.net_for(rules.players).net
+    net = side(policy).policies[0]._strategy.net_for(rules).net
     encoding, program = Encoding(net.header.inputs), new_dealer(Table(rules, (side(policy),) * 2)).program
     learner = Learner(encoding, [weights.shape[1] for weights, _ in net.layers], seed=0, threads=1)
     assert learner.load_floats(floats_of(net))

@@ -37,7 +37,7 @@ def _clocks(rules: Rules) -> Iterator[Clock]:
 
 @lru_cache(maxsize=16)
 def _net_inputs(lowering: Lowering) -> NetInputs:
-    checked = lowering.strategy.net_for(lowering.rules.players)
+    checked = lowering.strategy.net_for(lowering.rules)
     assert checked
     return NetInputs(lowering, checked)
 

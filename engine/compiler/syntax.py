@@ -5,6 +5,7 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from guinote.engine.game.rules import Rules
     from guinote.engine.nets.file import Net
 
 
@@ -85,10 +86,13 @@ class Strategy:
     nets: tuple[CheckedNet, ...] = ()  # one, or one for each number of players
     net_declares: tuple[str, ...] = ()  # which of "swap" and "sing" are left to the net
 
-    def net_for(self, players: int) -> CheckedNet | None:
-        """The net that picks a card where no rule does, if any."""
-        trained = (each for each in self.nets if players in each.net.header.rules.get("players", ()))
-        return next(trained, self.nets[0]) if self.nets else None
+    def net_for(self, rules: "Rules") -> CheckedNet | None:
+        """The net that picks a card where no rule does, if any: the first for so many players.
+
+        A deal with no stock is another game, and gets the last.
+        """
+        trained = [each for each in self.nets if rules.players in each.net.header.rules.get("players", ())] or self.nets
+        return trained[-1 if rules.players * rules.hand_size == 40 else 0] if trained else None
 
     @property
     def sings(self) -> bool:

@@ -14,7 +14,7 @@ from guinote.engine.compiler.graph import Value
 from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import WORDS, Clock
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of
+from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY, holds_tute, may_sing
 from guinote.engine.game.settings import settings_of
@@ -23,7 +23,8 @@ from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.history import SEAT_SHIFT
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.opcodes import card_of, tag_of
+from guinote.engine.kernel.net.layout import SURE
+from guinote.engine.kernel.opcodes import PLAY_HIGHEST, card_of, tag_of
 from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Batch, Columns, Grid, Log, Numbers, Program, new_block
 
@@ -279,6 +280,20 @@ class Block:
         entry(interpreter.decide)(self.columns, program, self.settings, self.vueltas, self.trick, self.moment)
         return self.columns[at.REGISTERS :]
 
+    def odds(self, weighing: Program, cards: Numbers | int) -> Numbers:
+        """For each lane, the odds, of SURE, that a program whose nets are weighing plays that card, a set of one."""
+        columns = self.columns
+        before, columns[at.OBSERVED], columns[at.ODDS] = columns[at.CHOICE].copy(), cards, -1
+        entry(interpreter.decide)(columns, weighing, self.settings, self.vueltas, self.trick, self.moment)
+        offered = columns[at.CHOICE] & ALL_CARDS
+        by_rule = np.where(columns[at.CHOICE] & PLAY_HIGHEST, offered < 2 * cards, offered & cards - 1 == 0)
+        columns[at.CHOICE] = before
+        return np.where(columns[at.ODDS] < 0, SURE * (by_rule & (offered & cards != 0)), columns[at.ODDS])
+
+    def states(self, lanes: Numbers) -> Grid:
+        """A row for each of these lanes, with what the last probe left: a game as the kernel's search takes it."""
+        return np.asarray(self.columns.T[lanes])
+
     def words(self, strategy: Strategy, declarer: int = 0) -> dict[str, NDArray[np.int64]]:
         """Every word in every lane, for a player with that strategy's mind. A truth is 0 or -1.
 
@@ -447,4 +462,3 @@ class GivenDeal(Block):
         other = self.copy()
         other.columns[at.PACK : at.HAND + 4] = other.columns[[at.LEGAL, at.KEY, at.GAME, at.SEATING]] = 0
         return other
-

@@ -37,7 +37,7 @@ class GuidedSearcher(NetPlayer, Searcher):
         worlds = -(-self.strategy.worlds // LANES) * LANES
         search = prepared(self.strategy, block, int(block.seats[lanes[0]]) % 2, worlds)
         pool, weights = np.empty((WORLD_COLUMNS, worlds), np.int64), np.empty(worlds)
-        for lane, game in zip(lanes, block.columns.T[lanes], strict=True):
+        for lane, game in zip(lanes, block.states(lanes), strict=True):
             belief = Belief(weighing(search.program), pool, weights, priors[lane])
             if card := entry(guided_card)(search, belief, block.settings, game, block.vueltas, block.step, legal[lane]):
                 block.choose(lane, card, BY_SEARCH)

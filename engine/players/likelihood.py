@@ -3,12 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.game.card_sets import ALL_CARDS
-from guinote.engine.kernel import interpreter
-from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.net.layout import SURE
-from guinote.engine.kernel.opcodes import PLAY_HIGHEST
 from guinote.engine.kernel.structs import Numbers, Program
 from guinote.engine.play.block import Block
 
@@ -22,15 +17,7 @@ def weighing(program: Program) -> Program:
 
 def odds_of(block: Block, cards: Numbers | int) -> Numbers:
     """For each lane, the odds, of SURE, that the block's program plays that card, a set of one, now."""
-    columns = block.columns
-    before, columns[at.OBSERVED], columns[at.ODDS] = columns[at.CHOICE].copy(), cards, -1
-    entry(interpreter.decide)(
-        columns, weighing(block.program), block.settings, block.vueltas, block.trick, block.moment
-    )
-    offered = columns[at.CHOICE] & ALL_CARDS
-    by_rule = np.where(columns[at.CHOICE] & PLAY_HIGHEST, offered < 2 * cards, offered & cards - 1 == 0)
-    columns[at.CHOICE] = before
-    return np.where(columns[at.ODDS] < 0, SURE * (by_rule & (offered & cards != 0)), columns[at.ODDS])
+    return block.odds(weighing(block.program), cards)
 
 
 def chance_of(block: Block, cards: Numbers | int) -> NDArray[np.float64]:

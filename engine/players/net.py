@@ -35,7 +35,7 @@ class NetPlayer(Player):
 
 
 def _untrained(strategy: Strategy, rules: Rules) -> Iterator[str]:
-    checked, mind = strategy.net_for(rules.players), strategy.mind
+    checked, mind = strategy.net_for(rules), strategy.mind
     assert checked
     header = checked.net.header
     for name, value in rules.to_dict().items():

@@ -149,6 +149,6 @@ def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
         return
     search = prepared(strategy, block, int(block.seats[lanes[0]]) % 2, strategy.worlds)
     best_card = entry(choosing.best_card)
-    for lane, game, cards in zip(lanes, block.columns.T[lanes], legal[lanes].tolist(), strict=True):
+    for lane, game, cards in zip(lanes, block.states(lanes), legal[lanes].tolist(), strict=True):
         card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
         block.choose(lane, card, BY_SEARCH)

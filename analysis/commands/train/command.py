@@ -124,7 +124,7 @@ def _beginning(start: Side | None, rules: Rules) -> tuple[Net | None, Policy | N
     if start is None:
         return None, None
     player = player_of(start.policies[0])
-    checked = player.strategy.net_for(rules.players)
+    checked = player.strategy.net_for(rules)
     if len(start.policies) > 1 or not (checked or player.follows_rules):
         raise InputError(message("train.bad_start", name=start.name))
     if checked and player.strategy.plays:
