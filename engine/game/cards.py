@@ -55,18 +55,6 @@ def cards_in(cards: int) -> list[int]:
     return [card for card in DECK if cards >> card & 1]
 
 
-def to_kernel(card: int, trump: int) -> int:
-    """The kernel card for a real one, when the real suit `trump` is trumps."""
-    strength, suit = divmod(card, 4)
-    return 4 * strength + (TRUMP_SUIT if suit == trump else suit - (suit > trump))
-
-
-def to_real(card: int, trump: int) -> int:
-    """The real card for a kernel one, when the real suit `trump` is trumps."""
-    strength, suit = divmod(card, 4)
-    return 4 * strength + (trump if suit == TRUMP_SUIT else suit + (suit >= trump))
-
-
 @dataclass(frozen=True)
 class CardMap:
     """How the real cards of one deal become kernel cards, and back. Get one from `card_map`."""

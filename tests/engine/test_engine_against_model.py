@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from model.records import Recorded
 from random_tables import random_options, random_policy
+from suit_names import to_kernel
 
 from guinote.engine import table as games
-from guinote.engine.game.cards import card_set, parse_card, to_kernel
+from guinote.engine.game.cards import card_set, parse_card
 from guinote.engine.game.rules import as_rules
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import Side, side

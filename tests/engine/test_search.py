@@ -13,10 +13,11 @@ import pytest
 from model.policy import Seats
 from random_tables import random_options
 from scipy.stats import chisquare
+from suit_names import to_real
 
 import guinote
 from guinote.engine.advice import exact
-from guinote.engine.game.cards import card_map, card_name, to_real
+from guinote.engine.game.cards import card_map, card_name
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.opcodes import card_of
 from guinote.engine.kernel.search.deal_value import CERTAIN
