@@ -113,11 +113,11 @@ class Chart(ABC):
             self._draw(figure, top)
         return figure
 
-    def svg(self) -> str:
-        """The chart as a small SVG file that follows the reader's light or dark setting."""
-        file = io.StringIO()
+    def svg(self, drawn: Figure | None = None) -> str:
+        """The chart, or its figure already `drawn`, as a small SVG that follows the reader's light or dark setting."""
+        file, figure = io.StringIO(), drawn or self.figure()
         with styled():
-            self.figure().savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+            figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return _compact(file.getvalue()).replace("</style>", f"{_dark_rules()}</style>", 1)
 
     def save(self, path: Path) -> None:
