@@ -1,14 +1,13 @@
-"""Writes the book: each report that was asked for, and their index."""
+"""`report`: a static site generator for the book, with a page for each question and their index."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.output.charts import Chart
@@ -20,7 +19,7 @@ from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.inputs.files_read import noting_reads
-from guinote.engine.messages import language, say, speaking
+from guinote.engine.messages import language, message, say, speaking
 from guinote.engine.policy.naming import SideLike
 from guinote.reports import index
 from guinote.reports.colophon import colophon
@@ -29,10 +28,13 @@ from guinote.reports.render import writers
 from guinote.reports.render.page import Page
 from guinote.reports.render.voice import Voice
 from guinote.reports.request import Request
-from guinote.reports.study.lab import Laboratory, Study
+from guinote.reports.study.lab import Laboratory, Study, budget
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Files = dict[str, str | bytes]
+_SUFFIXES = ("html", "md")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -58,7 +60,9 @@ class Book(Result):
         return {"reports": self.reports, "failed": {name: str(error) for name, error in self.failed.items()}}
 
     def _summary(self) -> Summary:
-        answers = [f"{self._say.within(name)('question')} {page.answer}" for name, page in self._pages.items()]
+        answers = [
+            f"{page.title or index.question(self._say, name)} {page.answer}" for name, page in self._pages.items()
+        ]
         with speaking(self._say.language):
             opening = say("report.open", index=self.index)
         return Summary(opening, [], [line for answer in answers for line in (answer, "")])
@@ -68,7 +72,12 @@ class Book(Result):
             return say("report.provenance", games=self.games, seed=self.seed)
 
     def _chart(self) -> Chart:
-        return next(page.chart for page in self._pages.values() if page.chart)
+        pages = self._pages.values()
+        blocks = (block for page in pages for section in page.sections for block in section.blocks)
+        for block in (*(page.chart for page in pages), *blocks):
+            if isinstance(block, Chart):
+                return block
+        raise InputError(message("report.no_chart"))
 
 
 @noting_reads()
@@ -86,10 +95,10 @@ def report(
     jobs: int | None = None,
     cluster: Any = None,
 ) -> Book:
-    """Write strategy reports to the folder `out`: all of them, or those named. A TOML file is a maxim to be tested.
+    """Write strategy reports to the folder `out`: all of them, or those named. A TOML file holds a maxim or questions.
 
-    The figures are given for two and four players, two presets and two policies. `rules` puts one table in their
-    place, `options` and `players` change every table, and `policy` plays in every seat.
+    `master` gives the answers, under `aragon` for four players and for two, beside other rules and players. `rules`
+    puts one table in their place, `options` and `players` change every table, and `policy` plays in every seat.
     """
     started = time.perf_counter()
     request = Request.parse(
@@ -103,9 +112,9 @@ def report(
         seed=seed,
     )
     folder = OutputFolder(Path(out).expanduser(), writers.SIGNATURE)
-    _check_place(folder, "index")
+    pace = budget([request.grid.lead.table()])
     with speaking(request.language), Runner(jobs, cluster) as runner:
-        edition = _Edition(request, folder, Laboratory(runner, request.games, request.seed, request.grid.slow))
+        edition = _Edition(request, folder, Laboratory(runner, request.games, request.seed, pace))
         pages = edition.publish()
     return Book(
         index=folder.path / "index.html",
@@ -125,26 +134,31 @@ class _Edition:
 
     def __init__(self, request: Request, folder: OutputFolder, laboratory: Laboratory) -> None:
         self._request, self._folder, self._laboratory = request, folder, laboratory
+        self._questions = {name: request.own.get(name) or _bundled(name) for name in request.reports}
+        self._switching = {"index", *(name for name, each in self._questions.items() if hasattr(each, "SWITCHES"))}
+        self._endings = ["", *(f"-{rules.players}p" for rules in request.grid.firsts[1:])]
+        self._played: dict[Hashable, int] = {}
         self.failed: dict[str, Exception] = {}
 
     def publish(self) -> dict[str, Page]:
-        """Write the reports and their index, and return those written."""
-        studies = {name: self._study(name) for name in _in_order(self._request.reports)}
-        for name, study in studies.items():
-            if check := getattr(_question(name), "check", None):
-                check(study)
-        pages: dict[str, Page] = {}
-        files: dict[str, str] = {}
-        for name, study in studies.items():
+        """Write the reports and their index, and return those written, as they are for the first table."""
+        self._check_place("index")
+        for name, question in self._questions.items():
+            if check := getattr(question, "check", None):
+                check(self._study(name, 0))
+        pages: dict[str, list[Page]] = {}
+        files: Files = {}
+        for name in sorted(self._questions, key=lambda name: getattr(self._questions[name], "PLACE", 0)):
             with self._alone(name):
-                _check_place(self._folder, name)
-                page = _question(name).write(study)
-                files |= self._files(study, page, name)
-                pages[name] = page
+                self._check_place(name)
+                pages[name], written = self._report(name)
+                files |= written
         if not pages:
             raise next(iter(self.failed.values()))
-        self._folder.write(files | self._index(pages))
-        return pages
+        for shown in range(len(self._endings)):
+            files |= self._index({name: some[min(shown, len(some) - 1)] for name, some in pages.items()}, shown)
+        self._folder.write(files)
+        return {name: some[0] for name, some in pages.items()}
 
     @contextmanager
     def _alone(self, name: str) -> Iterator[None]:
@@ -155,37 +169,41 @@ class _Edition:
                 raise
             self.failed[name] = error
 
-    def _index(self, pages: Mapping[str, Page]) -> dict[str, str]:
-        study = self._study("index")
-        earlier = [name for name in _in_order(NAMES) if name not in pages and self._holds(name)]
-        page = index.write(study, pages, list(self.failed), earlier)
-        study.orders = self._laboratory.samples
-        return self._files(study, page, *pages)
+    def _report(self, name: str) -> tuple[list[Page], Files]:
+        pages, files = [], Files()
+        for shown in range(len(self._endings_of(name))):
+            study = self._study(name, shown)
+            pages.append(self._questions[name].write(study))
+            files |= self._files(study, pages[-1], name)
+            self._played |= study.played
+        return pages, files
 
-    def _study(self, name: str) -> Study:
-        request = self._request
-        voice = Voice(request.language).within(name)
-        return Study(name, self._laboratory, request.grid, voice, request.files, bundled=name in request.names)
+    def _index(self, pages: Mapping[str, Page], shown: int) -> Files:
+        study = self._study("index", shown)
+        study.played = dict(self._played)
+        earlier = [name for name in sorted(NAMES, key=lambda name: _bundled(name).PLACE) if name not in pages]
+        earlier = [name for name in earlier if all(self._folder.holds(f"{name}.{suffix}") for suffix in _SUFFIXES)]
+        failed = [name if name in self._request.own else index.question(study.say, name) for name in self.failed]
+        return self._files(study, index.write(study, pages, failed, earlier), *pages)
 
-    def _files(self, study: Study, page: Page, *reports: str) -> dict[str, str]:
-        about = colophon(study, self._request.command(*reports))
-        return writers.files(writers.Leaf(study.name, study.say, page, about), self._folder.is_free)
+    def _study(self, name: str, shown: int) -> Study:
+        request, grid = self._request, replace(self._request.grid, shown=shown)
+        voice = Voice(request.language).within("own" if name in request.own else name)
+        return Study(name, self._laboratory, grid, voice, request.files, request.names)
 
-    def _holds(self, name: str) -> bool:
-        return all(map(self._folder.holds, _page_files(name)))
+    def _files(self, study: Study, page: Page, *reports: str) -> Files:
+        about, grid = colophon(study, self._request.command(*reports)), study.grid
+        tabs = dict(zip(self._endings_of(study.name), map(study.say.name, grid.firsts), strict=False))
+        leaf = writers.Leaf(study.name, study.say, page, about, self._endings[grid.shown], tabs, self._switching)
+        return writers.files(leaf, self._folder.is_free)
+
+    def _endings_of(self, name: str) -> list[str]:
+        return self._endings if name in self._switching else self._endings[:1]
+
+    def _check_place(self, name: str) -> None:
+        pages = [f"{name}{ending}.{suffix}" for ending in self._endings_of(name) for suffix in _SUFFIXES]
+        self._folder.check(pages, [f"{name}-*"])
 
 
-def _page_files(name: str) -> list[str]:
-    return [f"{name}.html", f"{name}.md"]
-
-
-def _check_place(folder: OutputFolder, name: str) -> None:
-    folder.check(_page_files(name), [f"{name}-*"])
-
-
-def _question(name: str) -> ModuleType:
+def _bundled(name: str) -> Any:
     return import_module(f"guinote.reports.questions.{name}")
-
-
-def _in_order(names: Sequence[str]) -> list[str]:
-    return sorted(names, key=lambda name: _question(name).PLACE)

@@ -15,7 +15,7 @@ def colophon(study: Study, command: str) -> list[Block]:
     facts = say(
         "facts",
         seed=study.laboratory.seed,
-        played=study.games_played,
+        played=sum(study.played.values()),
         games=study.laboratory.games,
         tables=grid.tables,
         sides=sides,

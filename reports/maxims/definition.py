@@ -1,9 +1,9 @@
 """Maxims: files that set a saying against what a reasonable player would do instead."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,9 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
+from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError, error_at, located
 from guinote.engine.game.rules import Rules
-from guinote.engine.inputs.files import parse_toml, read_text
+from guinote.engine.inputs.files import looks_like_file, parse_toml, read_text
 from guinote.engine.inputs.options import OneOf
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import folded
@@ -21,33 +22,56 @@ from guinote.engine.messages import message
 from guinote.engine.policy.document import Expression
 from guinote.engine.policy.naming import Side, policy_in_file, side
 from guinote.engine.policy.policy import overlaid
-from guinote.reports.maxims.requirements import holds
-from guinote.reports.study.grid import WEAK
+from guinote.reports.decisions.definition import Decision, two_way
+from guinote.reports.decisions.requirements import holds
+from guinote.reports.study.grid import WEAK, bundled
 from guinote.reports.study.variants import each_policy, plays_by_rules
 
 FOLDER = Path(__file__).parent
 ARMS = ("follow", "against")
+_LONGEST_NAME = 120  # leaves room in a file's name
 
 
-def _sentence(text: str) -> str:
+def slug(text: str, taken: Container[str], otherwise: str) -> str:
+    """A name for files, anchors and JSON, made from the user's text."""
+    name = re.sub(r"[^a-z0-9]+", "-", folded(text))[:_LONGEST_NAME].strip("-") or otherwise
+    while name in taken:
+        name += "-again"
+    return name
+
+
+def sentence(text: str) -> str:
+    """The user's words, on one line."""
     if len(text) > limits.CLAIM_LENGTH:
         raise InputError(message("report.too_long", most=limits.CLAIM_LENGTH))
     return " ".join(text.split())
 
 
 class _File(Schema):
-    claim: Annotated[str, AfterValidator(_sentence)]
-    origin: Annotated[str, AfterValidator(_sentence)] = ""
+    claim: Annotated[str, AfterValidator(sentence)]
+    origin: Annotated[str, AfterValidator(sentence)] = ""
     baseline: str | None = None
-    requires: Annotated[Expression, AfterValidator(_sentence)] = "true"
+    requires: Annotated[Expression, AfterValidator(sentence)] = "true"
     expect: Annotated[str, BeforeValidator(OneOf("better", "same").parse)] = "better"
+
+
+class _ArmsFile(_File):
     follow: dict[str, Any] = Field(default_factory=dict)
     against: dict[str, Any] = Field(default_factory=dict)
 
 
+class _SpotFile(_File):
+    when: Expression
+    follow: Expression
+    against: Expression | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Maxim:
-    """A saying. `arms` has, for each baseline, the side that follows it and the one that does not."""
+    """A saying. `arms` has, for each baseline, the side that follows it and the one that does not.
+
+    One that is written as a spot has its `decision`, from which its arms are made.
+    """
 
     name: str
     text: str
@@ -57,6 +81,7 @@ class Maxim:
     requires: Source
     arms: dict[Side, dict[str, Side]]
     bundled: bool
+    decision: Decision | None
 
     def applies(self, rules: Rules) -> bool:
         """Whether `requires` holds under these rules."""
@@ -67,9 +92,7 @@ def read_maxims(paths: Sequence[Path], sides: Sequence[Side]) -> list[Maxim]:
     """The maxims in these files, each with a name of its own. One that names no baseline is laid over `sides`."""
     maxims: dict[str, Maxim] = {}
     for path in dict.fromkeys(paths):
-        name = re.sub(r"[^a-z0-9]+", "-", folded(path.stem)).strip("-") or "maxim"
-        while name in maxims:
-            name += "-again"
+        name = slug(path.stem, maxims, "maxim")
         maxims[name] = _read(path, name, sides)
     return list(maxims.values())
 
@@ -79,39 +102,67 @@ def bundled_paths() -> list[Path]:
     return sorted(FOLDER.glob("*.toml"))
 
 
+@cache
+def bundled_decisions() -> list[Decision]:
+    return [maxim.decision for maxim in read_maxims(bundled_paths(), []) if maxim.decision]
+
+
 def _read(path: Path, name: str, sides: Sequence[Side]) -> Maxim:
     text = read_text(path)
-    table = parse_toml(text, str(path))
-    if not table.keys().isdisjoint(("play", "extends")):
+    file = _validated(parse_toml(text, str(path)), path)
+    requires, baseline, decision = Source(file.requires, f"{path}, requires"), _baseline(file, path), None
+    holds(requires, Rules())  # refuses a bad one now
+    if isinstance(file, _SpotFile):
+        with located(path):
+            spot = two_way(file.when, file.follow, file.against)
+        if spot.hindsight:
+            raise error_at(path, message("report.maxim.hindsight", word=spot.hindsight[0]))
+        decision = Decision(name, "maxims", spot, requires, file.expect, baseline=baseline)
+        fragments = {arm: decision.fragment(choice) for choice, arm in enumerate(ARMS)}
+        sides = sides[-1:]
+    else:
+        fragments = {arm: getattr(file, arm) for arm in ARMS}
+    arms = _arms(fragments, path, [baseline[0]] if baseline else sides, baseline[0] if baseline else bundled(WEAK))
+    return Maxim(name, text, file.claim, file.origin, file.expect, requires, arms, path.parent == FOLDER, decision)
+
+
+def _validated(table: Mapping[str, Any], path: Path) -> _ArmsFile | _SpotFile:
+    keys = set(map(folded, table))
+    if not keys.isdisjoint(("play", "extends", "net")):
         raise error_at(path, message("report.maxim.a_policy"))
-    file = validated(_File, table, str(path))
+    file = validated(_SpotFile, table, path) if "when" in keys else validated(_ArmsFile, table, path)
     if not file.claim:
         raise error_at(path, message("report.maxim.no_claim"))
     if not file.follow and not file.against:
         raise error_at(path, message("report.maxim.no_arms"))
-    requires, arms = Source(file.requires, f"{path}, requires"), _arms(file, path, sides)
-    maxim = Maxim(name, text, file.claim, file.origin, file.expect, requires, arms, path.parent == FOLDER)
-    maxim.applies(Rules())  # refuses a bad `requires` now
-    return maxim
+    return file
 
 
-def _arms(file: _File, path: Path, sides: Sequence[Side]) -> dict[Side, dict[str, Side]]:
-    """A side is passed over if it lacks a rule or param that the file names. The weak policy is the last resort."""
+def _baseline(file: _File, path: Path) -> tuple[Side, str] | None:
+    """With the name that a command knows it by."""
+    if file.baseline is None:
+        return None
+    with located(f"{path}, baseline"):
+        found = side(policy_in_file(file.baseline, path.parent))
+    is_file = looks_like_file(split_overrides(file.baseline)[0])
+    return found, str(path.parent / file.baseline) if is_file else file.baseline
+
+
+def _arms(
+    fragments: Mapping[str, object], path: Path, sides: Sequence[Side], last_resort: Side
+) -> dict[Side, dict[str, Side]]:
+    """A side is passed over if it lacks a rule or param that the file names."""
 
     def laid_over(baseline: Side) -> dict[str, Side]:
         return {
-            arm: each_policy(baseline, partial(overlaid, fragment=getattr(file, arm), where=f"{path}, {arm}"))
-            for arm in ARMS
+            arm: each_policy(baseline, partial(overlaid, fragment=fragment, where=f"{path}, {arm}"))
+            for arm, fragment in fragments.items()
         }
 
-    if file.baseline is not None:
-        with located(f"{path}, baseline"):
-            baseline = side(policy_in_file(file.baseline, path.parent))
-        return {baseline: laid_over(baseline)}
     arms = {}
     for baseline in filter(plays_by_rules, sides):
         try:
             arms[baseline] = laid_over(baseline)
         except InputError:
             continue
-    return arms or {side(WEAK): laid_over(side(WEAK))}
+    return arms or {last_resort: laid_over(last_resort)}

@@ -1,4 +1,4 @@
-"""Putting maxims to the test: each arm plays the unchanged baseline on the same shuffles."""
+"""Maxims over whole games: each arm plays the unchanged baseline on the same shuffles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from guinote.engine.table import Table
 from guinote.reports.maxims.definition import Maxim
 from guinote.reports.render.voice import MATTERS, trend
 from guinote.reports.study.grid import Setting
-from guinote.reports.study.lab import DETAIL, Study
+from guinote.reports.study.lab import DETAIL, MINOR, Study
 
-SHARE = 0.6  # intervals that hold together need more games than a lone one
+SHARE = 0.4  # intervals that hold together need more games than a lone one
 SETTLED = ("true", "false", "small")  # the other verdicts are "undecided" and "inapplicable"
 
 
@@ -30,12 +30,18 @@ class Trial:
 
 
 def trials(study: Study, maxims: Sequence[Maxim]) -> dict[Maxim, list[Trial]]:
-    """Each maxim wherever it applies. The headline comes first: the first setting in which the arms ever differ."""
-    found = _family(study, [(maxim, setting) for maxim in maxims for setting in _settings(study, maxim)], 0.8 * DETAIL)
+    """Each maxim wherever it applies. The headline comes first: the first setting in which the arms ever differ.
+
+    One that is a spot has its verdict from that, and gets few games in one setting.
+    """
+    cases = [(maxim, setting) for maxim in maxims for setting in _settings(study, maxim)]
+    found = _family(study, [case for case in cases if case[0].decision], DETAIL / 2)
+    found |= _family(study, [case for case in cases if not case[0].decision], DETAIL)
     order = sorted(found, key=lambda case: found[case].verdict == "inapplicable")
-    cases = {maxim: [case for case in order if case[0] is maxim] for maxim in maxims}
-    found |= _family(study, [each[0] for each in cases.values() if each], SHARE)
-    return {maxim: [found[case] for case in cases[maxim]] for maxim in maxims}
+    ranked = {maxim: [case for case in order if case[0] is maxim] for maxim in maxims}
+    first = [each[0] for maxim, each in ranked.items() if each and not maxim.decision]
+    found |= _family(study, first, MINOR if all(maxim.bundled for maxim, _ in first) else SHARE)
+    return {maxim: [found[case] for case in ranked[maxim]] for maxim in maxims}
 
 
 def verdict(gain: Estimate, differs: Estimate, expect: str) -> str:
@@ -48,17 +54,22 @@ def verdict(gain: Estimate, differs: Estimate, expect: str) -> str:
 
 
 def _settings(study: Study, maxim: Maxim) -> list[Setting]:
-    tables = list(filter(maxim.applies, study.grid.tables))
+    grid = study.grid
+    tables = sorted(filter(maxim.applies, grid.tables), key=lambda rules: rules.players != grid.lead.rules.players)
+    if grid.shown:  # the first page has the others
+        tables = [rules for rules in tables if rules.players == grid.lead.rules.players]
     settings = [Setting(rules, baseline) for rules in tables for baseline in reversed(maxim.arms)]
+    if maxim.decision:
+        return [] if grid.shown else settings[:1]
     # Compiling each table takes longer than a quick run's games on it.
     return settings[:1] if study.quick and maxim.bundled else settings
 
 
 def _family(study: Study, cases: Sequence[tuple[Maxim, Setting]], share: float) -> dict[tuple[Maxim, Setting], Trial]:
     tables = {(maxim, setting): _tables(maxim, setting) for maxim, setting in cases}
-    samples = study.run({case: Experiment(tuple(tables[case].values()), _both_arms) for case in cases}, share)
+    samples = study.run(dict(enumerate(Experiment(tuple(tables[case].values()), _both_arms) for case in cases)), share)
     found = {}
-    for (maxim, setting), sample in samples.items():
+    for (maxim, setting), sample in zip(cases, samples.values(), strict=True):
         follow, against = sample.rate("follow"), sample.rate("against")
         gain, differs = (follow - against).estimate(len(cases)), sample.rate("differs").estimate()
         judged = verdict(gain, differs, maxim.expect)

@@ -4,98 +4,122 @@ from functools import partial
 
 import numpy as np
 
-from guinote.analysis.experiments.experiment import Experiment, Games
+from guinote.analysis.experiments.experiment import Experiment, Games, summaries
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.game.cards import parse_cards
-from guinote.engine.game.rules import Rules
 from guinote.engine.policy.policy import blind_to
-from guinote.engine.table import Table
+from guinote.engine.table import Table, trace
+from guinote.reports.decisions.definition import DEALS, chapter
+from guinote.reports.decisions.rows import advice_rows, habits, table
+from guinote.reports.decisions.shifts import shifts
 from guinote.reports.render import figures
-from guinote.reports.render.page import Cards, Cell, Habit, Page, Section
-from guinote.reports.render.voice import trend
-from guinote.reports.study.census import census, sung_by_trick
-from guinote.reports.study.duels import Change, changes, duels
+from guinote.reports.render.page import Cards, Habit, Page, Section, Stake
+from guinote.reports.study.census import SUITS_OF, census, sung_by_trick
+from guinote.reports.study.duels import duels
 from guinote.reports.study.grid import Setting
-from guinote.reports.study.lab import Study
+from guinote.reports.study.lab import MINOR, Study
 from guinote.reports.study.people import beside_people
-from guinote.reports.study.variants import each_policy, plays_by_rules, with_rules, with_settings
+from guinote.reports.study.variants import each_policy, plays_by_rules, told, unannounced, with_settings
 
 PLACE = 1
+SWITCHES = True
 CANTES = ("cuarenta", "veinte")
-SUITS = {"either": "(trumps | plain)", "cuarenta": "trumps", "veinte": "plain"}
-SINGS_ALL_BUT = {"either": "false", "cuarenta": "cante & plain", "veinte": "cante & trumps"}
-WAYS = ("pair", "half", "trump")
+SHARES = {4: 1, 2: 0.6}  # by players: two sing about twice as often
 
 Worth = dict[str, dict[Setting, Estimate]]
 
 
 def write(study: Study) -> Page:
     """The report."""
-    grid = study.grid
-    samples = study.run({setting: _without_points(setting) for setting in grid.settings}, share=1)
-    worth = {cante: _worth(samples, cante) for cante in CANTES}
-    sung = [cante for cante in CANTES if samples[grid.lead].total(cante)]
-    say = study.say.within("worth", **{name: values[grid.lead] for name, values in worth["cuarenta"].items()})
+    grid, lead = study.grid, study.grid.lead
+    samples = {
+        each: study.run({each: _without_points(each)}, SHARES[each.rules.players])[each] for each in grid.settings
+    }
+    worth, first, later = (
+        {cante: _worth(samples, f"{cante}{deal}") for cante in CANTES} for deal in ("", "_first", "_vueltas")
+    )
+    quoted = {cante: {name: values[lead] for name, values in worth[cante].items()} for cante in CANTES}
+    sung = [cante for cante in CANTES if samples[lead].total(cante)]
+    say = study.say.within("worth", **quoted["cuarenta"])
     clauses = {
         cante: say(
             f"clauses.{cante}",
-            "nothing" if not getattr(grid.lead.rules, cante) else "sung" if cante in sung else "never",
-            points=worth[cante]["points"][grid.lead],
+            "nothing" if not getattr(lead.rules, cante) else "sung" if cante in sung else "never",
+            **quoted[cante],
         )
         for cante in CANTES
     }
-    rows = {
-        say(cante): {say(f"series.{name}"): worth[cante][name][grid.lead] for name in ("won", "bare")}
+    rows = {say(cante): {say(f"series.{name}"): quoted[cante][name] for name in ("won", "bare")} for cante in CANTES}
+    chart = figures.forest(say, rows, "rate", reference=0.5)
+    by_deal = tuple(
+        say("each_deal", cante=say(cante), first=first[cante]["points"][lead], vueltas=later[cante]["points"][lead])
         for cante in CANTES
-    }
-    choice, singing = _choice(study)
-    playing_for_it, habits = _playing_for_it(study)
+        if all(samples[lead].total(f"{cante}_{deal}") for deal in DEALS)
+    )
+    singing = _singing(study)
+    sections, playing, taught = _playing_for_it(study) if plays_by_rules(lead.side) else ([], {}, [])
+    columns = {cante: (worth[cante]["points"], "gain") for cante in CANTES} | {"singing": (singing, "gain")}
     return Page(
         answer=say("answer", "sung" if "cuarenta" in sung else "never", **clauses),
-        chart=figures.forest(say, rows, "rate", reference=0.5),
-        opening=[
-            figures.grid_sheet(say, **{cante: (worth[cante]["points"], "gain") for cante in CANTES}),
-            say("quoted", setting=grid.lead),
-        ],
-        sections=[
-            _how_often(study),
-            *(_points_or_cards(study, cante, worth[cante]) for cante in sung),
-            choice,
-            *playing_for_it,
-            *beside_people(study),
-        ],
+        chart=chart,
+        glance=chart,
+        opening=[by_deal, say("singing", gain=singing[lead]), figures.folded_sheet(say, **columns)],
+        sections=[*sections, _how_often(study), *beside_people(study)],
         method=[study.say("method"), study.say("limits")],
         headlines={
-            **grid.named("cuarenta_points_alone", worth["cuarenta"]["points"]),
-            **grid.named("veinte_points_alone", worth["veinte"]["points"]),
-            **grid.named("cuarenta_singers_win", worth["cuarenta"]["won"]),
-            **grid.named("veinte_singers_win", worth["veinte"]["won"]),
-            **grid.named("singing_gain", {setting: each.gain for setting, each in singing.items()}),
+            **grid.named("cuarenta_points_alone", first["cuarenta"]["points"]),
+            **grid.named("veinte_points_alone", first["veinte"]["points"]),
+            **grid.named("cuarenta_singers_win", first["cuarenta"]["won"]),
+            **grid.named("veinte_singers_win", first["veinte"]["won"]),
+            **grid.named("singing_gain", singing),
+            **grid.named("cuarenta_points_when_sung", worth["cuarenta"]["points"]),
+            **grid.named("veinte_points_when_sung", worth["veinte"]["points"]),
+            **grid.named("cuarenta_points_a_game", worth["cuarenta"]["a_game"]),
+            **grid.named("veinte_points_a_game", worth["veinte"]["a_game"]),
+            **playing,
         },
-        habits=[singing[grid.lead].habit(study.say("choice.advice"), "choice"), *habits],
+        habits=taught,
+        stakes=[
+            Stake(say(cante), its["a_game"], its["points"], its["arises"], say("note"))
+            for cante, its in quoted.items()
+            if cante in sung
+        ],
     )
 
 
 def _without_points(setting: Setting) -> Experiment:
-    """The last table shows who sings a veinte even where the rules give nothing for it. Otherwise it is the first."""
-    marked = setting.table(veinte=setting.rules.veinte or 1)
-    tables = (setting.table(), setting.table(cuarenta=0), setting.table(veinte=0), marked)
-    return Experiment(tables, partial(_singers, setting.rules), duplicate=False)
+    usual = setting.table()
+    tables = (usual, unannounced(usual, cuarenta=0), unannounced(usual, veinte=0))
+    return Experiment(tables, _singers, duplicate=False, source=partial(_with_singers, usual))
 
 
-def _singers(rules: Rules, games: Games, no_cuarenta: Games, no_veinte: Games, marked: Games) -> Measures:
-    """How the side that sang fared, with the points and without. A deal in which both sang a veinte is left out."""
-    ours, theirs = (marked[f"cantes_{side}"] > rules.cuarenta * (marked["cuarenta"] == side) for side in (0, 1))
-    singers = {"cuarenta": games["cuarenta"], "veinte": np.where(ours == theirs, -1, theirs)}
+def _with_singers(usual: Table, table: Table, seed: int, games: range, mano: int) -> Games:
+    """At the `usual` table, also the first deal in which each cante is sung, and by which side if only by one."""
+    if table != usual:
+        return summaries(table, seed, games, mano)
+    summary, deals = trace(table, seed, games, mano)
+    found = dict(summary)
+    for cante, suits in SUITS_OF.items():
+        seats = deals.cantes[..., suits].max(axis=1)
+        ours, theirs = (((seats >= 0) & (seats % 2 == side)).any(axis=1) for side in (0, 1))
+        rows = np.flatnonzero(ours | theirs)
+        game, earliest = np.unique(deals.game[rows] - games.start, return_index=True)
+        for name, values in (("singer", np.where(ours == theirs, -1, theirs)), ("deal", deals.deal)):
+            found[f"{cante}_{name}"] = column = np.full(len(games), -1, np.int16)
+            column[game] = values[rows[earliest]]
+    return found
+
+
+def _singers(games: Games, no_cuarenta: Games, no_veinte: Games) -> Measures:
+    """How the side that sang fared, with the points and without."""
     measures = {}
     for cante, bare in zip(CANTES, (no_cuarenta, no_veinte), strict=True):
-        singer = singers[cante]
-        measures[cante] = singer >= 0
-        for name, played in (("won", games), ("bare", bare)):
-            measures[f"{cante}_{name}"] = played["winner"] == singer
-            lead = played["points_0"] - played["points_1"]
-            measures[f"{cante}_{name}_margin"] = lead * (singer == 0) - lead * (singer == 1)
+        singer, deal = games[f"{cante}_singer"], games[f"{cante}_deal"]
+        for name, counted in ((cante, deal >= 0), (f"{cante}_first", deal == 0), (f"{cante}_vueltas", deal > 0)):
+            measures[name] = counted & (singer >= 0)
+            measures[f"{name}_won"] = counted & (games["winner"] == singer)
+            measures[f"{name}_bare"] = counted & (bare["winner"] == singer)
     return measures
 
 
@@ -103,9 +127,9 @@ def _worth(samples: dict[Setting, Sample], cante: str) -> Worth:
     worth: Worth = {}
     for setting, sample in samples.items():
         won, bare = (sample.rate(f"{cante}_{name}", cante) for name in ("won", "bare"))
-        margin, bare_margin = (sample.mean(f"{cante}_{name}_margin", cante) for name in ("won", "bare"))
-        found = {"won": won, "bare": bare, "points": won - bare, "cards": bare - 0.5}
-        found |= {"margin": margin, "bare_margin": bare_margin}
+        arises = sample.rate(cante) / 2  # for one side
+        found = {"won": won, "bare": bare, "points": won - bare, "arises": arises.between(0, 1)}
+        found["a_game"] = (sample.rate(f"{cante}_won") - sample.rate(f"{cante}_bare")) / 2
         for name, statistic in found.items():
             worth.setdefault(name, {})[setting] = statistic.estimate()
     return worth
@@ -137,100 +161,24 @@ def _how_often(study: Study) -> Section:
     )
 
 
-def _points_or_cards(study: Study, cante: str, worth: Worth) -> Section:
-    lead = {name: values[study.grid.lead] for name, values in worth.items()}
-    say = study.say.within("split", **lead).within(f"the_{cante}")
-    return figures.section(
-        say,
-        (say("text"), say("cards_text", trend(lead["cards"])), say("margin_text")),
-        figures.forest(say, figures.by_table(worth["points"]), "gain"),
-        figures.agreement(say, worth["points"], "gain"),
-        figures.folded_sheet(
-            say,
-            won=(worth["won"], "rate"),
-            bare=(worth["bare"], "rate"),
-            margin=(worth["margin"], "signed"),
-            bare_margin=(worth["bare_margin"], "signed"),
-        ),
-    )
-
-
-def _choice(study: Study) -> tuple[Section, dict[Setting, Change]]:
+def _singing(study: Study) -> dict[Setting, Estimate]:
     """A side that sings against one that keeps quiet."""
-    lead = study.grid.lead
     pairs = {
-        (setting, cante): (
-            setting.rules,
-            with_settings(setting.side, sing=True),
-            with_settings(setting.side, sing=sing),
-        )
-        for setting in study.grid.settings
-        for cante, sing in SINGS_ALL_BUT.items()
-        if cante == "either" or setting == lead
+        each: (each.rules, with_settings(each.side, sing=True), with_settings(each.side, sing=False))
+        for each in study.grid.settings
     }
-    found = duels(study, pairs)
-    singing = {setting: found[setting, "either"] for setting in study.grid.settings}
-    gains = {setting: each.gain for setting, each in singing.items()}
-    say = study.say.within("choice", gain=gains[lead], margin=singing[lead].margin)
-    rows: list[list[Cell]] = [
-        [say(f"rows.{cante}"), found[lead, cante].gain, found[lead, cante].margin] for cante in SINGS_ALL_BUT
-    ]
-    return figures.section(
-        say,
-        say("text", **{cante: found[lead, cante].gain for cante in CANTES}),
-        figures.forest(say, figures.by_table(gains), "gain"),
-        figures.agreement(say, gains, "gain"),
-        figures.folded(say, figures.sheet(say, {"silence": None, "gain": "gain", "margin": "signed"}, rows)),
-    ), singing
+    return duels(study, pairs, MINOR)
 
 
-def _playing_for_it(study: Study) -> tuple[list[Section], list[Habit]]:
+def _playing_for_it(study: Study) -> tuple[list[Section], dict[str, Estimate], list[Habit]]:
+    """Against the same side playing as if no cante were to be had, which still sings what turns up."""
     lead = study.grid.lead
-    if not plays_by_rules(lead.side):
-        return [], []
-    steps = {
-        (setting, cante, way): tables
-        for setting in study.details.settings
-        for cante in (SUITS if setting == lead else ["either"])
-        for way, tables in _ways(setting, SUITS[cante]).items()
-    }
-    found = changes(study, steps)
-    gains = {way: {setting: found[setting, "either", way].gain for setting in study.details.settings} for way in WAYS}
-    best = max(WAYS, key=lambda way: gains[way][lead].value)
-    say = study.say.within("playing_for_it", **{way: gains[way][lead] for way in WAYS})
-    rows = {say(f"ways.{way}"): {say(cante): found[lead, cante, way].gain for cante in SUITS} for way in WAYS}
-    points: list[list[Cell]] = [
-        [say(f"ways.{way}"), *(found[lead, cante, way].margin for cante in SUITS)] for way in WAYS
+    heedless = told(each_policy(lead.side, lambda policy: blind_to(policy, ("pairs", "halves"))), veinte=0, cuarenta=0)
+    heedless = with_settings(heedless, sing=True)
+    gain = duels(study, {lead: (lead.rules, lead.side, heedless)})[lead]
+    say, rows = study.say.within("playing", side=lead.side, gain=gain), advice_rows(study, chapter("cantar"))
+    sections = [
+        figures.section(say, say("text"), *table(study, rows)),
+        *shifts(study, lead.table(heedless, heedless), lead.table()),
     ]
-    margins = figures.sheet(say.within("margins"), {"way": None} | dict.fromkeys(SUITS, "signed"), points)
-    section = figures.section(
-        say,
-        say("text"),
-        figures.forest(say.within("best", way=say(f"ways.{best}"), gain=gains[best][lead]), rows, "gain"),
-        *(term for way in WAYS for term in figures.across(say(f"ways.{way}"), say, gains[way])),
-        figures.folded(say, margins, figures.grid_sheet(say, **{way: (gains[way], "gain") for way in WAYS})),
-    )
-    return [section], [found[lead, "either", way].habit(say(f"advice.{way}"), section.anchor) for way in WAYS]
-
-
-def _ways(setting: Setting, suits: str) -> dict[str, tuple[Table, Table]]:
-    """Each way of playing for a cante, without and with. The last two are added to keeping every pair."""
-    heedless = each_policy(setting.side, lambda policy: blind_to(policy, ("pairs", "halves")))
-    keep = {"name": "cantar: keep the pair", "avoid": "pairs"}
-    hope = {
-        "name": "cantar: keep a half",
-        "when": "not arrastre and hand & blanks & plain and not table & brescas",
-        "avoid": f"halves & {suits}",
-    }
-    spend = {
-        "name": "cantar: trump to sing",
-        "when": f"pairs & {suits} and not leading and not partner_winning and not winners & plain",
-        "card": "lowest(winners)",
-    }
-    keeper = with_rules(heedless, keep)
-    sides = {
-        "pair": (heedless, with_rules(heedless, keep | {"avoid": f"pairs & {suits}"})),
-        "half": (keeper, with_rules(heedless, keep, hope)),
-        "trump": (keeper, with_rules(heedless, keep, spend)),
-    }
-    return {way: (setting.table(without), setting.table(with_it)) for way, (without, with_it) in sides.items()}
+    return sections, {"playing_for_them_gain": gain}, list(habits(say, rows))

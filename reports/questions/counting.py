@@ -4,73 +4,64 @@ from dataclasses import replace
 
 import numpy as np
 
-from guinote.analysis.experiments.experiment import Experiment
+from guinote.analysis.experiments.experiment import Experiment, wins
+from guinote.analysis.experiments.skill import carried
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures
 from guinote.engine.compiler.recipe import MEMORIES
 from guinote.engine.game.card_sets import ACES, THREES
 from guinote.engine.game.rules import Rules
 from guinote.engine.play.deal_arrays import Array, as_sets
-from guinote.engine.policy.naming import Side, side
+from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import rules_reading
+from guinote.engine.table import Table
+from guinote.reports.decisions.shifts import shifts
 from guinote.reports.render import figures
-from guinote.reports.render.page import Cell, Page, Section
-from guinote.reports.render.voice import MATTERS
-from guinote.reports.study.census import SHARE, FirstDeals, first_deals
-from guinote.reports.study.duels import Change, changes, duels
-from guinote.reports.study.grid import WEAK, Setting
-from guinote.reports.study.lab import DETAIL, DUEL, Study
-from guinote.reports.study.variants import plays_by_rules, with_rules, with_settings, without_rules
+from guinote.reports.render.page import Page, Section, Stake
+from guinote.reports.study.census import FirstDeals, first_deals
+from guinote.reports.study.duels import changes, duels
+from guinote.reports.study.grid import WEAK, Setting, bundled
+from guinote.reports.study.lab import DETAIL, MINOR, Study
+from guinote.reports.study.variants import REMEMBERED, plays_by_rules, with_rules, with_settings, without_rules
 
 PLACE = 2
+SWITCHES = True
 LEVELS = MEMORIES[1:]
-FORGETTING = (0, 0.25, 0.5, 0.75, 1)
+HEADLINES = ("trumps", "full")
+FORGETTING = 0.25
 SOURCES = ("ultimas", "saved", "caught", "other", "cantes")
-REMEMBERED = (
-    *("unseen", "masters", "threats", "sure", "ruffed", "halves", "my_played"),
-    *(f"{who}_{what}" for who in ("next", "partner", "previous") for what in ("holds", "lacks", "played")),
-)
 HUNCH = {"name": "counting: keep a trump on a hunch", "when": "arrastre", "avoid": "highest(hand & trumps)"}
 
 
 def write(study: Study) -> Page:
     """The report."""
     if not study.grid.own_policy:  # the usual weak policy has no use for a memory
-        study.grid = replace(study.grid, sides=(side("counter"), *study.grid.sides[1:]))
+        study.grid = replace(study.grid, sides=(bundled("counter"), *study.grid.sides[1:]))
     grid, lead = study.grid, study.grid.lead
-    found = duels(study, {(each, level): _duel(each, memory=level) for each in grid.settings for level in LEVELS})
-    gains = {level: {each: found[each, level].gain for each in grid.settings} for level in LEVELS}
-    fair, fair_gains = _fair_rival(study, gains)
-    most = max(grid.settings, key=lambda each: gains["full"][each].value)
+    pairs = {(each, level): _duel(each, memory=level) for each in grid.settings for level in HEADLINES}
+    between = {(lead, level): _duel(lead, memory=level) for level in LEVELS if level not in HEADLINES}
+    found = duels(study, pairs) | duels(study, between, MINOR)
+    gains = {level: {each: found[each, level] for each in grid.settings} for level in HEADLINES}
+    adapted = _against_adapted(study)
     say = study.say.within(
-        "levels", most=gains["full"][most], where=most, **{level: gains[level][lead] for level in LEVELS}
+        "levels", "learnt" if _learnt(lead.side) else "rules", side=lead.side, **{x: found[lead, x] for x in LEVELS}
     )
-    rows = {
-        say(f"memories.{level}"): {each: gains[level][Setting(lead.rules, each)] for each in grid.sides}
-        for level in LEVELS
-    }
+    rows = {say(f"memories.{level}"): found[lead, level] for level in LEVELS}
+    columns = {level: (gains[level], "gain") for level in HEADLINES} | {"adapted": (adapted, "gain")}
+    forgetful = with_settings(lead.side, memory="none")
+    remembering = lead.table(*[with_settings(lead.side, memory="full")] * 2)
     return Page(
-        answer=say(
-            "answer", "elsewhere" if gains["full"][most].low > max(gains["full"][lead].high, MATTERS) else "here"
-        ),
-        chart=figures.forest(say, rows, "gain"),
-        opening=[
-            figures.grid_sheet(say, **{level: (gains[level], "gain") for level in LEVELS}),
-            say("quoted", setting=lead),
-            *(
-                term
-                for level in ("trumps", "full")
-                for term in figures.across(say(f"memories.{level}"), say, gains[level])
-            ),
-        ],
-        sections=[fair, _sources(study), _forgetting(study), *_partners(study, gains["trumps"]), _search(study, gains)],
+        answer=say("answer"),
+        chart=figures.forest(say, figures.alone(rows), "gain"),
+        opening=[say("fair"), figures.folded(say, figures.grid_sheet(say, **columns)), *_imperfectly(study)],
+        sections=[*shifts(study, lead.table(forgetful, forgetful), remembering), _sources(study)],
         method=[study.say("method"), study.say("limits")],
         headlines={
             **grid.named("counting_trumps_gain", gains["trumps"]),
             **grid.named("full_memory_gain", gains["full"]),
-            **grid.named("counting_trumps_gain_against_adapted", fair_gains),
+            **grid.named("counting_trumps_gain_against_adapted", adapted),
         },
-        habits=[found[lead, "trumps"].habit(say("advice.trumps")), _remembering_all(study).habit(say("advice.full"))],
+        stakes=[_stake(study, level, found[lead, level]) for level in HEADLINES],
     )
 
 
@@ -79,49 +70,46 @@ def _duel(setting: Setting, **mind: object) -> tuple[Rules, Side, Side]:
     return setting.rules, with_settings(setting.side, **mind), with_settings(setting.side, memory="none")
 
 
-def _remembering_all(study: Study) -> Change:
-    """What is left to gain for one who already counts trumps."""
-    lead = study.grid.lead
-    pair = (lead.rules, with_settings(lead.side, memory="full"), with_settings(lead.side, memory="trumps"))
-    return duels(study, {lead: pair})[lead]
+def _learnt(player: Side) -> bool:
+    """Whether it is a net that was trained with each of the memories."""
+    nets = [each.net for policy in player.policies for each in policy._strategy.nets]
+    return bool(nets) and all(set(MEMORIES) <= set(net.header.memories) for net in nets)
 
 
-def _fair_rival(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> tuple[Section, dict[Setting, Estimate]]:
-    """Against whichever way of playing without a memory holds out best, chosen on other shuffles."""
-    settings, lead = study.details.settings, study.grid.lead
+def _stake(study: Study, level: str, gain: Estimate) -> Stake:
+    """A memory comes into a game when it changes a card. The other games go alike, and gain nothing."""
+    rules, counting, forgetful = _duel(study.grid.lead, memory=level)
+    tables = (Table(rules, (forgetful, forgetful)), Table(rules, (counting, forgetful)))
+    arises = study.one(Experiment(tables, wins), DETAIL / 2).rate("differs_1").estimate()
+    when = carried(gain, lambda value: max(-1, min(value / (arises.value or 1), 1)))
+    return Stake(study.say(f"stakes.{level}"), gain, when, arises, study.say("stakes.note"))
+
+
+def _against_adapted(study: Study) -> dict[Setting, Estimate]:
+    """Counting trumps, against whichever way of playing without a memory holds out best on other shuffles."""
+    grid = study.grid
+    settings = grid.settings
+    if study.quick:  # compiling each table takes longer than its games
+        plain = [each for each in grid.settings if each.side == grid.sides[min(1, len(grid.sides) - 1)]]
+        settings = list(dict.fromkeys([grid.lead, *plain[:2]]))
     rivals = {setting: _ways_without_memory(study, setting) for setting in settings}
+    counting = {setting: with_settings(setting.side, memory="trumps") for setting in settings}
     trials = {
-        (setting, name): (setting.rules, with_settings(setting.side, memory="trumps"), rival)
-        for setting in settings
-        for name, rival in rivals[setting].items()
-    }
-    tried = duels(study, trials, DETAIL, fresh=1)
-    best = {each: min(rivals[each], key=lambda name: tried[each, name].gain.value) for each in settings}
-    pairs = {
-        (each, level): (each.rules, with_settings(each.side, memory=level), rivals[each][best[each]])
+        (each, name): (each.rules, counting[each], rival)
         for each in settings
-        for level in ("trumps", "full")
+        for name, rival in rivals[each].items()
+        if len(rivals[each]) > 1
     }
-    found = duels(study, pairs)
-    trumps, full = ({each: found[each, level].gain for each in settings} for level in ("trumps", "full"))
-    say = study.say.within("fair", trumps=trumps[lead], full=full[lead], before=gains["trumps"][lead])
-    rows: list[list[Cell]] = [
-        [figures.label(say, each), say(f"rivals.{best[each]}"), trumps[each], full[each]] for each in settings
-    ]
-    return figures.section(
-        say,
-        say("text", count=len(rivals[lead]), rival=say(f"rivals.{best[lead]}")),
-        figures.forest(say, figures.by_table(trumps), "gain"),
-        figures.agreement(say, trumps, "gain"),
-        figures.folded(
-            say, figures.sheet(say, {"setting": None, "rival": None, "trumps": "gain", "full": "gain"}, rows)
-        ),
-    ), trumps
+    tried = {key: gain.value for key, gain in duels(study, trials, DETAIL, fresh=1).items()}
+    best = {each: min(rivals[each], key=lambda name: tried.get((each, name), 0)) for each in settings}
+    return duels(study, {each: (each.rules, counting[each], rivals[each][best[each]]) for each in settings})
 
 
 def _ways_without_memory(study: Study, setting: Setting) -> dict[str, Side]:
     _, counting, same = _duel(setting, memory="trumps")
-    ways = {"same": same, "casual": side(WEAK)}
+    if _learnt(same):
+        return {"same": same}
+    ways = {"same": same, "casual": bundled(WEAK)}
     if plays_by_rules(same):
         doubtful = [name for policy in same.policies for name in rules_reading(policy, REMEMBERED)]
         if not study.quick:  # with games enough to tell, it keeps those of them that still do it good
@@ -129,9 +117,7 @@ def _ways_without_memory(study: Study, setting: Setting) -> dict[str, Side]:
                 name: (setting.table(same, counting), setting.table(_dropping(same, [name]), counting))
                 for name in doubtful
             }
-            doubtful = [
-                name for name, drop in changes(study, steps, DETAIL / 2, fresh=2).items() if drop.gain.value > 0
-            ]
+            doubtful = [name for name, drop in changes(study, steps, DETAIL / 2, fresh=2).items() if drop.value > 0]
         simpler = _dropping(same, doubtful)
         ways |= {"simpler": simpler, "hunch": with_rules(same, HUNCH), "simpler_hunch": with_rules(simpler, HUNCH)}
     return ways
@@ -153,9 +139,9 @@ def _sources(study: Study) -> Section:
             _extra_points,
             source=first_deals,
         )
-        for level in ("trumps", "full")
+        for level in HEADLINES
     }
-    samples = study.run(experiments, SHARE)
+    samples = study.run(experiments, DETAIL)
     extra = {name: {level: each.mean(name).estimate() for level, each in samples.items()} for name in SOURCES}
     chief = max(SOURCES, key=lambda name: extra[name]["trumps"].value)
     say = study.say.within(
@@ -188,41 +174,11 @@ def _points(played: FirstDeals) -> dict[str, Array]:
     return points | {"other": games["points_0"] - sum(points.values()), "total": games["points_0"]}
 
 
-def _forgetting(study: Study) -> Section:
-    strong, lead = study.details.strong, study.grid.lead
-    pairs = {(each, slip): _duel(each, memory="full", forget=slip) for each in strong for slip in FORGETTING}
-    found = duels(study, pairs, SHARE)
-    gains = {each.rules: {slip: found[each, slip].gain for slip in FORGETTING} for each in strong}
-    say = study.say.within("forgetting", side=lead.side, perfect=gains[lead.rules][0], quarter=gains[lead.rules][0.25])
-    return figures.section(say, say("text"), figures.lines(say, gains, "gain", "percent"))
-
-
-def _partners(study: Study, both: dict[Setting, Estimate]) -> list[Section]:
-    """One partner counting, where there are partners."""
-    pairs = {}
-    for setting in study.details.strong:
-        rules, counting, forgetful = _duel(setting, memory="trumps")
-        if rules.players == 4:
-            pairs[setting] = (rules, Side((counting.policies[0], forgetful.policies[-1])), forgetful)
-    if not pairs:
-        return []
-    one = {setting: change.gain for setting, change in duels(study, pairs).items()}
-    first = next(iter(one))
-    say = study.say.within("partners", one=one[first], both=both[first])
-    rows = {setting: {say("one"): one[setting], say("both"): both[setting]} for setting in one}
-    return [figures.section(say, say("text"), figures.forest(say, rows, "gain"))]
-
-
-def _search(study: Study, gains: dict[str, dict[Setting, Estimate]]) -> Section:
-    """A player that has no rules to lean on its memory, and what seeing every card would add."""
+def _imperfectly(study: Study) -> list[str]:
+    """A memory that slips and, where there are partners, one that only one of them has."""
     lead = study.grid.lead
-    search = Setting(lead.rules, side("search"))
-    found = duels(study, {level: _duel(search, memory=level) for level in ("trumps", "full")})
-    found |= duels(study, {"oracle": (lead.rules, side("oracle"), search.side)}, DUEL / 4)
-    say = study.say.within("search", **{name: change.gain for name, change in found.items()})
-    rows = {
-        say(f"memories.{level}"): {lead.side: gains[level][lead], search.side: found[level].gain}
-        for level in ("trumps", "full")
-    }
-    rows[say("open")] = {side("oracle"): found["oracle"].gain}
-    return figures.section(say, say("text"), figures.forest(say, rows, "gain"), say("oracle_text"))
+    rules, counting, forgetful = _duel(lead, memory="trumps")
+    pairs = {"forgetting": _duel(lead, memory="full", forget=FORGETTING)}
+    if rules.players == 4:
+        pairs["partner"] = (rules, Side((counting.policies[0], forgetful.policies[-1])), forgetful)
+    return [study.say(name, gain=gain) for name, gain in duels(study, pairs, MINOR).items()]

@@ -10,11 +10,12 @@ from guinote.reports.render import figures
 from guinote.reports.render.page import Cards, Cell, Page, Section
 from guinote.reports.render.voice import Voice, trend
 from guinote.reports.study import dealt_hands
-from guinote.reports.study.census import SHARE, first_deals
+from guinote.reports.study.census import first_deals
 from guinote.reports.study.grid import Setting
 from guinote.reports.study.lab import Study
 
-PLACE = 5
+PLACE = 11
+SWITCHES = True
 GOOD = 3  # trumps
 STRENGTHS = range(len(NUMBERS) - 1, -1, -1)
 ACE = STRENGTHS[0]
@@ -43,10 +44,7 @@ def write(study: Study) -> Page:
     return Page(
         answer=say("answer", worth=worth[best]),
         chart=figures.lines(say, lines, "rate", reference=0.5),
-        opening=[
-            figures.grid_sheet(say, none=(none, "rate"), some=(some, "rate"), ace=(ace, "gain")),
-            (say("quoted", setting=lead), say("spread"), figures.agreement(say, some, "rate", 0.5)),
-        ],
+        opening=[figures.folded_sheet(say, none=(none, "rate"), some=(some, "rate"), ace=(ace, "gain"))],
         sections=[_both(study, both[lead]), _cards(study, worth), _cantes(study, kinds), _pinta(study, pintas)],
         method=[study.say("method"), study.say("limits")],
         headlines={
@@ -58,18 +56,14 @@ def write(study: Study) -> Page:
 
 
 def _play(study: Study, *measures: Callable[..., Measures]) -> list[Samples]:
-    """Each measure in each setting. A kind of hand is only some of those dealt, so the lead needs all the games."""
-    found: dict[tuple[object, Setting], Sample] = {}
-    lead, settings = study.grid.lead, study.grid.settings
-    for group, share in (([lead], 1), ([each for each in settings if each != lead], SHARE)):
-        found |= study.run(
-            {
-                (measure, each): Experiment((each.table(),), measure, duplicate=False, source=first_deals)
-                for measure in measures
-                for each in group
-            },
-            share,
-        )
+    """Each measure in each setting. A kind of hand is only some of those dealt, so it takes many games."""
+    settings = study.grid.settings
+    experiments = {
+        (measure, each): Experiment((each.table(),), measure, duplicate=False, source=first_deals)
+        for measure in measures
+        for each in settings
+    }
+    found = study.run(experiments, 1 / 3)
     return [{each: found[measure, each] for each in settings} for measure in measures]
 
 
@@ -146,7 +140,7 @@ def _cantes(study: Study, kinds: Samples) -> Section:
 def _pinta(study: Study, pintas: Samples) -> Section:
     """The 7 of trumps is shown at a table where it may be swapped, if the grid has one."""
     lead, ace = study.grid.lead, len(dealt_hands.PINTAS) - 1
-    swapping = next((each for each in study.grid.strong if each.rules.swap_seven != "never"), lead)
+    swapping = next((each for each in (lead, *study.grid.strong) if each.rules.swap_seven != "never"), lead)
     columns = {
         f"{name}_{which}": {each: dealt_hands.chance(pintas[each], name, kind) for each in pintas}
         for name in ("taker", "seven")

@@ -16,12 +16,12 @@ from guinote.reports.render.page import Cell, Column, Grouped, Page, Section, Sh
 from guinote.reports.render.setting_names import where
 from guinote.reports.render.voice import Voice, trend
 from guinote.reports.study.duels import changes, duels
-from guinote.reports.study.grid import STRONG, Setting
-from guinote.reports.study.lab import DUEL, Study
-from guinote.reports.study.rungs import SEARCH_SHARE, Step, duel, first_tables, rule_rungs, rung, step_of
-from guinote.reports.study.variants import plays_by_rules, with_rules, with_settings
+from guinote.reports.study.grid import STRONG, Setting, bundled
+from guinote.reports.study.lab import MINOR, Study
+from guinote.reports.study.rungs import RULE_LISTS, SEARCH_SHARE, Step, duel, step_of
+from guinote.reports.study.variants import plays_by_rules, with_rules
 
-PLACE = 4
+PLACE = 12
 UNITS: tuple[Unit, ...] = ("game", "coto", "match")
 SLIP = {"name": "luck: a card at random", "when": "chance(0.1)", "card": "random(legal)"}
 
@@ -30,9 +30,10 @@ Duels = dict[tuple[Step, Rules], Sample]
 
 def write(study: Study) -> Page:
     """The report."""
-    grid, firsts = study.grid, first_tables(study)
+    grid, firsts = study.grid, study.grid.firsts
     step = step_of(study, grid.lead.side)
-    samples = study.run({each: duel(each.rules, step) for each in grid.strong}, 2 * DUEL)
+    able = [each for each in grid.settings if each.side != grid.sides[0] or grid.own_policy]
+    samples = study.run({each: duel(each.rules, step_of(study, each.side)) for each in able})
     chances = {unit: {each: win_rate(sample, each.rules, unit) for each, sample in samples.items()} for unit in UNITS}
     same = {each: same_cards_win(sample) for each, sample in samples.items()}
     quoted = [each for each in grid.strong if each.rules in firsts]
@@ -56,9 +57,8 @@ def write(study: Study) -> Page:
             _steps(study, climbs),
             careless,
             _cards(study, climbs),
-            _patience(study, {(step, each.rules): sample for each, sample in samples.items()} | climbs),
+            _patience(study, {(step, each.rules): samples[each] for each in grid.strong} | climbs),
             mano,
-            *_open(study),
         ],
         method=[study.say("method"), study.say("limits")],
         headlines={
@@ -77,25 +77,25 @@ def _answer(study: Study, say: Voice, step: Step, won: Mapping[int, Estimate]) -
         return say("answer")
     careful = _careful(study)[-1]
     pairs = {"ladder": step, "slips": (careful, with_rules(careful, SLIP))}
-    four, two = first_tables(study)
-    found = changes(study, {name: (Table(four, pair), Table(two, pair)) for name, pair in pairs.items()})
-    ladder, slips = (trend(found[name].gain) for name in pairs)
+    four, two = study.grid.firsts
+    found = changes(study, {name: (Table(four, pair), Table(two, pair)) for name, pair in pairs.items()}, MINOR)
+    ladder, slips = (trend(found[name]) for name in pairs)
     finding = ladder if ladder == slips else "unclear" if "unclear" in (ladder, slips) else "mixed"
     return f"{say('verdict', finding)} {say('both', won_2=won[2], won_4=won[4])}"
 
 
 def _climbs(study: Study) -> Duels:
     """Each rung against the one below."""
-    rungs = rule_rungs()
-    steps, top = [(better, worse) for worse, better in pairwise(rungs)], (rung("search"), rungs[-1])
+    rungs = list(map(bundled, RULE_LISTS))
+    steps, top = [(better, worse) for worse, better in pairwise(rungs)], (bundled("search"), rungs[-1])
     by_rules = study.run({(step, rules): duel(rules, step) for step in steps for rules in study.grid.tables})
-    return by_rules | study.run({(top, rules): duel(rules, top) for rules in first_tables(study)}, SEARCH_SHARE)
+    return by_rules | study.run({(top, rules): duel(rules, top) for rules in study.grid.firsts}, SEARCH_SHARE)
 
 
 def _by_step(study: Study, values: Mapping[tuple[Step, Rules], Estimate]) -> figures.Rows:
     rows: dict[str, dict[Rules, Estimate]] = {}
     for (step, rules), value in values.items():
-        if rules in first_tables(study):
+        if rules in study.grid.firsts:
             rows.setdefault(_name(study, step), {})[rules] = value
     return rows
 
@@ -121,18 +121,17 @@ def _steps(study: Study, climbs: Duels) -> Section:
 
 
 def _careful(study: Study) -> list[Side]:
-    return list(filter(plays_by_rules, study.grid.sides)) or [rung(STRONG)]
+    return list(filter(plays_by_rules, study.grid.sides)) or [bundled(STRONG)]
 
 
 def _slips(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
     """A step of the same size at every table."""
     settings = [Setting(rules, each) for rules in study.grid.tables for each in _careful(study)]
-    found = duels(study, {each: (each.rules, each.side, with_rules(each.side, SLIP)) for each in settings})
-    gains = {setting: change.gain for setting, change in found.items()}
+    gains = duels(study, {each: (each.rules, each.side, with_rules(each.side, SLIP)) for each in settings}, MINOR)
     lead = Setting(study.grid.lead.rules, settings[-1].side)
     say = study.say.within("slips", gain=gains[lead], setting=lead)
     chart = figures.forest(say, figures.by_table(gains), "gain")
-    return figures.section(say, say("text"), chart, figures.agreement(say, gains, "gain")), gains
+    return figures.section(say, say("text"), chart), gains
 
 
 def _cards(study: Study, climbs: Duels) -> Section:
@@ -145,7 +144,7 @@ def _cards(study: Study, climbs: Duels) -> Section:
 
 def _patience(study: Study, climbs: Duels) -> Section:
     needed = {case: games_to_show(sample.rate("won").estimate()) for case, sample in climbs.items()}
-    say, tables = study.say.within("patience"), first_tables(study)
+    say, tables = study.say.within("patience"), study.grid.firsts
     rows: list[list[Cell]] = [
         [_name(study, step), *(needed[step, rules] or say("unknown") for rules in tables)]
         for step in dict.fromkeys(step for step, _ in climbs)
@@ -156,7 +155,9 @@ def _patience(study: Study, climbs: Duels) -> Section:
 
 def _mano(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
     """Played once, each shuffle has side 0 as mano."""
-    samples = study.run({each: Experiment((each.table(),), wins, duplicate=False) for each in study.grid.settings})
+    samples = study.run(
+        {each: Experiment((each.table(),), wins, duplicate=False) for each in study.grid.settings}, MINOR
+    )
     won = {setting: sample.rate("won").estimate() for setting, sample in samples.items()}
     ways = {setting: trend(rate, 0.5) for setting, rate in won.items()}
     lead = study.grid.lead
@@ -167,16 +168,3 @@ def _mano(study: Study) -> tuple[Section, dict[Setting, Estimate]]:
     ]
     chart = figures.forest(say, figures.by_table(won), "rate", reference=0.5)
     return figures.section(say, (say("text"), *places), chart), won
-
-
-def _open(study: Study) -> list[Section]:
-    """Partners who see each other's hands, against partners who do not."""
-    settings = [each for each in study.grid.strong if each.rules.players == 4]
-    if not settings:
-        return []
-    search = Setting(settings[0].rules, rung("search"))
-    pairs = {each: (each.rules, with_settings(each.side, peek="partner"), each.side) for each in [*settings, search]}
-    found = duels(study, {each: pairs[each] for each in settings}) | duels(study, {search: pairs[search]}, 0.4 * DUEL)
-    gains = {setting: change.gain for setting, change in found.items()}
-    say = study.say.within("open", search=gains[search], gain=gains[settings[0]], side=settings[0].side)
-    return [figures.section(say, say("text"), figures.forest(say, figures.alone(gains), "gain"))]

@@ -1,11 +1,14 @@
 """What do house rules change? Each option is changed alone, and played on the same shuffles as the rules it left."""
 
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 
-from guinote.analysis.commands.what_if.command import Arm, arm_experiments, measured_arm
+from guinote.analysis.commands.what_if.command import arm_experiments, measured_arm
+from guinote.analysis.commands.what_if.result import Arm
 from guinote.analysis.experiments.match_odds import win_rate
 from guinote.analysis.output.charts import Forest
-from guinote.analysis.stats.estimates import holm
+from guinote.analysis.stats.estimates import Estimate, holm
+from guinote.engine.errors import InputWarning
 from guinote.engine.game.rules import OPTIONS, Rules
 from guinote.engine.inputs.options import Value, written
 from guinote.reports.render import figures
@@ -16,7 +19,7 @@ from guinote.reports.study.grid import Setting
 from guinote.reports.study.lab import DETAIL, DUEL, Study
 from guinote.reports.study.rungs import duel, step_of
 
-PLACE = 7
+PLACE = 13
 TRIED: dict[str, tuple[Value, ...]] = {  # beside the usual value; an option with few values has them all tried
     "hand_size": (4, 10),
     "veinte": (0, 40),
@@ -39,28 +42,31 @@ Found = dict[Setting, Arms]
 
 def write(study: Study) -> Page:
     """The report."""
-    lead = study.grid.lead
+    grid, lead = study.grid, study.grid.lead
+    settings = [each for each in grid.settings if each.rules == lead.rules][: 1 if study.quick else None]
     # Compiling each table takes longer than a quick run's games on it.
-    settings = [each for each in study.grid.settings if each.rules == lead.rules or not study.quick]
-    measured = {setting: _measure(study, setting) for setting in settings}
+    settings += [] if study.quick else [Setting(rules, lead.side) for rules in grid.firsts[1:]]
+    measured = {setting: _measure(study, setting, _changes(setting)) for setting in settings}
     found = {setting: arms for setting, (_, arms) in measured.items()}
     unchanged, arms = measured[lead]
     better, worse = step_of(study, lead.side)
-    disputed = _disputed(found, lead)
+    disputed, strange = _disputed(found, lead), [change for change in arms if _is_strange(lead, change)]
     ranked = sorted(arms, key=lambda change: -arms[change].changes["edge"].value)
-    agreed = [change for change in ranked if change not in disputed]
-    slight = [change for change in agreed if trend(arms[change].changes["edge"]) == "same"]
+    slight = [change for change in ranked if trend(arms[change].changes["edge"]) == "same"]
     say = study.say.within("skill", better=better, worse=worse, slight=len(slight), total=len(arms))
-    extremes = [
-        say("most", side, rule=_name(say, change), gain=arms[change].changes["edge"])
-        for side, change in _extremes(found, lead).items()
-        if change
-    ]
+    answer = []
+    for side, change in _extremes(arms).items():
+        if change:
+            answer.append(say("most", side, rule=_name(say, change), gain=arms[change].changes["edge"]))
+            answer += [say(name) for name, some in (("disputed", disputed), ("strange", strange)) if change in some]
     return Page(
-        answer=" ".join(extremes) or say("most", "neither"),
-        chart=_forest(say, arms, agreed, "edge", band=MATTERS),
-        glance=_forest(say, arms, agreed[:2] + agreed[-2:], "edge", band=MATTERS),
-        opening=[say("text", table=lead.rules, won=unchanged.levels["edge"].value + 0.5), _sheet(study, lead, arms)],
+        answer=" ".join(answer) or say("most", "neither"),
+        chart=_forest(say, arms, ranked, "edge", band=MATTERS),
+        opening=[
+            say("text", table=lead.rules, won=unchanged.levels["edge"].value + 0.5),
+            say("untrained", changes=[_name(say, change) for change in strange]) if strange else "",
+            _sheet(study, lead, arms),
+        ],
         sections=[
             *_matters_of_style(study, found, [change for change in ranked if change in disputed]),
             *(_what_moves(study, measure, unchanged, arms) for measure in MEASURES if measure != "edge"),
@@ -68,8 +74,24 @@ def write(study: Study) -> Page:
             _races(study),
         ],
         method=[study.say("method"), study.say("limits")],
-        headlines={f"edge_change/{arm}": arm.changes["edge"] for arm in arms.values()},
+        headlines=_headlines(study, arms),
     )
+
+
+def _headlines(study: Study, arms: Arms) -> dict[str, Estimate]:
+    """A value that the first table has already is measured as a change from the next table that lacks it."""
+    found, lead = dict(arms), study.grid.lead
+    for setting in (Setting(rules, lead.side) for rules in study.grid.tables if rules.players == lead.rules.players):
+        if lacking := [change for change in _changes(setting) if change not in found]:
+            found |= _measure(study, setting, lacking)[1]
+    return {f"edge_change/{arm}": arm.changes["edge"] for arm in found.values()}
+
+
+def _is_strange(setting: Setting, change: Change) -> bool:
+    """Whether a net was never trained with it."""
+    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as doubts:
+        setting.table(**dict([change]))
+    return bool(doubts)
 
 
 def _changes(setting: Setting) -> Iterator[Change]:
@@ -79,14 +101,15 @@ def _changes(setting: Setting) -> Iterator[Change]:
             yield from ((name, value) for value in values if value != getattr(setting.rules, name))
 
 
-def _measure(study: Study, setting: Setting) -> tuple[Arm, Arms]:
+def _measure(study: Study, setting: Setting, changes: Iterable[Change]) -> tuple[Arm, Arms]:
     """The unchanged rules, and each change."""
     step, is_lead = step_of(study, setting.side), setting == study.grid.lead
-    options: dict[Change | None, dict[str, Value]] = {change: dict([change]) for change in _changes(setting)}
+    options: dict[Change | None, dict[str, Value]] = {change: dict([change]) for change in changes}
     options[None] = {}
-    both = {key: arm_experiments(setting.rules, changed, *step) for key, changed in options.items()}
-    duels = study.run({key: each[0] for key, each in both.items()}, 1.5 * DUEL if is_lead else DETAIL / 2)
-    alike = study.run({key: each[1] for key, each in both.items()}, DUEL / 2 if is_lead else DETAIL / 2)
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # the page names what a net never met
+        both = {key: arm_experiments(setting.rules, changed, *step) for key, changed in options.items()}
+    duels = study.run({key: each[0] for key, each in both.items()}, DUEL / 3 if is_lead else DETAIL / 2)
+    alike = study.run({key: each[1] for key, each in both.items()}, DETAIL / 2 if is_lead else DETAIL / 8)
     arms = {key: measured_arm(changed, duels[key], alike[key]) for key, changed in options.items()}
     return arms[None], {key: arm for key, arm in arms.items() if key}
 
@@ -110,10 +133,9 @@ def _disputed(found: Found, setting: Setting) -> set[Change]:
     return {change for change, way in ways.items() if any({way, each.get(change)} == OPPOSED for each in others)}
 
 
-def _extremes(found: Found, setting: Setting) -> dict[str, Change | None]:
-    """The undisputed change that most rewards "skill", and the one that most rewards "luck", if any surely does."""
-    disputed = _disputed(found, setting)
-    ways = {change: way for change, way in _ways(found[setting]).items() if change not in disputed}
+def _extremes(arms: Arms) -> dict[str, Change | None]:
+    """The change that most rewards "skill", and the one that most rewards "luck", if any surely does."""
+    ways = _ways(arms)
     up, down = ([change for change in ways if ways[change] == way] for way in ("up", "down"))
     return {"skill": up[-1] if up else None, "luck": down[0] if down else None}
 
@@ -168,7 +190,7 @@ def _elsewhere(study: Study, found: Found) -> list[Section]:
     rows: list[list[Cell]] = [
         [
             figures.label(say, setting),
-            *(_name(say, change) if change else say("none") for change in _extremes(found, setting).values()),
+            *(_name(say, change) if change else say("none") for change in _extremes(found[setting]).values()),
         ]
         for setting in found
     ]
@@ -182,7 +204,7 @@ def _elsewhere(study: Study, found: Found) -> list[Section]:
 
 def _races(study: Study) -> Section:
     rules, step = study.grid.lead.rules, step_of(study, study.grid.lead.side)
-    sample = study.one(duel(rules, step), 2 * DUEL)
+    sample = study.one(duel(rules, step))
     say = study.say.within("races", better=step[0], worse=step[1], game=win_rate(sample, rules, "game"))
     lines = {
         say("series", cotos=cotos): {

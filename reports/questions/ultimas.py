@@ -1,78 +1,77 @@
 """How much do the 10 de últimas matter? What they decide, who takes them, and whether to play for them."""
 
-from functools import partial
-
 from guinote.analysis.experiments.experiment import Experiment, Games
-from guinote.analysis.stats.samples import Measures
-from guinote.engine.play.deal_arrays import Array
-from guinote.engine.policy.policy import Policy, rules_reading
-from guinote.engine.table import Table
+from guinote.analysis.output.charts import Chart
+from guinote.analysis.stats.estimates import Estimate
+from guinote.analysis.stats.samples import Measures, Sample, Statistic
+from guinote.engine.policy.policy import rules_reading
+from guinote.reports.decisions.definition import chapter
+from guinote.reports.decisions.rows import advice_rows, habits, table
+from guinote.reports.decisions.shifts import shifts
 from guinote.reports.render import figures
-from guinote.reports.render.page import Block, Cell, Habit, Page, Section
-from guinote.reports.render.voice import trend
+from guinote.reports.render.page import Habit, Page, Section, Stake
 from guinote.reports.study.census import MANY_TRUMPS, census, ultimas_by_trumps
-from guinote.reports.study.duels import changes
+from guinote.reports.study.duels import duels
 from guinote.reports.study.grid import Setting
 from guinote.reports.study.lab import DETAIL, Study
-from guinote.reports.study.variants import plays_by_rules, with_rules, without_rules
+from guinote.reports.study.variants import plays_by_rules, told, unannounced, without_rules
 
 PLACE = 3
-BONUSES = range(0, 31, 5)
+SWITCHES = True
+BONUSES = range(0, 31, 10)
 FEWEST_IN_A_CELL = 30
-KEEP_A_TRUMP = {
-    "late": "tricks_left == 2",
-    "always": "arrastre and not table & brescas",
-    "sure": "arrastre and not sure",
-}
-WAYS = (*KEEP_A_TRUMP, "own")
 
 
 def write(study: Study) -> Page:
     """The report."""
     grid, lead = study.grid, study.grid.lead
-    samples = study.run({setting: _against_nothing(setting, setting.rules.ultimas) for setting in grid.settings}, 1 / 2)
+    samples = study.run({setting: _against_nothing(setting, setting.rules.ultimas) for setting in grid.settings})
     winner = {setting: each.rate("winner_changes").estimate() for setting, each in samples.items()}
     vueltas = {setting: each.rate("vueltas_change").estimate() for setting, each in samples.items()}
-    takers = {setting: each.rate("takers_win", "taken").estimate() for setting, each in samples.items()}
-    bare = {setting: each.rate("takers_win_bare", "taken").estimate() for setting, each in samples.items()}
-    backfires = samples[lead].rate("backfires").estimate()
-    advice, playing, habits = _playing_for_them(study) if plays_by_rules(lead.side) else ("", [], [])
+    taken = {setting: _worth(each, "taken").estimate() for setting, each in samples.items()}
+    a_game = {setting: (_worth(each) / 2).estimate() for setting, each in samples.items()}
+    takers, bare = (samples[lead].rate(name, "taken").estimate() for name in ("takers_win", "takers_win_bare"))
+    sections, playing, taught = _playing_for_them(study) if plays_by_rules(lead.side) else ([], None, [])
+    quoted = {"winner": winner[lead], "vueltas": vueltas[lead], "taken": taken[lead], "a_game": a_game[lead]}
     say = study.say.within(
-        "decide",
-        "something" if lead.rules.ultimas else "nothing",
-        bonus=lead.rules.ultimas,
-        winner=winner[lead],
-        vueltas=vueltas[lead],
+        "decide", "something" if lead.rules.ultimas else "nothing", bonus=lead.rules.ultimas, **quoted
     )
+    arises = (samples[lead].rate("taken") / 2).between(0, 1).estimate()
     return Page(
-        answer=f"{say('answer')} {advice if lead.rules.ultimas else ''}".strip(),
-        chart=figures.bars(say, figures.by_table(winner), "rate"),
+        answer=" ".join([say("answer"), *([say("playing", gain=playing)] if playing and lead.rules.ultimas else [])]),
+        chart=_bonus(study),
         opening=[
-            figures.grid_sheet(
-                say, winner=(winner, "rate"), vueltas=(vueltas, "rate"), takers=(takers, "rate"), bare=(bare, "rate")
-            ),
-            say("quoted", setting=lead),
-            *figures.across(say("columns.winner"), say, winner, "rate"),
-            say("takers", takers=takers[lead], bare=bare[lead]),
-            say("backfires", share=backfires) if trend(backfires, matters=0.001) == "up" else "",
+            say("takers", takers=takers, bare=bare),
+            figures.folded_sheet(say, taken=(taken, "gain"), winner=(winner, "rate"), vueltas=(vueltas, "rate")),
         ],
-        sections=[_who_takes_them(study), *playing, _bonus(study)],
+        sections=[_who_takes_them(study), *sections],
         method=[study.say("method"), study.say("limits")],
-        headlines=grid.named("winner_changes", winner) | grid.named("vueltas_change", vueltas),
-        habits=habits,
+        headlines={
+            **grid.named("winner_changes", winner),
+            **grid.named("vueltas_change", vueltas),
+            **grid.named("points_alone", taken),
+            **grid.named("points_a_game", a_game),
+            **({"playing_for_them_gain": playing} if playing else {}),
+        },
+        habits=taught,
+        stakes=[Stake(say("name"), a_game[lead], taken[lead], arises, say("note"))],
     )
 
 
 def _against_nothing(setting: Setting, bonus: int) -> Experiment:
-    return Experiment((setting.table(ultimas=bonus), setting.table(ultimas=0)), _what_changes, duplicate=False)
+    tables = (unannounced(setting.table(), ultimas=bonus), unannounced(setting.table(), ultimas=0))
+    return Experiment(tables, _what_changes, duplicate=False)
+
+
+def _worth(sample: Sample, given: str | None = None) -> Statistic:
+    """What the bonus adds to the chances of the side that takes the first deal's last trick."""
+    return sample.rate("takers_win", given) - sample.rate("takers_win_bare", given)
 
 
 def _what_changes(games: Games, bare: Games) -> Measures:
     return {
         "winner_changes": games["winner"] != bare["winner"],
-        "vueltas": games["deals"] > 1,
         "vueltas_change": (games["deals"] > 1) != (bare["deals"] > 1),
-        "backfires": (games["winner"] != bare["winner"]) & (games["ultimas"] == bare["winner"]),
         "taken": games["ultimas"] >= 0,
         "takers_win": games["ultimas"] == games["winner"],
         "takers_win_bare": games["ultimas"] == bare["winner"],
@@ -80,109 +79,34 @@ def _what_changes(games: Games, bare: Games) -> Measures:
 
 
 def _who_takes_them(study: Study) -> Section:
-    """A heat map for each number of players."""
-    samples = census(study)
-    maps: list[Block] = []
-    for setting in {each.rules.players: each for each in reversed(study.grid.strong)}.values():
-        say = study.say.within("who", setting=setting, top=samples[setting].rate("top_takes", "top").estimate())
-        cells = {
-            say("top_row" if top else "other_row"): {
-                f"{trumps}+" if trumps == MANY_TRUMPS else str(trumps): chance
-                for trumps, chance in ultimas_by_trumps(samples[setting], top=top, fewest=FEWEST_IN_A_CELL).items()
-            }
-            for top in (True, False)
+    sample = census(study)[study.grid.lead]
+    say = study.say.within("who", top=sample.rate("top_takes", "top").estimate())
+    cells = {
+        say("top_row" if top else "other_row"): {
+            f"{trumps}+" if trumps == MANY_TRUMPS else str(trumps): chance
+            for trumps, chance in ultimas_by_trumps(sample, top=top, fewest=FEWEST_IN_A_CELL).items()
         }
-        maps.insert(0, figures.heat(say, cells, "rate", reference=0.5))
-    return figures.section(say, say("text"), *maps)
-
-
-def _playing_for_them(study: Study) -> tuple[str, list[Section], list[Habit]]:
-    """A sentence for the answer, the section, and the best of the ways that fit in one rule."""
-    grid, lead = study.details, study.grid.lead
-    steps = {(way, setting): tables for setting in grid.settings for way, tables in _ways(setting).items()}
-    trade = partial(_trade, lead.rules.ultimas)
-    samples = study.run({key: Experiment(tables, trade) for key, tables in steps.items()})
-    found = {key: {name: each.mean(name).estimate() for name in each.names} for key, each in samples.items()}
-    gains = {way: {each: found[way, each]["gain"] for each in grid.settings if (way, each) in found} for way in WAYS}
-    ways = [way for way in WAYS if lead in gains[way]]
-    best = max(ways, key=lambda way: gains[way][lead].value)
-    chosen = found[best, lead]
-    say = study.say.within("playing", way=study.say(f"playing.ways.{best}"), **chosen)
-    rows = {
-        say(f"ways.{way}"): {each.side: gain for each, gain in gains[way].items() if each.rules == lead.rules}
-        for way in ways
+        for top in (True, False)
     }
-    trades: list[list[Cell]] = [[say(f"ways.{way}"), *found[way, lead].values()] for way in ways]
-    section = figures.section(
-        say,
-        say("text"),
-        figures.forest(say, rows, "gain"),
-        (
-            say("best", "helps" if trend(chosen["gain"]) == "up" else "idle"),
-            say("taken", trend(chosen["taken"])),
-            say("price", trend(chosen["cards"], matters=0.05)),
-        ),
-        figures.sheet(say, {"way": None, "gain": "gain", "taken": "gain", "cards": "signed_fine"}, trades),
-        figures.agreement(say, gains[best], "gain"),
-        figures.folded_sheet(say.within("everywhere"), **{way: (gains[way], "gain") for way in ways}),
-        _reward(study, best),
-    )
-    by_cards = trend(chosen["gain"]) == "up" and chosen["cards"].value > lead.rules.ultimas * chosen["taken"].value
-    rule = max(KEEP_A_TRUMP, key=lambda way: gains[way][lead].value)
-    habit = Habit(say(f"advice.{rule}"), gains[rule][lead], *steps[rule, lead], anchor=section.anchor)
-    return say("answer", "cards" if by_cards else "plain"), [section], [habit]
+    return figures.section(say, say("text"), figures.heat(say, cells, "rate", reference=0.5))
 
 
-def _reward(study: Study, way: str) -> Block:
-    """What one way of playing for them gains as the bonus grows."""
+def _playing_for_them(study: Study) -> tuple[list[Section], Estimate, list[Habit]]:
+    """Against the same side playing as if they were worth nothing."""
     lead = study.grid.lead
-    found = changes(study, {bonus: _ways(lead, ultimas=bonus)[way] for bonus in BONUSES}, DETAIL)
-    gains = {bonus: change.gain for bonus, change in found.items()}
-    say = study.say.within("reward", most=BONUSES[-1], start=gains[0], end=gains[BONUSES[-1]])
-    return figures.lines(say, {say(f"playing.everywhere.columns.{way}"): gains}, "gain")
+    heedless = told(without_rules(lead.side, lambda policy: rules_reading(policy, ["ultimas"])), ultimas=0)
+    gain = duels(study, {lead: (lead.rules, lead.side, heedless)})[lead]
+    say, rows = study.say.within("playing", side=lead.side, gain=gain), advice_rows(study, chapter("ultimas"))
+    sections = [
+        figures.section(say, say("text"), *table(study, rows)),
+        *shifts(study, lead.table(heedless, heedless), lead.table()),
+    ]
+    return sections, gain, list(habits(say, rows))
 
 
-def _ways(setting: Setting, **options: object) -> dict[str, tuple[Table, Table]]:
-    """A side that gives the últimas no thought, and then with one rule for them, or with any of its own."""
-    heedless = without_rules(setting.side, _rules_for_the_ultimas)
-    sides = {
-        way: with_rules(heedless, {"name": "últimas: keep a trump", "when": when, "avoid": "highest(hand & trumps)"})
-        for way, when in KEEP_A_TRUMP.items()
-    }
-    if heedless != setting.side:
-        sides["own"] = setting.side
-    return {way: (setting.table(heedless, **options), setting.table(side, **options)) for way, side in sides.items()}
-
-
-def _rules_for_the_ultimas(policy: Policy) -> list[str]:
-    return rules_reading(policy, ["ultimas"])
-
-
-def _trade(bonus: int, without: Games, with_it: Games) -> Measures:
-    """What side 0 gains from the rule: games, últimas and card points."""
-
-    def measures(games: Games) -> dict[str, Array]:
-        taken = (games["ultimas"] == 0).astype(int)
-        cards = games["points_0"] - games["cantes_0"] - bonus * taken
-        return {"gain": (games["winner"] == 0).astype(int), "taken": taken, "cards": cards}
-
-    before = measures(without)
-    return {name: after - before[name] for name, after in measures(with_it).items()}
-
-
-def _bonus(study: Study) -> Section:
-    lead, strong = study.grid.lead, study.details.strong
-    samples = study.run({(each, bonus): _against_nothing(each, bonus) for each in strong for bonus in BONUSES}, DETAIL)
-    winner, vueltas = (
-        {each.rules: {bonus: samples[each, bonus].rate(name).estimate() for bonus in BONUSES} for each in strong}
-        for name in ("winner_changes", "vueltas")
-    )
-    most = BONUSES[-1]
-    say = study.say.within("bonus", most=most, side=lead.side, winner=winner[lead.rules][most])
-    shares = vueltas[lead.rules]
-    return figures.section(
-        say,
-        say("text"),
-        figures.lines(say, winner, "rate"),
-        figures.lines(say.within("vueltas", start=shares[0], end=shares[most]), vueltas, "rate"),
-    )
+def _bonus(study: Study) -> Chart:
+    lead = study.grid.lead
+    samples = study.run({bonus: _against_nothing(lead, bonus) for bonus in BONUSES}, DETAIL / 2)
+    worth = {bonus: _worth(sample, "taken").estimate() for bonus, sample in samples.items()}
+    say = study.say.within("bonus", most=BONUSES[-1], gain=worth[BONUSES[-1]])
+    return figures.lines(say, {"": worth}, "gain")

@@ -6,9 +6,8 @@ from typing import Any
 
 from guinote.analysis.output.charts import Bars, Forest, Heat, Lines
 from guinote.analysis.stats.estimates import Estimate
-from guinote.reports.render.page import Block, Cell, Column, Fold, Grouped, Section, Sheet, Term, Unit
-from guinote.reports.render.setting_names import where
-from guinote.reports.render.voice import MATTERS, UNITS, Voice, trend
+from guinote.reports.render.page import Block, Cell, Column, Fold, Grouped, Section, Sheet, Unit
+from guinote.reports.render.voice import UNITS, Voice
 from guinote.reports.study.grid import Setting
 
 Rows = Mapping[Any, Mapping[Any, Estimate]]  # keyed by text, or by anything that a voice can name
@@ -55,9 +54,12 @@ def heat(say: Voice, cells: Rows, unit: Unit, *, reference: float | None = None)
     return Heat(*labels, _named(say, cells), **_scale(say, unit, reference))
 
 
-def sheet(say: Voice, columns: Mapping[str, Unit | None], rows: Iterable[Sequence[Cell]]) -> Sheet:
+def sheet(
+    say: Voice, columns: Mapping[str, Unit | None], rows: Iterable[Sequence[Cell]], details: Sequence[Fold] = ()
+) -> Sheet:
     """A table. `columns` gives the unit of each, or None for text, by the name of its heading under "columns"."""
-    return Sheet(say("caption"), [Column(say(f"columns.{name}"), unit) for name, unit in columns.items()], list(rows))
+    headed = [Column(say(f"columns.{name}"), unit) for name, unit in columns.items()]
+    return Sheet(say("caption"), headed, list(rows), details)
 
 
 def label(say: Voice, setting: Setting) -> Grouped:
@@ -80,30 +82,6 @@ def folded(say: Voice, *tables: Sheet) -> Fold:
 def folded_sheet(say: Voice, **columns: tuple[Mapping[Setting, Estimate], Unit]) -> Fold:
     """A `grid_sheet`, folded."""
     return folded(say, grid_sheet(say, **columns))
-
-
-def agreement(
-    say: Voice, values: Mapping[Setting, Estimate], unit: Unit, reference: float = 0, matters: float = MATTERS
-) -> str:
-    """How far a figure ranges over the grid, and where it points another way. Empty for a single cell."""
-    if len(values) < 2:
-        return ""
-    least, *_, most = sorted(values, key=lambda setting: values[setting].value)
-    low, high = (say.number(values[end].value, unit) for end in (least, most))
-    if low == high:
-        return say("agreement.level", value=low)
-    by_trend: dict[str, list[Setting]] = {}
-    for setting, value in values.items():
-        by_trend.setdefault(trend(value, reference, matters), []).append(setting)
-    _, *exceptions = sorted(by_trend, key=lambda name: -len(by_trend[name]))
-    sentences = [say("agreement.range", low=low, least=least, high=high, most=most)]
-    sentences += [say("agreement.but", name, where=where(say, by_trend[name], values)) for name in exceptions]
-    return " ".join(sentences)
-
-
-def across(subject: str, say: Voice, values: Mapping[Setting, Estimate], unit: Unit = "gain") -> list[Term]:
-    """The `agreement` of one of several figures, under its name. Nothing for a single cell."""
-    return [Term(subject, [text])] if (text := agreement(say, values, unit)) else []
 
 
 def _named(say: Voice, rows: Rows) -> Rows:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from guinote.analysis.output.charts import Chart
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.table import Table
 
-Unit = str  # a key of `catalogue.UNITS`
+Unit = str  # a key of `voice.UNITS`
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Cards:
 
 @dataclass(frozen=True)
 class Link:
-    """A link to an anchor ("#luck"), a page ("cantar") or both ("cantar#choice")."""
+    """A link to an anchor ("#luck"), a page ("cantar"), both ("cantar#choice") or a file ("mine.toml")."""
 
     text: str
     target: str
@@ -48,11 +47,15 @@ class Column:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table, which is also saved as CSV. A phone has room for a column of text and three or four of numbers."""
+    """A table, which is also saved as CSV. A phone has room for a column of text and three or four of numbers.
+
+    With `details`, one for each row, a row opens on its own, and its text stands above its numbers.
+    """
 
     caption: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
+    details: Sequence["Fold"] = ()
 
 
 @dataclass(frozen=True)
@@ -91,19 +94,25 @@ class Section:
     blocks: Sequence[Block]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Habit:
-    """Something that a player can do, offered for the index's list of the habits worth most.
-
-    Side 0 lacks the habit at the table `without` and has it at `with_it`. The index ranks by `gain`, and then measures
-    those that it chose again on fresh shuffles.
-    """
+    """Something that a player can do, for the index's list. `fragment` is the piece of a policy that does it."""
 
     advice: str
-    gain: Estimate
-    without: Table
-    with_it: Table
-    anchor: str = ""
+    name: str
+    fragment: Mapping[str, object]
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Stake:
+    """What something is worth to a side, for the index's first table. `note` says what it is set against."""
+
+    name: str
+    a_game: Estimate
+    when_it_arises: Estimate
+    arises: Estimate  # the share of games
+    note: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,4 +126,7 @@ class Page:
     method: Sequence[Block] = ()
     headlines: Mapping[str, Estimate] = field(default_factory=dict)  # for JSON: the names never change
     habits: Sequence[Habit] = ()
-    glance: Chart | None = None  # for the index, where `chart` is too tall
+    stakes: Sequence[Stake] = ()
+    glance: Chart | None = None  # for the index
+    title: str = ""  # if it is not the report's own question
+    files: Mapping[str, str] | None = None  # that it links to, by name

@@ -4,15 +4,18 @@ import csv
 import io
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib.figure import Figure
 
 from guinote.analysis.output.charts import Chart
+from guinote.analysis.output.charts.chart import TALLEST
+from guinote.analysis.output.charts.style import styled
 from guinote.analysis.output.escaping import as_html, as_markdown, as_text, fenced, for_page
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.game.cards import NUMBERS, SUITS, card_name
@@ -25,23 +28,38 @@ _DESCRIBED = 16  # figures in a chart's alternative text; the rest are in its CS
 
 @dataclass(frozen=True)
 class Leaf:
-    """A page with what surrounds it in the book: its names, and the `colophon` that says how to repeat it."""
+    """A page with what surrounds it in the book: its names, and the `colophon` that says how to repeat it.
+
+    `tabs` names the tables that it has a page for, by the `ending` of that page's files. The reports that are
+    `switching` have such pages too, so a link to one stays at the reader's table.
+    """
 
     name: str
     say: Voice
     page: Page
     colophon: Sequence[Block]
+    ending: str = ""
+    tabs: Mapping[str, str] = field(default_factory=dict)
+    switching: Collection[str] = ()
+
+    def address(self, target: str, suffix: str) -> str:
+        page, mark, anchor = target.partition("#")
+        if page and "." not in page:
+            page = f"{page}{self.ending if page in self.switching else ''}.{suffix}"
+        return page + mark + anchor
 
 
-def files(leaf: Leaf, is_free: Callable[[str], bool] = lambda _: True) -> dict[str, str]:
-    """The text of each file of a leaf, by file name. A chart or table takes another name where one is not free."""
-    written: dict[str, str] = {}
+def files(leaf: Leaf, is_free: Callable[[str], bool] = lambda _: True) -> dict[str, str | bytes]:
+    """The content of each file of a leaf, by file name. A chart or table takes another name where one is not free."""
+    written: dict[str, str | bytes] = dict(leaf.page.files or {})
+    embedded: dict[int, str] = {}
     stems: dict[int, str] = {}
     for usual, figure in _figures(leaf):
         stem = _free_stem(usual, is_free)
         stems[id(figure)] = stem
         if isinstance(figure, Chart):
-            written[f"{stem}.svg"] = figure.svg()
+            written[f"{stem}.svg"] = svg = figure.svg(drawn := figure.figure())
+            written[f"{stem}.png"], embedded[id(figure)] = _png(drawn), b64encode(svg.encode()).decode()
         written[f"{stem}.csv"] = _csv(
             _chart_rows(figure) if isinstance(figure, Chart) else _sheet_rows(leaf.say, figure)
         )
@@ -51,18 +69,19 @@ def files(leaf: Leaf, is_free: Callable[[str], bool] = lambda _: True) -> dict[s
         "say": leaf.say,
         "signature": SIGNATURE,
         "stem": lambda figure: stems[id(figure)],
-        "embedded": lambda chart: b64encode(written[f"{stems[id(chart)]}.svg"].encode()).decode(),
+        "embedded": lambda chart: embedded[id(chart)],
+        "title": leaf.page.title or leaf.say("question"),
         "described": partial(_described, leaf.say),
     }
     for suffix, environment in _ENVIRONMENTS.items():
         text = environment.get_template(f"page.{suffix}.jinja").render(context)
-        written[f"{leaf.name}.{suffix}"] = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+        written[f"{leaf.name}{leaf.ending}.{suffix}"] = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
     return written
 
 
 def _free_stem(usual: str, is_free: Callable[[str], bool]) -> str:
     stems = (f"{usual}-copy-{number}" if number else usual for number in count())
-    return next(stem for stem in stems if all(is_free(f"{stem}.{suffix}") for suffix in ("csv", "svg")))
+    return next(stem for stem in stems if all(is_free(f"{stem}.{suffix}") for suffix in ("csv", "svg", "png")))
 
 
 def _figures(leaf: Leaf) -> Iterator[tuple[str, Chart | Sheet]]:
@@ -70,14 +89,27 @@ def _figures(leaf: Leaf) -> Iterator[tuple[str, Chart | Sheet]]:
     page = leaf.page
     parts = [("answer", [page.chart, *page.opening]), *((each.anchor, each.blocks) for each in page.sections)]
     for anchor, blocks in [*parts, ("method", page.method)]:
-        figures = [block for block in _unfolded(blocks) if isinstance(block, Chart | Sheet)]
-        for number, figure in enumerate(figures, 1):
-            yield f"{leaf.name}-{anchor}{f'-{number}' if number > 1 else ''}", figure
+        yield from _numbered(f"{leaf.name}{leaf.ending}-{anchor}", blocks)
+
+
+def _numbered(stem: str, blocks: Iterable[Block | None]) -> Iterator[tuple[str, Chart | Sheet]]:
+    figures = [block for block in _unfolded(blocks) if isinstance(block, Chart | Sheet)]
+    for number, figure in enumerate(figures, 1):
+        yield f"{stem}-{number}" if number > 1 else stem, figure
+        for row, detail in enumerate(figure.details if isinstance(figure, Sheet) else (), 1):
+            yield from _numbered(f"{stem}-{number}-row-{row}", detail.blocks)
 
 
 def _unfolded(blocks: Iterable[Block | None]) -> Iterator[Block | None]:
     for block in blocks:
         yield from _unfolded(block.blocks) if isinstance(block, Fold) else [block]
+
+
+def _png(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    with styled():
+        figure.savefig(file, format="png", dpi=min(figure.dpi, TALLEST / figure.get_figheight()))
+    return file.getvalue()
 
 
 def _described(say: Voice, chart: Chart) -> str:
@@ -101,7 +133,7 @@ def _sheet_rows(say: Voice, sheet: Sheet) -> list[list[object]]:
         for name in (heading, say("low", heading=heading), say("high", heading=heading))[: 3 if three else 1]
     ]
     return [header] + [
-        [field for cell, three in zip(row, wide, strict=True) for field in _fields(cell)[: 3 if three else 1]]
+        [part for cell, three in zip(row, wide, strict=True) for part in _fields(cell)[: 3 if three else 1]]
         for row in sheet.rows
     ]
 
@@ -129,22 +161,17 @@ def _fields(cell: Cell) -> tuple[object, object, object]:
 
 
 def _csv(rows: list[list[object]]) -> str:
-    def field(value: object) -> object:
+    def cell(value: object) -> object:
         return as_text(value) if isinstance(value, str) else f"{value:.6g}" if isinstance(value, float) else value
 
     file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows(map(field, row) for row in rows)
+    csv.writer(file, lineterminator="\n").writerows(map(cell, row) for row in rows)
     return "\N{BYTE ORDER MARK}" + file.getvalue()  # without which Excel does not read UTF-8
 
 
 def _printable(value: object) -> object:
     """Markup that the template itself made is of a subclass, and stays as it is."""
     return for_page(value) if type(value) is str else value
-
-
-def _address(link: Link, suffix: str) -> str:
-    page, mark, anchor = link.target.partition("#")
-    return (page and f"{page}.{suffix}") + mark + anchor
 
 
 def _environment(suffix: str) -> Environment:
@@ -158,7 +185,6 @@ def _environment(suffix: str) -> Environment:
     )
     environment.filters |= {
         "kind": lambda block: "Chart" if isinstance(block, Chart) else type(block).__name__,
-        "address": partial(_address, suffix=suffix),
         "rank": lambda card: NUMBERS[card // 4],
         "suit": lambda card: SUITS[card % 4],
         "text": as_markdown,

@@ -18,23 +18,21 @@ NEAR = 0.01
 
 
 def beside_people(study: Study) -> list[Section]:
-    """A section for the grid's four-player tables, if it has any."""
+    """A section for a page about four players."""
     samples = {setting: sample for setting, sample in census(study).items() if setting.rules.players == 4}
-    if not samples:
+    if study.grid.lead not in samples:
         return []
     ours = {
         setting: {name: sample.rate(name, given).estimate() for name, (given, _) in PEOPLE.items()}
         for setting, sample in samples.items()
     }
-    quoted = list(ours)[-1]  # the strongest side under the commonest rules
-    say = study.say.within("people", setting=quoted)
-    remarks = {
-        name: say(name, trend(ours[quoted][name], theirs, NEAR), ours=ours[quoted][name], theirs=theirs)
-        for name, (_, theirs) in PEOPLE.items()
-    }
+    quoted = ours[study.grid.lead]
+    apart = [name for name, (_, theirs) in PEOPLE.items() if trend(quoted[name], theirs, NEAR) != "same"]
+    apart = [name for name in apart if quoted[name].excludes(PEOPLE[name][1])]
+    say = study.say.within("people", setting=study.grid.lead)
+    gaps = [say("gap", what=say(f"measures.{name}"), ours=quoted[name], theirs=PEOPLE[name][1]) for name in apart]
     rows: list[list[Cell]] = [[say("people"), *(theirs for _, theirs in PEOPLE.values())]]
     rows += [[label(say, setting), *figures.values()] for setting, figures in ours.items()]
-    table = sheet(say, {"setting": None} | dict.fromkeys(PEOPLE, "exact_rate"), rows)
-    cuarenta = (remarks["cuarenta_sung"], remarks["cuarenta_won"])
-    top_trumps = (remarks["top_trumps"], remarks["top_trumps_won"])
-    return [section(say, say("text"), table, cuarenta, top_trumps, say("caveat"))]
+    table = sheet(say, {"setting": None} | dict.fromkeys(PEOPLE, "rate"), rows)
+    remark = say("remark", "apart" if gaps else "alike", gaps="; ".join(gaps))
+    return [section(say, say("text"), table, (remark, say("caveat")))]

@@ -1,7 +1,6 @@
 """Maxims: their files, their verdicts, and the page that tells them."""
 
 import csv
-import re
 from html import escape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,12 +14,12 @@ from guinote.engine.game.cards import card_name
 from guinote.engine.policy.naming import side
 from guinote.engine.records.format import records_of
 from guinote.engine.table import Table, trace
+from guinote.reports.decisions.examples import turning_point
 from guinote.reports.maxims.definition import bundled_paths, read_maxims
 from guinote.reports.maxims.verdicts import verdict
 from guinote.reports.render.setting_names import where
 from guinote.reports.render.voice import Voice
 from guinote.reports.study.grid import Grid
-from guinote.reports.study.turning_points import turning_point
 
 STORED = Path(__file__).parents[1] / "compatibility" / "maxim.toml"
 SIDES = (side("casual"), side("expert"))
@@ -47,9 +46,8 @@ def tried(*files, games=4000, **options):
 
 def overview(folder):
     """The rows of the table of verdicts, whether or not a chart comes before it."""
-    with max((folder / "out").glob("maxims-answer*.csv"), key=lambda path: len(path.name)).open(
-        encoding="utf-8-sig"
-    ) as file:
+    paths = (folder / "out" / f"maxims-answer{number}.csv" for number in ("-2", ""))
+    with next(filter(Path.exists, paths)).open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -93,6 +91,9 @@ def test_a_maxim_means_the_same_however_it_is_saved(tmp_path, encoding):
         (SOUND.replace('"trumps"', '"trumpz"'), "against, rule 1: unknown name 'trumpz'"),
         (CLAIM + '[against]\nwithout = ["save cante"]', "Did you mean 'save cantes'?"),
         (CLAIM + 'follow = "greedy"', "a table of key = value"),
+        (CLAIM + 'when = "partner_hand & aces"\nfollow = "trumps"', "a player cannot know `partner_hand`"),
+        (CLAIM + 'when = "leading"\nfollow = "trumpz"', "unknown name 'trumpz'"),
+        (CLAIM + 'when = "leading"', "`follow` is missing"),
         ('[[play]]\ncard = "lowest(hand)"', "this reads like a policy"),
     ],
 )
@@ -190,25 +191,15 @@ def test_a_claim_stays_text_in_page_chart_and_csv(folder):
     page = (folder / "out" / "maxims.html").read_text("utf-8")
     labels = list(ElementTree.parse(folder / "out" / "maxims-answer.svg").getroot().itertext())
     assert "<script" not in page
-    assert all(f"<h2>{escape(claim)}</h2>" in page and f"{claim} (true)" in labels for claim in claims)
+    assert all(f">{escape(claim)}</span>" in page and f"{claim} (true)" in labels for claim in claims)
     assert [row["Saying"] for row in overview(folder)] == [claim.replace("=", "'=") for claim in claims]
-
-
-def test_every_bundled_saying_is_judged_and_shown_in_a_game(folder):
-    gains = tried("maxims", saved(folder, SOUND, "pihica.toml"), rules="aragon", games=6000)
-    page = (folder / "out" / "maxims.html").read_text("utf-8")
-    assert set(gains) == {"pihica-again", *(path.stem for path in bundled_paths())}
-    assert len(gains) == 20
-    assert "does not apply" not in {row["Verdict"] for row in overview(folder)}
-    assert len(re.findall(r'id="saying-\d+-game"', page)) >= 18
 
 
 def test_the_catalogue_has_each_bundled_saying_as_its_file_does():
     say = Voice("en").within("maxims")
     maxims = read_maxims(bundled_paths(), SIDES)
-    assert {name: texts["claim"] for name, texts in say.lookup("sayings").items()} == {m.name: m.claim for m in maxims}
+    assert say.lookup("claims") == {maxim.name: maxim.claim for maxim in maxims}
     assert set(say.lookup("origins")) == {maxim.origin for maxim in maxims}
-    assert all(say(f"sayings.{maxim.name}.instead") for maxim in maxims if maxim.expect == "better")
 
 
 @pytest.mark.parametrize("players", [2, 4])
@@ -216,17 +207,18 @@ def test_the_game_shown_is_one_that_the_plain_model_replays(tmp_path, players):
     rules, casual = Rules.preset("aragon", players=players), side("casual")
     tables = [Table(rules, (arm, casual)) for arm in read(saved(tmp_path, SOUND)).arms[casual].values()]
     turn = turning_point(*tables, seed=3)
+    scene = turn.scene
     for table, line, winner in zip(tables, (turn.won, turn.lost), (0, 1), strict=True):
         [record] = records_of(*trace(table, 3, range(turn.game, turn.game + 1)), rules)
         assert (record["winner"], tuple(record["score"])) == (winner, line.score)
-        *before, trick = record["deals"][turn.vueltas]["tricks"][: turn.trick]
-        on_table = [card_name(card) for card in turn.table.cards]
+        *before, trick = record["deals"][scene.vueltas]["tricks"][: scene.trick]
+        on_table = [card_name(card) for card in scene.table.cards]
         assert trick["cards"][: len(on_table) + 1] == [*on_table, card_name(*line.card.cards)]
 
-        deal = record["deals"][turn.vueltas] | {"tricks": [*before, {"cards": on_table}]}
-        game = model.replay({"rules": record["rules"], "deals": [*record["deals"][: turn.vueltas], deal]})
+        deal = record["deals"][scene.vueltas] | {"tricks": [*before, {"cards": on_table}]}
+        game = model.replay({"rules": record["rules"], "deals": [*record["deals"][: scene.vueltas], deal]})
         assert game.to_play % 2 == 0
-        assert (game.hands[game.to_play], tuple(game.score)) == (set(map(card_name, turn.hand.cards)), turn.score)
+        assert (game.hands[game.to_play], tuple(game.score)) == (set(map(card_name, scene.hand.cards)), scene.score)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from guinote.reports.render.voice import LANGUAGES
 
 pytestmark = pytest.mark.browser
 
+PAGES = ["index", *NAMES, "index-2p", "maxims-2p"]
 CLAIMS = ("<script>alert(1)</script>", "=1+1", "$x^$", "W" * 150)
 MAXIM = """claim = '{}'
 origin = "A test"
@@ -66,23 +67,23 @@ def visit(browser, book):
 
 
 @pytest.mark.parametrize("width", [360, 1280])
-@pytest.mark.parametrize("name", ["index", *NAMES])
+@pytest.mark.parametrize("name", PAGES)
 def test_a_page_fits_and_its_charts_show(visit, name, width):
     tab = visit(name, width)
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
     too_wide = "sheets => sheets.filter(each => each.scrollWidth > each.clientWidth).map(each => each.ariaLabel)"
     assert tab.eval_on_selector_all(".sheet", too_wide) == []
     charts = tab.eval_on_selector_all("img", "charts => charts.map(each => each.naturalWidth > 0 && each.alt != '')")
-    assert charts
+    assert charts or name == "lessons"  # a quick run may find nothing to draw there
     assert all(charts)
 
 
-@pytest.mark.parametrize("name", ["index", *NAMES])
+@pytest.mark.parametrize("name", PAGES)
 def test_no_link_is_broken(visit, name):
     for link in map(urlsplit, visit(name).eval_on_selector_all("a", "links => links.map(each => each.href)")):
         assert link.scheme == "file"
-        target = Path(url2pathname(link.path)).read_text("utf-8")
-        assert not link.fragment or f'id="{link.fragment}"' in target
+        target = Path(url2pathname(link.path)).read_bytes()
+        assert not link.fragment or f'id="{link.fragment}"'.encode() in target
 
 
 def test_a_users_claim_shows_as_text(visit):

@@ -9,9 +9,14 @@ import model
 import pytest
 
 import guinote
+from guinote.engine.table import Table
+from guinote.reports.study.census import first_deals
+from guinote.reports.study.grid import Setting, bundled
+from guinote.reports.study.variants import unannounced
 
 OURS = ("cantar", "counting", "ultimas")
 MODEL_GAMES = 350
+STAKES = ("In 100 games played", "In 100 where it arises", "Games where it arises")
 
 
 def text(folder, name):
@@ -49,6 +54,16 @@ def test_the_plain_model_finds_the_same_worth_for_the_cuarenta(headlines, model_
     gains = [(game.winner == singer) - (bare.winner == singer) for game, bare, singer in sung if singer is not None]
     assert agrees(headlines["cantar"]["cuarenta_points_alone"], gains)
     assert not agrees(headlines["cantar"]["veinte_points_alone"], gains)
+
+
+def test_the_plain_model_finds_the_same_worth_over_whole_games(headlines, model_games):
+    def gain(game, bare, _):
+        singer = next((deal["cuarenta"] for deal in game.results if deal["cuarenta"] is not None), None)
+        return None if singer is None else (game.winner == singer) - (bare.winner == singer)
+
+    found, gains = headlines["cantar"], [gain(*games) for games in model_games]
+    assert agrees(found["cuarenta_points_when_sung"], [each for each in gains if each is not None])
+    assert agrees(found["cuarenta_points_a_game"], [(each or 0) / 2 for each in gains])
 
 
 def test_the_plain_model_finds_the_ultimas_changing_as_many_winners(headlines, model_games):
@@ -90,14 +105,23 @@ def test_a_memory_is_worth_nothing_to_one_who_never_uses_it(folder):
     assert "gains no points" in text(folder, "counting")
 
 
-def test_counting_pays_one_who_uses_it_and_the_habits_are_ranked(folder):
-    book = guinote.report("cantar", "counting", rules="basic", players=2, policy="counter", games=30_000)
-    assert book.reports["counting"]["counting_trumps_gain"].low > 0
-    habits = rows(folder, "index-habits")
-    assert habits[0]["row"] == "1. Sing every cante that you can"
-    assert any(row["row"].endswith("Count the trumps") for row in habits)
-    gains = [float(row["value"]) for row in habits]
-    assert gains == sorted(gains, reverse=True)
+def test_counting_pays_one_who_uses_it_and_more_in_the_games_that_it_changes(folder):
+    book = guinote.report("counting", rules="basic", players=2, policy="counter", games=30_000)
+    gain, stake = book.reports["counting"]["counting_trumps_gain"], rows(folder, "index-stakes")[0]
+    a_game, when, arises = (float(stake[name]) for name in STAKES)
+    assert gain.low > 0
+    assert (a_game, when * arises) == pytest.approx((gain.value, gain.value), rel=1e-4)
+    assert arises < 0.9
+
+
+def test_a_net_that_is_not_told_of_a_change_of_points_plays_the_same_first_deal():
+    usual = Setting(guinote.Rules.preset("aragon"), bundled("master")).table()
+    same, changed, told = (
+        first_deals(table, 1, range(100), 0).deals.trace.card[:, :1]
+        for table in (usual, unannounced(usual, ultimas=0), Table(usual.rules.replace(ultimas=0), usual.sides))
+    )
+    assert (changed == same).all()
+    assert (told != same).any()
 
 
 @pytest.mark.parametrize(("language", "policy"), [("en", "counter+casual"), ("es", "mine.py:choose")])

@@ -12,7 +12,7 @@ from guinote import Estimate, Rules
 from guinote.analysis.output.charts import Forest
 from guinote.engine.game.cards import parse_cards
 from guinote.reports.questions import NAMES
-from guinote.reports.render import figures, writers
+from guinote.reports.render import writers
 from guinote.reports.render.page import Cards, Code, Column, Fold, Link, Page, Section, Sheet, Term
 from guinote.reports.render.voice import LANGUAGES, UNITS, Voice, catalogue, trend
 from guinote.reports.study.grid import Grid
@@ -40,7 +40,7 @@ def test_every_language_has_every_message_with_the_same_blanks(language):
 
 
 def test_every_report_has_its_texts():
-    assert set(catalogue("en")) == {*NAMES, "common", "index", "where"}
+    assert set(catalogue("en")) == {*NAMES, "common", "index", "where", "decisions", "own"}
 
 
 def test_every_blank_has_a_known_format():
@@ -87,22 +87,14 @@ def test_words_follow_the_figure(gain, direction, words):
     assert EN.format("{:effect}", gain) == words
 
 
-def test_a_report_says_where_the_settings_disagree():
-    settings = Grid.chosen(None, {}, None).settings
-    gains = {each: near(-0.02 if each.rules.players == 2 else 0.03) for each in settings}
-    assert figures.agreement(EN, gains, "gain").endswith("It is clearly negative with 2 players.")
-    gains = {each: near(0 if each == settings[0] else 0.03) for each in settings}
-    assert figures.agreement(EN, gains, "gain").endswith("too small to matter for casual with 4 players under basic.")
-
-
 @pytest.mark.parametrize(
     ("rules", "options", "policy", "cells"),
     [
-        (None, {}, None, 8),
-        (None, {"players": 2}, None, 4),
+        (None, {}, None, 12),
+        (None, {"players": 2}, None, 6),
         (None, {"ultimas": 0}, "counter", 4),
         (None, {}, "counter+casual", 2),
-        ("fournier", {}, None, 2),
+        ("fournier", {}, None, 3),
         (Rules.preset("aragon", players=2), {"ultimas": 0}, "counter", 1),
     ],
 )
@@ -140,12 +132,18 @@ def test_the_users_text_stays_text(text):
 def test_control_characters_reach_no_file():
     text = "a\x00b\x1b[31m\u202ec"
     files = written(text, Forest(text, "axis", {text: {"": near(0.5)}}), Fold(text, [Code(text)]))
-    assert not any(re.search("[\x00\x1b\u202e]", content) for content in files.values())
+    assert not any(re.search("[\x00\x1b\u202e]", content) for name, content in files.items() if ".png" not in name)
 
 
 def test_a_table_is_saved_with_the_ends_of_its_intervals():
     table = Sheet("Caption", [Column("Card"), Column("Wins", "rate")], [[Cards(parse_cards("1o")), near(0.5, 0.25)]])
     assert written(table)["cantar-part.csv"] == "\ufeffCard,Wins,Wins (low),Wins (high)\n1o,0.5,0.25,0.75\n"
+
+
+def test_a_chart_is_also_a_png():
+    files = written(Forest("Title", "axis", {"row": {"": near(0.5)}}))
+    assert files["cantar-part.png"].startswith(b"\x89PNG")
+    assert 'href="cantar-part.png"' in files["cantar.html"]
 
 
 def test_cards_are_drawn_and_named():

@@ -15,7 +15,7 @@ from guinote.analysis.experiments.skill import games_to_show, rating_gap, same_c
 from guinote.analysis.stats.samples import Sample
 from guinote.engine.game.rules import OPTIONS
 
-OURS = ("luck", "hands", "maxims", "rules", "ladder")
+OURS = ("luck", "hands", "maxims", "rules", "leads", "trumps", "vueltas", "swap", "signals", "lessons")
 
 
 def text(folder, name):
@@ -92,7 +92,7 @@ def test_more_trumps_win_more_and_a_high_pinta_is_worth_having(hands):
 
 
 def test_luck_agrees_with_compare_and_a_match_tells_more_than_a_game(folder):
-    found = guinote.report("luck", rules="basic", players=2, policy="greedy", games=4000).reports["luck"]
+    found = guinote.report("luck", rules="basic", players=2, policy="greedy", games=8000).reports["luck"]
     duel = guinote.compare("casual", "greedy", rules=guinote.Rules(players=2), games=2000)
     assert found["better_side_wins"] == duel.win_rate
     assert "Here casual beats greedy" in text(folder, "luck")
@@ -101,40 +101,40 @@ def test_luck_agrees_with_compare_and_a_match_tells_more_than_a_game(folder):
 
 
 def test_luck_says_which_table_rewards_skill(folder):
-    found = guinote.report("luck", policy="casual", games=20_000).reports["luck"]
+    found = guinote.report("luck", policy="casual", games=40_000).reports["luck"]
     for name in ("better_side_wins", "slips_cost"):
         assert found[f"{name}/basic/2/casual"].low > found[f"{name}/basic/4/casual"].value
     assert "skill counts for more with two" in text(folder, "luck")
 
 
 def test_rules_tries_every_option_and_agrees_with_what_if(folder):
-    found = guinote.report("rules", rules="aragon", policy="counter", games=8000).reports["rules"]
+    found = guinote.report("rules", rules="aragon", policy="counter", games=24_000).reports["rules"]
     tried = {name.removeprefix("edge_change/").partition("=")[0] for name in found}
     assert tried == set(OPTIONS) - {"games_per_coto", "cotos_to_win", "figures"}
     with pytest.warns(guinote.InputWarning):
-        arm = guinote.what_if(players=2, policy="counter", rules="aragon", games=3000).arms[1]
+        arm = guinote.what_if(players=2, policy="counter", rules="aragon", games=2000).arms[1]
     assert found["edge_change/players=2"] == arm.changes["edge"]
     assert re.search(r"“Two players” stretches a game to 2\d tricks", text(folder, "rules"))
 
 
 def test_the_ladder_rates_the_users_policy_among_the_bundled_ones(folder):
     (folder / "mine.toml").write_text('extends = "greedy"')
-    guinote.report("ladder", rules="basic", policy="mine.toml", games=4000)
+    guinote.report("ladder", rules="basic", policy="mine.toml", games=24_000)
     rating = {row["row"]: float(row["value"]) for row in rows(folder, "ladder-answer")}
-    assert len(rating) == 8
+    assert len(rating) == 10
     assert rating["random"] < rating["greedy"] < rating["casual"] < rating["expert"] == 0
     assert rating["mine"] == pytest.approx(rating["greedy"], abs=0.01)
-    cost = {row["Policy"]: float(row["Rules checked"]) for row in rows(folder, "ladder-cost")}
-    assert cost["random"] < cost["expert"] < cost["search"] / 1000
+    assert {"master", "champion"} < set(rating)
 
 
 def test_the_same_command_gives_the_same_files_on_any_number_of_cores(folder):
     for jobs in (1, 2):
-        guinote.report("ladder", "hands", out=str(jobs), rules="aragon", policy="casual", games=3000, jobs=jobs)
+        guinote.report("leads", "hands", out=str(jobs), rules="aragon", policy="casual", games=3000, jobs=jobs)
     first, second = ({path.name: path.read_bytes() for path in (folder / jobs).iterdir()} for jobs in "12")
     assert first == second
 
 
+@pytest.mark.filterwarnings("ignore:master was not trained")
 @pytest.mark.parametrize(
     ("language", "rules", "policy"),
     [

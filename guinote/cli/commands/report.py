@@ -17,7 +17,10 @@ from guinote.reports.questions import NAMES
 def report(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help=f"Any of {', '.join(NAMES)}, or a maxim's file. All by default."),
+        typer.Argument(
+            metavar="[NAME]...",
+            help=f"Any of {', '.join(NAMES)}, or a file of a maxim or of questions. All by default.",
+        ),
     ] = None,
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to.")] = "out",
     lang: Annotated[str, typer.Option(metavar="en|es", help="The language of the pages.")] = "en",
@@ -34,9 +37,9 @@ def report(
 ) -> None:
     """Write the strategy reports, as HTML and Markdown.
 
-    Each answer is given for two and four players, under basic and aragon, for casual and expert. --rules puts one
-    table in their place, --set and --players change every table, and --policy plays in every seat. --games is the
-    size of the largest experiment; the others play a share of it.
+    The answers are master's under aragon, for four players and for two; basic, casual and expert show how far they
+    carry. --rules puts one table in their place, --set and --players change every table, and --policy plays in every
+    seat. --games is the size of the largest experiment; the others play a share of it.
     """
     from guinote.engine.policy.naming import side
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from guinote.engine.compiler.checker import check_expression
 from guinote.engine.compiler.expressions import Source, read_expression
@@ -19,6 +20,7 @@ _NAMED = [name for name in OPTIONS if isinstance(getattr(Rules(), name), str)]
 _SPELLINGS = {*WORDS, *OPTIONS, *(value for name in _NAMED for value in getattr(OPTIONS[name].values, "choices", ()))}
 
 
+@lru_cache(maxsize=256)
 def holds(requires: Source, rules: Rules) -> bool:
     """Whether it is true under these rules. It is refused if it reads anything but their options."""
     written = read_expression(replace(requires, text=requires.text.translate(_UNQUOTED)), _SPELLINGS)

@@ -1,11 +1,13 @@
-"""A game that turned on one choice: the same shuffle, won at one table and lost at another."""
+"""Example positions: a turn at which a decision came up, or a game whose result one decision changes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from guinote.engine.game.cards import card_map, cards_in
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS
+from guinote.engine.game.cards import SUITS, card_map, cards_in
 from guinote.engine.play.deal_arrays import Array, Deals
+from guinote.engine.queries.examples import Example
 from guinote.engine.table import Table, trace
 from guinote.reports.render.page import Cards
 
@@ -22,19 +24,34 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Turn:
-    """What a player of side 0 saw where the two games part, and the line that `won` and the one that `lost`."""
+class Scene:
+    """What the player to move saw. `score` has their side first, and `pinta` is empty once it has been drawn."""
 
-    game: int
     vueltas: bool
     trick: int
-    arrastre: bool
     score: tuple[int, int]
+    trumps: str
     pinta: Cards
     table: Cards
     hand: Cards
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where two games part, for a player of side 0, and the line that `won` and the one that `lost`."""
+
+    game: int
+    scene: Scene
     won: Line
     lost: Line
+
+
+def scene_of(example: Example, table: Table, seed: int) -> tuple[Scene, list[Cards]]:
+    """A spot, and the card that each choice plays there."""
+    deals = Deals(trace(table, seed, range(example.game, example.game + 1))[1], table.rules)
+    cards = [_real(deals, example.deal, np.array(cards_in(card))) for card in example.decisions]
+    marked = [card for (card,) in cards]
+    return _scene(deals, example.deal, (example.trick, example.moment), marked), list(map(Cards, cards))
 
 
 def turning_point(winning: Table, losing: Table, seed: int) -> Turn | None:
@@ -56,28 +73,28 @@ def turning_point(winning: Table, losing: Table, seed: int) -> Turn | None:
     unsettled = np.maximum(won["deals"], lost["deals"])[game] > deal + 1
     best = np.lexsort((changed, unsettled, deal, ~usable))[0]
     tricks, at = np.flatnonzero(differs[best].any(axis=1)), (trick[best], position[best])
-    lines = (
+    ours_won, ours_lost = (
         _line(deals, row[best], at, tricks, (int(summary["score_0"][game[best]]), int(summary["score_1"][game[best]])))
         for deals, row, summary in zip(both, rows, (won, lost), strict=True)
     )
-    return _turn(both[0], rows[0][best], at, *lines)
+    scene = _scene(both[0], rows[0][best], at, [*ours_won.card.cards, *ours_lost.card.cards])
+    return Turn(int(game[best]), scene, ours_won, ours_lost)
 
 
-def _turn(deals: Deals, row: int, at: tuple[int, int], won: Line, lost: Line) -> Turn:
-    trace, (trick, position) = deals.trace, at
-    ours, theirs = (deals.score[row, trick - 1] if trick else trace.carried[row]).tolist()
-    by_suit = sorted(cards_in(int(deals.hands[row, trick, deals.seat[row][at]])), key=lambda card: (card % 4, card))
-    return Turn(
-        game=int(trace.game[row]),
+def _scene(deals: Deals, row: int, at: tuple[int, int], marked: list[int]) -> Scene:
+    trace, (trick, position), seat = deals.trace, at, deals.seat[row][at]
+    score = (deals.score[row, trick - 1] if trick else trace.carried[row]).tolist()
+    by_suit = sorted(cards_in(int(deals.hands[row, trick, seat])), key=lambda card: (card % 4, card))
+    swapped = (trace.swap[row, :trick] >= 0).any()
+    pinta = np.array(cards_in(SEVEN_OF_TRUMPS)) if swapped else trace.deck[row, -1:]
+    return Scene(
         vueltas=bool(trace.deal[row]),
         trick=int(trick) + 1,
-        arrastre=bool(trick >= deals.draws),
-        score=(ours, theirs),
-        pinta=Cards(_real(deals, row, trace.deck[row, -1:])),
+        score=(score[seat % 2], score[1 - seat % 2]),
+        trumps=SUITS[trace.trump[row]],
+        pinta=Cards(_real(deals, row, pinta) if trick < deals.draws else []),
         table=Cards(_real(deals, row, trace.card[row, trick, :position])),
-        hand=Cards(_real(deals, row, np.array(by_suit[::-1])), marked=[*won.card.cards, *lost.card.cards]),
-        won=won,
-        lost=lost,
+        hand=Cards(_real(deals, row, np.array(by_suit[::-1])), marked),
     )
 
 
