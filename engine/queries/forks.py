@@ -28,7 +28,7 @@ from guinote.engine.queries import spots as value
 from guinote.engine.queries import stepped_forks
 from guinote.engine.queries.probes import Probe, probe_of
 from guinote.engine.queries.spots import Spot
-from guinote.engine.queries.turns import Turns, no_logs, watch
+from guinote.engine.queries.turns import Turns, no_logs, unlogged_program, watch
 from guinote.engine.table import Table, dealer_of
 
 Truths = NDArray[np.bool_]
@@ -144,8 +144,9 @@ def _deals_ended(table: Table, paused: Paused, decisions: Numbers) -> Summaries:
     if table.slow:
         stepped_forks.play_on(dealer, paused, decisions, ends)
     else:
-        block = new_block(dealer.program.height)
-        entry(playing_on.play_on)(block, dealer.program, settings_of(table.rules), paused, decisions, ends, NO_LOG)
+        program = unlogged_program(table)
+        block = new_block(program.height)
+        entry(playing_on.play_on)(block, program, settings_of(table.rules), paused, decisions, ends, NO_LOG)
     return ends
 
 

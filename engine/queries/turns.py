@@ -1,11 +1,14 @@
 """Plays games under a probe, and gathers the turns that it marks."""
 
 import threading
-from itertools import count
+from functools import lru_cache
+from itertools import count, product
 from typing import NamedTuple
 
 import numpy as np
 
+from guinote.engine.compiler.assembly import Assembler
+from guinote.engine.compiler.graph import column
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
@@ -54,7 +57,7 @@ _room = _Room()
 def watch(table: Table, probe: Probe, seed: int, games: range, rounds: list[Round] | None = None) -> Turns:
     """The turns of these games, which seat 0 begins. Given a list of `rounds`, also logs every deal into it."""
     dealer = dealer_of(table)
-    program, winners, columns = dealer.program, np.empty(0, np.int64), _state_columns(dealer.program)
+    program, winners, columns = unlogged_program(table), np.empty(0, np.int64), _state_columns(dealer.program)
     if rounds is not None or probe.replays or table.slow:
         rounds = [] if rounds is None else rounds
         winners = dealer.play(seed, games, 0, rounds)["winner"].astype(np.int64)
@@ -76,6 +79,17 @@ def watch(table: Table, probe: Probe, seed: int, games: range, rounds: list[Roun
     fields = _room.turns[:, : filled[0]]
     fields[to.GAME] -= games.start
     return Turns(fields, _room.states, columns, summary)
+
+
+@lru_cache(maxsize=64)
+def unlogged_program(table: Table) -> Program:
+    """The table's program, but that it gives no thought to the last card. Only a log asks which rule named it."""
+    program, last, assembler = dealer_of(table).program, settings_of(table.rules).tricks - 1, Assembler()
+    for vueltas, position in product((False, True), range(table.rules.players)):
+        assembler.add(vueltas, last, position, ((at.CHOICE, column(at.HAND + position)),))
+    forced, entries = assembler.program(), program.entries.copy()
+    entries[:, last, : at.SWAPPING] = forced.entries[:, last, : at.SWAPPING] + len(program.code)
+    return program._replace(code=np.vstack([program.code, forced.code]), entries=entries)
 
 
 def no_logs(games: Numbers) -> Logs:

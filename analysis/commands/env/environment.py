@@ -132,8 +132,9 @@ class Environment(AECEnv):
         """It holds nothing to release, but PettingZoo asks for this of whatever renders."""
 
     def _open(self) -> list[int]:
-        declarations = self._game.declarations
-        return [_NUMBERS[move] for move in ([*declarations, _PASS] if declarations else self._game.legal)]
+        if declarations := self._game.declarations:
+            return [*(_NUMBERS[each] for each in declarations), _NUMBERS[_PASS]]
+        return [_NUMBERS[card] for card in self._game.legal]
 
     def _open_names(self) -> list[str]:
         return [f"{number} ({_ACTIONS[number]})" for number in self._open()]
@@ -148,7 +149,7 @@ class Environment(AECEnv):
     def _go_on(self) -> None:
         """The other seats play until an agent is to move, or the game is over."""
         game = self._game
-        while (seat := game.to_move) in self._others:
+        while (seat := game.to_move) is not None and seat in self._others:
             game.apply(game.suggestion(self._others[seat]))
         if game.winner is None:
             self.agent_selection = f"player_{seat}"

@@ -22,7 +22,7 @@ from guinote.engine.table import Table
 
 PLAYED_OUT = 3  # spots a game, at most: more would mostly repeat what the same cards have already told
 _ALWAYS_PLAYED_OUT = 20_000  # spots of a run, however few its games
-_TURNS, _STATES, _GAMES = 200_000, 32_768, 65_536  # at a time: enough to fill the lanes, in some 40 MB
+_TURNS, _STATES, _GAMES = 200_000, 65_536, 65_536  # at a time: enough to fill the lanes, in some 50 MB
 
 
 @dataclass(frozen=True)
