@@ -154,9 +154,12 @@ def _toml_table(text: str, where: Text) -> dict[str, Any]:
 
 def standard_toml(text: str) -> str:
     """Loosely written TOML with the quotes and spaces that the standard wants, and out of any Markdown fence."""
-    if fenced := _FENCED.fullmatch(text.rstrip()):
-        text = fenced[1] + fenced[2]
-    return _LOOSE_TOML.sub(_strict, text)
+    return _LOOSE_TOML.sub(_strict, unfenced(text))
+
+
+def unfenced(text: str) -> str:
+    """The text inside a Markdown fence, if there is one round it, on the same lines."""
+    return fenced[1] + fenced[2] if (fenced := _FENCED.fullmatch(text.rstrip())) else text
 
 
 def _too_large(limit: int) -> InputError:

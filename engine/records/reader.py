@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, error_at, quoted, shortened
-from guinote.engine.inputs.files import PathLike, parse_toml, read_text, reason_of
+from guinote.engine.inputs.files import PathLike, parse_toml, read_text, reason_of, unfenced
 from guinote.engine.inputs.spelling import refuse_curly_quotes
 from guinote.engine.messages import Text, message, within
 
@@ -100,6 +100,7 @@ def _pieces(path: PathLike) -> Iterator[str]:
 def _values_in(pieces: Iterator[str], name: str) -> Iterator[tuple[Text, object]]:
     """A file's kind is told by how it begins, and by its name only if that leaves a doubt."""
     first, second = next(pieces, ""), next(pieces, "")
+    first = first if second else unfenced(first)
     if not second and _SPACE.fullmatch(first):
         raise error_at(name, message("reader.empty"))
     named_toml = name.lower().endswith((".toml", ".toml.txt"))

@@ -198,7 +198,7 @@ def test_a_position_as_a_person_types_it(folder):
     (folder / "club").mkdir()
     (folder / "club" / "house.toml").write_text('preset = "Aragón"', encoding="utf-8")
     text = """Seat = 3
-hand = "As de oros, 3O, Rc, sota de copas, 4e, 2b"
+hand = "As de oros, 3O, Rc, sota de copas, 4e y 2b"
 pinta = "rey de oros"
 rules = "house.toml"
 tricks = [["4c", "1c", "2c", "5e"], "3e, 2e"]
@@ -208,8 +208,8 @@ after = 1
 seat = 3
 suit = "Copas"
 """
-    (folder / "club" / "mine.toml").write_bytes(text.replace("\n", "\r\n").encode("cp1252"))
-    assert findings(guinote.advise("club/mine.toml", games=50)) == findings(guinote.advise(POSITION, games=50))
+    (folder / "club" / "mine.txt").write_bytes(text.replace("\n", "\r\n").encode("cp1252"))
+    assert findings(guinote.advise("club/mine.txt", games=50)) == findings(guinote.advise(POSITION, games=50))
 
 
 @settings(max_examples=150)

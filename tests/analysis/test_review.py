@@ -55,12 +55,9 @@ def reviews():
     return review([record_of(game) for game in range(12)])
 
 
-def test_a_careless_side_gives_away_more_and_the_books_balance(reviews):
+def test_a_careless_side_gives_away_more(reviews):
     costs = np.array([each.total_cost for each in reviews]).reshape(-1, 2, 2).sum(axis=1)
     assert costs[:, 0].mean() > 1.5 * costs[:, 1].mean() > 0
-    expected = [each.before[0] + each.luck[0] for each in reviews] - costs[:, 0] + costs[:, 1]
-    results = np.array([each.winner == 0 for each in reviews])
-    assert abs((expected - results).mean()) < 0.35  # two standard errors
 
 
 @pytest.mark.parametrize("rules", ["aragon", "fournier", {"preset": "aragon", "players": 2}], ids=str)

@@ -193,8 +193,10 @@ def loosely(record):
         json.dumps([SHORT, SHORT], indent=2).encode(),
         (json.dumps(SHORT, indent=4) * 2).encode(),
         f"{loosely(SHORT)}\n{loosely(SHORT)}".encode(),
+        f"```json\n{json.dumps([SHORT, SHORT])}\n```\n".encode(),
+        (json.dumps(SHORT) + "\n" * 2 * limits.FILE_BYTES + json.dumps(SHORT)).encode(),
     ],
-    ids=["bom and blank lines", "utf-16", "array", "indented array", "indented", "loose names"],
+    ids=["bom and blank lines", "utf-16", "array", "indented array", "indented", "loose names", "fenced", "long"],
 )
 def test_records_as_people_save_them(content, folder):
     Path("games.json").write_bytes(content)
@@ -283,6 +285,11 @@ def test_show_is_that_game_of_simulate(cli, folder):
     assert guinote.replay(shown).score == record["score"]
     told = re.findall(r"plays +(\w+)", cli("show", *flags, "--game", 7).out)
     assert told == [card for deal in record["deals"] for trick in deal["tricks"] for card in trick["cards"]]
+
+
+def test_a_shown_game_can_be_replayed_as_it_is():
+    game = guinote.show("casual", "greedy", 3)
+    assert guinote.replay(game).to_record() == game.to_record()
 
 
 def test_a_game_is_told_in_malas_and_buenas():
