@@ -39,7 +39,8 @@ _LOOSE_TOML = re.compile(
 
 def looks_like_file(name: str) -> bool:
     """Whether `name` was meant as a path, and not as a misspelled name of something bundled."""
-    return any(mark in name for mark in "./\\") or os.path.isfile(name)
+    ends_a_sentence = re.fullmatch(r"\w+\.", name)
+    return (any(mark in name for mark in "./\\") and not ends_a_sentence) or os.path.isfile(name)
 
 
 def path_from(folder: Path, name: str) -> Path:
@@ -108,7 +109,7 @@ def parse_toml(text: str, where: Text, due: FileKind | None = None) -> dict[str,
     Beyond TOML, keys may have accents, and a value of one word needs no quotes, nor do `0,2`, `20%` and `11/10/4/3/2`.
     """
     try:
-        table = _json_table(text) or _toml_table(text, where)
+        table = _json_table(unfenced(text)) or _toml_table(text, where)
     except InputError:
         if due:
             with located(where):

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, runtime_checkable
@@ -28,7 +29,8 @@ T = TypeVar("T")
 Source = PathLike | Mapping[str, Any] | Recorded | Iterable[Mapping[str, Any] | Recorded]
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # files that were joined may each have had a byte-order mark
-_SEPARATOR = re.compile(r"[\s\ufeff,]*")
+_SEPARATOR = re.compile(r"(?:[\s\ufeff,]++|//.*+)*+")
+_STRING_OR_LAST_COMMA = re.compile(r'"(?:\\.|[^"\\])*+"?|(,)(?=\s*+[\]}])')
 _NEXT_RECORD = re.compile(r'\n(?=[^\s\]}]|[ \t]+\{\s*"(?:format|rules|deals)")')
 _LIKE_JSON = re.compile(r"[\s\ufeff]*+(?:\[\s*+)?\{")
 _LIKE_TOML = re.compile(r"""(?:[\s\ufeff]|#.*)*+(?:[\w."' \t\xa0-]++=|\[\[?+[ \t]*+(?!null|true|false)[^\W\d])""")
@@ -188,6 +190,9 @@ def _decode(text: str, line: int) -> tuple[object, int]:
         if len(own) == limits.FILE_BYTES:
             raise InputError(message("reader.too_long", most=f"{limits.FILE_BYTES:_}")) from None
         refuse_curly_quotes(own)
+        if (mended := _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[1] else found[0], own)) != own:
+            with suppress(ValueError, RecursionError):
+                return _DECODER.raw_decode(mended)
         if error.pos >= len(own.rstrip()) or error.msg.startswith("Unterminated"):
             raise InputError(message("reader.cut_short")) from None
         near, fault = shortened(own[error.pos :].partition("\n")[0][:30]), error.msg.removesuffix(" at").lower()

@@ -215,3 +215,9 @@ def test_any_text_is_a_policys_name_or_refused(text):
 def test_any_text_is_an_expression_or_refused(text):
     found = result_or_refusal(lambda text: check_expression(Source(text, "here"), None), text)
     assert found is None or found.kind
+
+
+@pytest.mark.parametrize(("read", "name"), [(side, "casual"), (as_rules, "aragon")])
+def test_a_name_with_a_full_stop_is_not_taken_for_a_file(read, name):
+    with pytest.raises(InputError, match=f"Did you mean '{name}'"):
+        read(f"{name}.")

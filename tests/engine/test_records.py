@@ -194,9 +194,10 @@ def loosely(record):
         (json.dumps(SHORT, indent=4) * 2).encode(),
         f"{loosely(SHORT)}\n{loosely(SHORT)}".encode(),
         f"```json\n{json.dumps([SHORT, SHORT])}\n```\n".encode(),
+        f"// Tuesday\n{json.dumps(SHORT)[:-1]},}}\n{json.dumps(SHORT)} // ours".encode(),
         (json.dumps(SHORT) + "\n" * 2 * limits.FILE_BYTES + json.dumps(SHORT)).encode(),
     ],
-    ids=["bom and blank lines", "utf-16", "array", "indented array", "indented", "loose names", "fenced", "long"],
+    ids=["blank lines", "utf-16", "array", "indented array", "indented", "loose names", "fenced", "notes", "long"],
 )
 def test_records_as_people_save_them(content, folder):
     Path("games.json").write_bytes(content)
