@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from guinote.analysis.output.charts import Chart
 
 _FEW_GAMES = 20
+_TELLING_GAMES = 100  # so many do not all end level by chance
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -38,6 +39,7 @@ class Comparison(Result):
     unit: Unit
     verdict: Verdict | None
     _precision: float | None
+    _all_level: bool = False
 
     def to_frame(self) -> pd.DataFrame:
         """A row for the win rate, and one for the margin."""
@@ -75,6 +77,8 @@ class Comparison(Result):
             [say("compare.margin"), with_interval(self.points_margin, signed=True)],
         ]
         notes = [say("compare.few")] if self.games < _FEW_GAMES else []
+        if self._all_level and self.games >= _TELLING_GAMES and not self._mirrored:
+            notes.append(say("compare.level"))
         if self.verdict:
             notes.append(say("compare.wider"))
         if self._precision and self.win_rate.half_width > self._precision:
@@ -120,6 +124,7 @@ def compare(
             unit=contest,
             verdict=verdict(sample.rate("won").running_estimate()) if until_decided else None,
             _precision=wanted,
+            _all_level=sample.cancels("margin") and 2 * sample.total("won") == sample.games,
             seed=seed,
             games=sample.games,
             rules=table.rules,

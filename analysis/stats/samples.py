@@ -78,6 +78,11 @@ class Sample:
         """The sum of a measure over all games."""
         return int(self.sums[self.names.index(name)])
 
+    def cancels(self, name: str) -> bool:
+        """Whether a measure adds up to zero in every shuffle."""
+        row = self.names.index(name)
+        return not self.products[row, row]
+
     def mean(self, name: str, given: str | None = None) -> Statistic:
         """The total of a measure for each game, or for each unit of the measure `given`."""
         count = self.games if given is None else self.total(given)

@@ -4,7 +4,11 @@ from typing import Annotated
 
 import typer
 
+from guinote.engine.errors import warn
 from guinote.engine.game.rules import Rules, as_rules, parse_settings
+from guinote.engine.game.settings import settings_of
+from guinote.engine.inputs.options import written
+from guinote.engine.messages import Message, message
 
 POLICY_HELP = "A bundled name, FILE.toml or FILE.py:FUNCTION, with any overrides (casual:memory=full); or two, as A+B."
 
@@ -38,5 +42,24 @@ IdleCluster = Annotated[str | None, typer.Option("--cluster", hidden=True)]
 
 def chosen_rules(rules: str | None, settings: list[str] | None, players: str | None) -> Rules:
     """The rules that --rules, --set and --players give together."""
-    changes = parse_settings([*(settings or ()), *([] if players is None else [f"players={players}"])])
-    return as_rules(rules).replace(**changes)
+    typed = [*(settings or ()), *([] if players is None else [f"players={players}"])]
+    changes, base = parse_settings(typed), as_rules(rules)
+    chosen = base.replace(**changes)
+    for setting in typed:
+        [(name, value)] = parse_settings([setting]).items()
+        if value != changes[name]:
+            warn(message("rules.replaced", setting=setting, later=f"{name}={written(changes[name])}"))
+        elif value != getattr(base, name) and (doubt := _idle(name, chosen)):
+            warn(doubt)
+    return chosen
+
+
+def _idle(name: str, rules: Rules) -> Message | None:
+    """Why an option can have no effect under the others, if so."""
+    if name in ("partner_exempt", "partner_sings") and rules.players == 2:
+        return message("rules.idle.no_partner", name=name)
+    if name in ("must_beat", "partner_exempt", "undertrump") and not rules.arrastre:
+        return message("rules.idle.no_duties", name=name)
+    if name == "swap_seven" and not settings_of(rules).draws:
+        return message("rules.idle.no_stock", name=name)
+    return None

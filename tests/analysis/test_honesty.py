@@ -68,3 +68,16 @@ def test_a_repeatable_policy_draws_none_and_does_not_notice_the_replays():
 def test_a_result_says_when_peeking_is_of_no_use(policy, players, note):
     text = str(guinote.compare(policy, "random", rules={"players": players}, games=2, jobs=1))
     assert note in text if note else "what they see" not in text
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "unit", "said"),
+    [
+        ("greedy:memory=full", "greedy", "game", True),
+        ("random:memory=cards", "random", "coto", True),
+        ("expert:memory=none", "expert", "game", False),
+        ("casual", "casual", "game", False),
+    ],
+)
+def test_a_comparison_says_when_a_difference_has_no_effect(a, b, unit, said):
+    assert ("exactly level" in str(guinote.compare(a, b, unit=unit, games=200, jobs=1))) == said

@@ -87,3 +87,20 @@ def test_bundled_policies_and_their_variants_draw_none(name):
     [policy] = side(name).policies
     variant = overlaid(overridden(policy, {"swap": False, "forget": 0.5}), {"play": [{"card": "lowest(hand)"}]}, name)
     assert not [*idle_under(policy._recipe, Rules()), *idle_under(variant._recipe, Rules())]
+
+
+@pytest.mark.parametrize(
+    ("flags", "doubt"),
+    [
+        ("--set ultimas=3 --set Últimas=4", "ultimas=3 is not used, as ultimas=4"),
+        ("--set players=4 --players 2", "players=4 is not used, as players=2"),
+        ("--players 2 --set partner_sings=no", "there is no partner"),
+        ("--set arrastre=no --set must_beat=yes", "any card may be played"),
+        ("--rules fournier --set swap_seven=any", "no pinta is left"),
+        ("--rules fournier --set swap_seven=any --players 2", ""),
+        ("--rules aragon --players 2 --set partner_exempt=yes --set ultimas=3 --set ultimas=3", ""),
+    ],
+)
+def test_a_flag_without_effect(cli, flags, doubt):
+    done = cli("rules", *flags.split())
+    assert done.status == 0 and doubt in done.err and bool(done.err) == bool(doubt)
