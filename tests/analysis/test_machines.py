@@ -1,16 +1,21 @@
 """What differs from one machine to another: control groups, installed extras and builds."""
 
+import re
 import shlex
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import guinote
 from guinote.analysis import extras
 from guinote.analysis.parallel.build import BUILD, digest
 from guinote.analysis.parallel.memory import cgroup_limits
+
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 
 
 @pytest.mark.parametrize(
@@ -51,5 +56,27 @@ def test_a_missing_extra_is_installed_by_its_library_and_into_this_python(monkey
 
 
 def test_the_advice_names_what_the_extras_require():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
-    assert all(project["optional-dependencies"][extra] == [need] for extra, need in extras.REQUIREMENTS.items())
+    assert all(PROJECT["optional-dependencies"][extra] == [need] for extra, need in extras.REQUIREMENTS.items())
+
+
+def test_every_library_that_is_imported_is_declared():
+    sources = [path for layer in ("guinote", "engine", "analysis", "reports") for path in (ROOT / layer).rglob("*.py")]
+    statement = re.compile(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*(?: as \w+)?$)", re.MULTILINE)
+    imported = {"".join(names) for path in sources for names in statement.findall(path.read_text("utf-8"))}
+    declared = {Requirement(each).name for each in (*PROJECT["dependencies"], *extras.REQUIREMENTS.values())}
+    brought = {
+        "llvmlite",
+        "markupsafe",
+        "gymnasium",
+        "anyio",
+    }  # numba, jinja2, pettingzoo and starlette are made of them
+    assert "cloudpickle" in imported
+    assert not imported - declared - brought - sys.stdlib_module_names - {"guinote"}
+
+
+@pytest.mark.parametrize(("platform", "machine", "beyond"), [("linux", "x86_64", "1.0"), ("darwin", "x86_64", "0.63")])
+def test_numba_has_an_upper_bound(platform, machine, beyond):
+    where = {"sys_platform": platform, "platform_machine": machine}
+    needs = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == "numba"]
+    bounds = [each.specifier for each in needs if not each.marker or each.marker.evaluate(where)]
+    assert [all(release in bound for bound in bounds) for release in ("0.61", beyond)] == [True, False]

@@ -30,7 +30,7 @@ def cap():
     ("command", "message"),
     [
         ("compare huge.toml casual", "file is too large"),
-        ("replay huge.jsonl", "file is too large"),
+        ("replay huge.jsonl", "not a text file"),
         ("compare doubling.toml casual", "10_000 parts"),
         ("compare cycle.toml casual", "a -> b -> a"),
         ("compare heir0.toml casual", "`extends` is too deep"),

@@ -29,7 +29,7 @@ def test_type_checkers_see_the_same_names():
     imports = [
         node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote.")
     ]
-    assert {alias.asname: node.module for node in imports for alias in node.names} == guinote._HOMES
+    assert {alias.asname: node.module for node in imports for alias in node.names if alias.asname} == guinote._HOMES
 
 
 def test_version(shell):

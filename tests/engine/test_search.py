@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import tracemalloc
 from collections import Counter
 from itertools import permutations
 
@@ -207,6 +208,19 @@ def test_the_odds_of_the_vueltas_are_those_of_games_played(options):
     foretold = chances[needs[0], needs[1]] / CERTAIN
     for band in (foretold < 0.3, (foretold >= 0.3) & (foretold < 0.7), foretold >= 0.7):
         assert (games["winner"] == mano)[band].mean() == pytest.approx(foretold[band].mean(), abs=0.015)
+
+
+def test_the_odds_of_the_longest_game_need_no_table_for_each_race():
+    rules = guinote.Rules(target=1000, card_points=(0, 0, 0, 0, 5))
+    dealer = dealer_of(Table(rules, (side("casual"), side("casual"))))
+    dealer.play(1, range(1), 0)
+    tracemalloc.start()
+    try:
+        chances, _ = vueltas_chances(dealer)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert chances[100, 1000] == CERTAIN and peak < 20 * chances.nbytes
 
 
 @pytest.mark.parametrize("players", [2, 4])
