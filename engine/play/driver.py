@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -59,12 +60,14 @@ class Dealer(NamedTuple):
     overrule: Callable[[Block], None] | None = None
     stacked: bool = False  # `overrule` is given many blocks as one
 
-    def play(self, seed: int, games: range, mano: int, rounds: list[Round] | None = None) -> Summary:
-        """The summary of each game. Given a list of `rounds`, also logs every deal into it."""
+    def play(
+        self, seed: int, games: range, mano: int, rounds: list[Round] | None = None, deals: int | None = None
+    ) -> Summary:
+        """The summary of each game, or of its first `deals`. Given a list of `rounds`, also logs every deal into it."""
         summary = np.zeros((at.SUMMARY_END, len(games)), np.int16)
         summary[at.WINNER], summary[at.NEXT_MANO] = NOBODY, mano
         log_rows = 0 if rounds is None else at.LOG_TRICK + at.LOG_TRICK_ROWS * settings_of(self.rules).tricks
-        for deal, unfinished in enumerate(_unfinished(summary)):
+        for deal, unfinished in enumerate(islice(_unfinished(summary), deals)):
             logs = np.empty((-(-len(unfinished) // LANES), log_rows, LANES), np.int16)
             before = None if rounds is None else summary[:, unfinished]
             self.deal(Batch(seed, games.start, mano, deal, summary), unfinished, logs)

@@ -20,8 +20,8 @@ def vueltas_chances(dealer: Dealer) -> tuple[Grid, int]:
     """
     rules = dealer.rules
     rounds: list[Round] = []
-    dealer.play(_SEED, range(_DEALS), 0, rounds)
-    deals = Deals(read_logs(rounds[:1], 0, rules.players), rules)
+    dealer.play(_SEED, range(_DEALS), 0, rounds, deals=1)
+    deals = Deals(read_logs(rounds, 0, rules.players), rules)
     trace = deals.trace
 
     gained = np.diff(deals.score, axis=1, prepend=0)
