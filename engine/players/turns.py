@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from guinote.engine.compiler.graph import Value
+from guinote.engine.compiler.graph import COLUMN, Value
 from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import WORDS, Clock
@@ -52,16 +52,16 @@ class Turns:
 
     def words(self, *names: str) -> Grid:
         """[word, row]. A truth is 0 or -1."""
-        if len(names) == 1 and (shared := self._shared(names[0])) is not None:
-            return np.full((1, len(self.lanes)), shared)
+        if len(names) == 1:
+            value = self._value(names[0])
+            if value.node.operation == COLUMN:  # as is a constant: there is nothing to work out
+                return np.asarray(self.block.columns[value.node.tag].take(self.lanes) ^ value.flip)[None]
         program = _probe(self.strategy, self.block.rules, names, self.declarer, self.cante)
         return self.block.probe(program)[: len(names)].take(self.lanes, axis=1)
 
-    def _shared(self, name: str) -> int | None:
-        """A word's value, if it is the same in every lane."""
-        block, player = self.block, lowering_of(self.strategy, self.block.rules)
-        now, position = Clock(block.trick, bool(block.vueltas)), self.declarer or block.position
-        return WORDS[name].value(player.at(now, position, self.declarer is None, self.cante).me, now).known
+    def _value(self, name: str) -> Value:
+        now, position = Clock(self.block.trick, bool(self.block.vueltas)), self.declarer or self.block.position
+        return _word(self.strategy, self.block.rules, name, now, position, self.declarer is None, self.cante)
 
     def plays(self) -> tuple[Grid, Grid]:
         """[row, step]: the seat and the card of each play of the deal so far, both UNKNOWN where memory has lost it."""
@@ -88,6 +88,11 @@ class Turns:
             hand=self.cards("hand", row),
             table=self.cards("table", row) or message("python.empty"),
         )
+
+
+@lru_cache(maxsize=4096)
+def _word(strategy: Strategy, rules: Rules, name: str, now: Clock, position: int, playing: bool, cante: int) -> Value:
+    return WORDS[name].value(lowering_of(strategy, rules).at(now, position, playing, cante).me, now)
 
 
 @lru_cache(maxsize=512)
