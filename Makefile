@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report book test lint lint-page manual browser notebook bench test-train test-install test-oldest clean
+.PHONY: report book test lint lint-page manual browser notebook bench test-slow test-train test-install test-oldest clean
 .DELETE_ON_ERROR:
 
 report: $(VENV)/has-guinote
@@ -20,8 +20,13 @@ book: $(VENV)/has-guinote
 	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv|png|toml)\)' *.md | tr -d ')' | sort -u) ../../docs/book
 	$(BIN)/python tools/reference.py
 
+# Many tests start a process, which would compile the sources anew wherever Python is told to write no bytecode.
 test: $(VENV)/has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m compileall -q guinote engine analysis reports
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-slow: $(VENV)/has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow $(ARGS)
 
 # mypy and import-linter do not follow setuptools' package-dir, so they are shown the layout that gets installed.
 lint: $(VENV)/has-lint

@@ -48,7 +48,7 @@ class Layouts(NamedTuple):
     mano: Numbers | None = None
 
     def rows(self, which: slice | Numbers) -> "Layouts":
-        return self._make(None if field is None else field[which] for field in self)
+        return Layouts._make(None if field is None else field[which] for field in self)
 
     @classmethod
     def joined(cls, parts: Sequence["Layouts"]) -> "Layouts":
@@ -138,9 +138,8 @@ class Block:
         columns[at.PACK : at.PACK + 5] = pack.view(">i8").T
         columns[at.KEY], columns[at.GAME], columns[at.SEATING] = layouts.keys, 0, layouts.keys & 2
         if layouts.played is not None:
-            assert layouts.score is not None
-            assert layouts.cante_points is not None
-            assert layouts.mano is not None
+            assert layouts.score is not None and layouts.cante_points is not None
+            assert layouts.last_trick is not None and layouts.shown is not None and layouts.mano is not None
             columns[at.PLAYED], columns[at.LAST_TRICK] = layouts.played.sum(axis=1), layouts.last_trick
             columns[at.PLAYED_BY : at.PLAYED_BY + players] = layouts.played[lanes, seats]
             columns[at.SCORE : at.SCORE + 2], columns[at.SHOWN] = layouts.score.T, layouts.shown

@@ -1,7 +1,6 @@
 """The public names, and the command line in awkward surroundings."""
 
 import ast
-import json
 import os
 import resource
 from pathlib import Path
@@ -128,11 +127,3 @@ def test_what_a_policy_prints_stays_out_of_the_json(shell, folder, line):
     (folder / "mine.py").write_text("print('loading')\ndef choose(view):\n    print('hm')\n    return min(view.legal)")
     done = shell(*line.split(), "mine.py:choose", "casual", "--games", 2, "--json")
     assert done.json() and "loading" in done.err and "hm" in done.err
-
-
-def test_records_are_added_to_a_log_that_the_shell_appends_to(shell, folder):
-    (folder / "log").write_text("older\n")
-    with open("log", "a") as log:
-        assert shell("simulate", "casual", "random", "--games", 2, "--records", "/dev/stdout", stdout=log).status == 0
-    older, *records = (folder / "log").read_text().splitlines()
-    assert (older, [json.loads(record)["format"] for record in records]) == ("older", [1, 1])

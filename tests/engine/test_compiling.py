@@ -114,6 +114,7 @@ def games_played(*arguments, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, check=True).stdout.split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("processor", ["x86-64-v3", "generic"])
 def test_a_seed_gives_the_same_games_on_any_processor(processor):
     if processor != "generic" and "+avx2" not in cache.get_host_cpu_features():

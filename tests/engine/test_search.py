@@ -223,6 +223,7 @@ def test_the_odds_of_the_longest_game_need_no_table_for_each_race():
     assert chances[100, 1000] == CERTAIN and peak < 20 * chances.nbytes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize(
     ("better", "worse", "games"),

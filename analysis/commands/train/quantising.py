@@ -31,7 +31,7 @@ def quantised(encoding: Encoding, layers: list[Layer], peaks: list[Floats]) -> d
     arrays: dict[str, NDArray[Any]] = {"planes": rows, "numbers": np.rint(numbers).astype(np.int16)}
     unit = scale / (1 << FIRST_SHIFT)
     for number, (weights, biases) in enumerate(later):
-        weights, is_last = weights / unit, number == len(later) - 1
+        weights, is_last = np.asarray(weights / unit), number == len(later) - 1
         scale = (
             np.full_like(biases, 127 / np.abs(weights).max())
             if is_last

@@ -1,4 +1,4 @@
-"""A layer whose inputs are bits, few of them set. Forwards and backwards it sums rows, rather than multiply by zeros."""
+"""A layer whose inputs are bits, few of them set. Both ways it sums rows, rather than multiply by zeros."""
 
 from typing import Any
 
