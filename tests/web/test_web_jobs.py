@@ -48,6 +48,7 @@ def test_the_command_shown_repeats_the_answer(client, cli, folder, kind, questio
     assert ok(client.get(f"/api/jobs/{job['id']}"))["result"]["headline"] not in printed  # it is in English too
 
 
+@pytest.mark.filterwarnings("ignore::guinote.InputWarning")
 def test_a_what_if_charts_the_levels_of_its_result(client):
     players = {"policy": "casual", "weaker": "greedy", "games": 2000}
     job = ok(client.post("/api/questions/what_if", json={"changes": ["ultimas=0"], **players}))

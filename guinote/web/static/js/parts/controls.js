@@ -17,7 +17,9 @@ export const field = (label, control, help) =>
  * @param {string} key
  */
 export function select(choices, chosen, choose, key) {
-  const options = choices.map(([value, label]) => h("option", { selected: value === chosen }, label));
+  const options = choices.map(([value, label]) =>
+    h("option", { value: String(value), selected: value === chosen }, label),
+  );
   return h("select", { "data-key": key, onchange: (event) => choose(choices[event.target.selectedIndex][0]) }, options);
 }
 

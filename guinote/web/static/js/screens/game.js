@@ -58,6 +58,8 @@ class GameScreen {
       this.#tools,
       this.#dialog,
     );
+    // The focus moves on to the next choice, which a key held down must not make.
+    root.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
     // Another tab or a phone may have played meanwhile.
     document.addEventListener("visibilitychange", () => document.hidden || this.#catchUp(), { signal });
   }
@@ -107,7 +109,7 @@ class GameScreen {
       this.#table.querySelector("button") ??
       this.#offers.querySelector("button") ??
       this.#hand.querySelector("button[aria-disabled=false]");
-    const adrift = document.activeElement === document.body || this.#hand.contains(document.activeElement);
+    const adrift = document.activeElement?.matches("body, main, .hand *");
     if (adrift && first instanceof HTMLElement) first.focus({ preventScroll: true });
   }
 
@@ -193,6 +195,7 @@ class GameScreen {
     if (this.#busy) return;
     this.#busy = true;
     this.#hand.classList.remove("live");
+    fill(this.#offers);
     this.#advice = null;
     this.hint.clear();
     try {
