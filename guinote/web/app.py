@@ -20,11 +20,11 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.messages import message
 from guinote.engine.records.state import GameState
 from guinote.web.guards import Access, Guard
-from guinote.web.jobs import Jobs
+from guinote.web.play.store import Store
 from guinote.web.refusals import RefusedError, refusal
 from guinote.web.routes import asking, playing, reviewing
 from guinote.web.routes.calls import Services
-from guinote.web.store import Store
+from guinote.web.work.jobs import Jobs
 
 STATIC = Path(__file__).parent / "static"
 

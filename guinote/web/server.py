@@ -19,7 +19,7 @@ from guinote.engine.inputs.spelling import parse_truth, parse_whole
 from guinote.engine.messages import message, say
 from guinote.web.app import build_app
 from guinote.web.guards import Access
-from guinote.web.store import usual_folder
+from guinote.web.play.store import usual_folder
 
 _USUAL_PORT = 8101
 

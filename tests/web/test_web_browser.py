@@ -13,8 +13,8 @@ import uvicorn
 
 import guinote
 from guinote.web.app import STATIC, build_app
-from guinote.web.games import Game, SavedGame
 from guinote.web.guards import Access
+from guinote.web.play.games import Game, SavedGame
 
 pytestmark = pytest.mark.browser
 

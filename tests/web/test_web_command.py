@@ -14,7 +14,7 @@ import pytest
 
 import guinote
 from guinote.web import server
-from guinote.web.store import usual_folder
+from guinote.web.play.store import usual_folder
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def client(tmp_path_factory):
 
 
 def workers():
-    return [child for child in psutil.Process().children() if "guinote.web.worker" in child.cmdline()]
+    return [child for child in psutil.Process().children() if "guinote.web.work.worker" in child.cmdline()]
 
 
 @pytest.mark.parametrize(

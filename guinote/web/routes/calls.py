@@ -15,9 +15,9 @@ from guinote.engine import limits
 from guinote.engine.errors import InputError
 from guinote.engine.inputs.schema import S, validated
 from guinote.engine.messages import message
-from guinote.web.jobs import Jobs
+from guinote.web.play.store import Store
 from guinote.web.refusals import RefusedError, refusal
-from guinote.web.store import Store
+from guinote.web.work.jobs import Jobs
 
 
 @dataclass(frozen=True)

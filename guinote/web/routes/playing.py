@@ -8,12 +8,13 @@ from guinote.engine.messages import message
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import side
 from guinote.engine.records.history import Declaration
-from guinote.web import forms, scenes
-from guinote.web.games import Game, SavedGame
+from guinote.web import forms
 from guinote.web.overhearing import overheard, worded
+from guinote.web.play import scenes
+from guinote.web.play.games import Game, SavedGame
+from guinote.web.play.store import check_version, new_id
 from guinote.web.refusals import RefusedError
 from guinote.web.routes.calls import Call, Services, route
-from guinote.web.store import check_version, new_id
 
 _LISTED = 30
 

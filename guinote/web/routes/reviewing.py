@@ -10,13 +10,14 @@ from guinote.engine.records.format import parse_record
 from guinote.engine.records.positions import is_typed
 from guinote.engine.records.reader import values_in
 from guinote.engine.records.referee import refereed
-from guinote.web import forms, scenes
-from guinote.web.games import Game, SavedGame
+from guinote.web import forms
+from guinote.web.play import scenes
+from guinote.web.play.games import Game, SavedGame
+from guinote.web.play.store import new_id
 from guinote.web.questions import command_line
 from guinote.web.refusals import RefusedError
 from guinote.web.routes.calls import Call, route
 from guinote.web.routes.playing import begin
-from guinote.web.store import new_id
 
 _SHORTEST_RECORD = 200  # bytes, for its forty cards: so much reading finds every record, and cuts rubbish short
 

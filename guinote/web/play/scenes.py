@@ -7,7 +7,7 @@ from guinote.engine.game.cards import DECK
 from guinote.engine.game.rules import Rules
 from guinote.engine.records.history import Move, SeatView, SeenTrick
 from guinote.engine.records.state import GameState
-from guinote.web.games import Beat, Game, SavedGame, ours_first
+from guinote.web.play.games import Beat, Game, SavedGame, ours_first
 
 Scene = dict[str, Any]
 

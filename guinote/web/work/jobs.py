@@ -25,12 +25,12 @@ _KEPT = 64  # jobs that have ended, for a page that is reloaded
 
 
 class _Worker:
-    """A process that runs `guinote.web.worker`, and is spoken to in lines of JSON."""
+    """A process that runs `guinote.web.work.worker`, and is spoken to in lines of JSON."""
 
     def __init__(self) -> None:
         # -P keeps modules in the working folder from shadowing ours; its own session keeps Ctrl-C for the server.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "guinote.web.worker"],
+            [sys.executable, "-P", "-m", "guinote.web.work.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=os.name == "posix",

@@ -16,7 +16,7 @@ from guinote.analysis.parallel.progress import watched
 from guinote.engine.errors import InputError
 from guinote.engine.messages import LANGUAGES, say, speaking
 from guinote.web.overhearing import overheard, worded
-from guinote.web.tasks import TASKS
+from guinote.web.work.tasks import TASKS
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ from guinote.engine import limits
 from guinote.engine.errors import warn
 from guinote.engine.inputs.files import reason_of
 from guinote.engine.messages import message
-from guinote.web.games import SavedGame
+from guinote.web.play.games import SavedGame
 from guinote.web.refusals import RefusedError
 
 _ID = re.compile("[0-9a-f]{16}")

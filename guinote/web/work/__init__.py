@@ -1,0 +1,1 @@
+"""Hints, reviews and questions, worked out in other processes."""
