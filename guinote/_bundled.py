@@ -1,10 +1,11 @@
 """What is bundled, and its text to start from."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
-from guinote.engine.game.rules import PRESETS, Rules, as_rules, rules_toml
+from guinote.engine.game.rules import PRESETS, Rules, RulesLike, as_rules, rules_toml
 from guinote.engine.inputs.files import PathLike, parse_toml
 from guinote.engine.messages import LANGUAGES, language, lookup, say
 from guinote.engine.policy.policy import read_policy
@@ -33,8 +34,8 @@ def _description(name: str) -> str:
 @overload
 def rules(name: None = None) -> dict[str, str]: ...
 @overload
-def rules(name: PathLike | Rules) -> str: ...
-def rules(name: PathLike | Rules | None = None) -> dict[str, str] | str:
+def rules(name: PathLike | Rules | Mapping[str, Any]) -> str: ...
+def rules(name: RulesLike = None) -> dict[str, str] | str:
     """Each preset's description; or a rules file for the rules named, with every option explained."""
     return (
         {preset: say(f"rules.presets.{preset}") for preset in PRESETS} if name is None else rules_toml(as_rules(name))

@@ -72,7 +72,8 @@ def _fitted(name: str, value: Any, kinds: list[Any]) -> Any:
     """The value, if it is of one of these kinds. A truth may be written as anywhere else, such as "no"."""
     if set(kinds) - {NoneType} == {bool} and value is not None:
         with located(name):
-            return bool(value) if _is_number(value) or (is_plain(value) and not value) else parse_truth(value)
+            as_in_python = _is_number(value) or isinstance(value, list | tuple | set | dict)
+            return bool(value) if as_in_python or (is_plain(value) and not value) else parse_truth(value)
     if bool in kinds and value is None:
         return value if NoneType in kinds else False
     if any(_is_a(value, kind) for kind in kinds):

@@ -15,6 +15,7 @@ DEFAULT_SEED = 1
 TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
 CURLY_QUOTES = re.compile("[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
 
+_SHORT_TRUTHS = dict.fromkeys("1yst", True) | dict.fromkeys("0nf", False)  # not words of the policy language
 _UNDECODED = re.compile("[\udc80-\udcff]+")
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _NUMBER = re.compile(r"([+-]?(?:[0-9]{1,40}(?:\.[0-9]{1,40})?|\.[0-9]{1,40})(?:e[+-]?[0-9]{1,3})?)([kmg]?)")
@@ -81,7 +82,7 @@ def parse_truth(value: object) -> bool:
     """A truth, from `true`, `yes`, `sí`, `1` or their opposites."""
     if isinstance(value, str):
         refuse_curly_quotes(value)
-        if (truth := {**TRUTHS, "1": True, "0": False}.get(folded(value))) is not None:
+        if (truth := (TRUTHS | _SHORT_TRUTHS).get(folded(value))) is not None:
             return truth
     elif is_plain(value) and value in (True, False):
         return bool(value)

@@ -41,7 +41,10 @@ def test_a_wrong_type_is_an_input_error(folder, name):
                 function(**needed | {key: object()})
 
 
-@pytest.mark.parametrize(("given", "meant"), [("no", False), (0, False), (None, False), ("sí", True), (np.True_, True)])
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [("no", False), (0, False), (None, False), ("sí", True), (np.True_, True), ("y", True), ([], False)],
+)
 def test_a_truth_is_read_as_anywhere_else(given, meant):
     result = guinote.compare("casual", "random", games=20, until_decided=given, jobs=1)
     assert (result.verdict is not None) == meant
@@ -55,6 +58,7 @@ def test_a_word_that_is_no_truth():
 def test_numbers_and_lists_are_taken_loosely():
     assert guinote.compare("casual", "random", games=2e1, seed=np.int64(3), jobs="1").games == 20
     assert guinote.legal_cards(np.array(["1c", "2o"]), iter(["3c"]), np.str_("o")) == ["1c"]
+    assert "ultimas = 0" in guinote.rules({"ultimas": 0})
 
 
 def test_a_public_function_is_still_itself():
