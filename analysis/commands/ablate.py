@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.experiments.experiment import Experiment, Games, run, wins
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
+from guinote.analysis.output.rule_names import shown, translation_notes
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample
@@ -73,7 +74,7 @@ class Ablation(Result):
         if not costs:
             return say("ablate.nothing", name=policy)
         best = max(costs, key=lambda name: costs[name].value)
-        return say("ablate.best", name=policy, rule=best, points=rounded(costs[best], 100))
+        return say("ablate.best", name=policy, rule=shown(best), points=rounded(costs[best], 100))
 
     def _provenance(self) -> str:
         return say("ablate.provenance", rival=self._sides[1].label, rest=super()._provenance())
@@ -81,20 +82,19 @@ class Ablation(Result):
     def _summary(self) -> Summary:
         rows = [[say(f"ablate.columns.{key}") for key in ("rule", "applies", "changes", "cost")]]
         for name, worth in self.worth.items():
-            rows.append(
-                [name, _share(worth.applies), _share(worth.changes), with_interval(worth.cost, 100, signed=True)]
-            )
+            cost = with_interval(worth.cost, 100, signed=True)
+            rows.append([shown(name), _share(worth.applies), _share(worth.changes), cost])
         remarks = {
             "never_fired": self.never_fired,
             "never_changed": [n for n, w in self.worth.items() if w.applies.value and not w.games_changed.value],
             "better_dropped": [name for name, worth in self.worth.items() if worth.cost.high < 0],
         }
         notes = [
-            say(f"ablate.remarks.{key}", names=[f'"{name}"' for name in names])
+            say(f"ablate.remarks.{key}", names=[f'"{shown(name)}"' for name in names])
             for key, names in remarks.items()
             if names
         ]
-        notes.append(say("ablate.note"))
+        notes += [say("ablate.note"), *translation_notes(self.worth)]
         if self._sides[0].policies[0]._strategy.nets:
             notes.append(say("ablate.over_net"))
         return Summary(self._headline(), rows, notes)
@@ -106,7 +106,7 @@ class Ablation(Result):
         return Forest(
             self._headline(),
             say("ablate.axis"),
-            {name: {"": worth.cost} for name, worth in ranked},
+            {shown(name): {"": worth.cost} for name, worth in ranked},
             number=lambda cost: with_marks(f"{100 * cost:+z.2f}"),
             tick=lambda cost: with_marks(f"{100 * cost:z.4g}"),
             reference=0,

@@ -38,7 +38,7 @@ class SimulatedGame(Game):
         return {**self._record, "reasons": list(self._reasons), "game": self.game, **about}
 
     def __str__(self) -> str:
-        key, names = "story.pair" if self.rules.players == 4 else "story.single", (each.name for each in self._sides)
+        key, names = "story.pair" if self.rules.players == 4 else "story.single", (each.label for each in self._sides)
         sides = [say(key, side=number, partner=number + 2, name=printable(name)) for number, name in enumerate(names)]
         title = say("story.game", game=self.game, rules=self.rules, seed=self.seed)
         return "\n".join([title, *sides, "", super().__str__()])

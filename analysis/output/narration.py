@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from guinote.analysis.output.escaping import printable
+from guinote.analysis.output.rule_names import shown
 from guinote.engine.game.cards import SUITS, card_name
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import Message, message, say
@@ -11,7 +12,7 @@ from guinote.engine.records.history import PlayedDeal, PlayedTrick
 
 def story(deals: Sequence[PlayedDeal], rules: Rules, reasons: Sequence[str]) -> Iterator[str]:
     """A paragraph for each deal and each trick. `reasons` names the rule behind each card, if they are known."""
-    remaining = iter(reasons)
+    remaining = map(shown, reasons)
     for number, deal in enumerate(deals, 1):
         yield from _tell_deal(number, deal, rules, remaining)
 

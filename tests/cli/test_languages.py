@@ -9,9 +9,13 @@ from string import Formatter
 
 import pytest
 
+from guinote.analysis.output.rule_names import shown
 from guinote.cli import translation
 from guinote.cli.app import COMMANDS, build_app
 from guinote.engine.messages import LANGUAGES, TEXTS, speaking
+from guinote.engine.players.kinds import player_of
+from guinote.engine.policy.naming import side
+from guinote.engine.policy.sources import BUNDLED
 
 ROOT = TEXTS.parents[1]
 OTHERS = LANGUAGES[1:]
@@ -139,9 +143,9 @@ def test_every_command_and_parameter_has_its_help(cli, language, name):
         assert own.get("help")
         assert not [each.name for each in command.params if not (each.hidden or translation.param_help(command, each))]
         assert own.get("params", {}).keys() <= {each.name for each in command.params}
-    shown = cli(command.name, "--help", "--lang", language)
-    assert shown.status == 0 and "--lang" in shown.out
-    assert not re.search(r"Usage|Options|Arguments|default:|required|\bthe\b", shown.out)
+    done = cli(command.name, "--help", "--lang", language)
+    assert done.status == 0 and "--lang" in done.out
+    assert not re.search(r"Usage|Options|Arguments|default:|required|\bthe\b", done.out)
 
 
 @pytest.mark.parametrize(
@@ -212,3 +216,17 @@ def test_reports_own_flag_has_the_same_default(cli, monkeypatch):
 def test_json_is_the_same_in_every_language(cli, folder, line):
     english, *others = (re.sub(r'"seconds": .*', "", cli(*line.split(), "--json", "--lang", x).out) for x in LANGUAGES)
     assert english and all(other == english for other in others)
+
+
+@pytest.mark.parametrize("language", OTHERS)
+def test_every_bundled_rule_has_a_name_of_its_own_in_each_language(language):
+    players = [player_of(side(policy).policies[0]) for policy in BUNDLED]
+    names = {name for player in players for name in player.reasons.values()}
+    with speaking(language):
+        assert len({shown(name) for name in names} - names) == len(names)
+
+
+@pytest.mark.parametrize("line", ["show casual greedy", "ablate casual --games 40"])
+def test_bundled_rules_are_shown_in_spanish(cli, line):
+    out = cli(*line.split(), "--lang", "es").out
+    assert "echar la carta más baja" in out and "lowest" not in out
