@@ -222,6 +222,7 @@ def test_a_record_is_reviewed_and_played_on(visitor, tmp_path):
     tab = visitor.tab
     visitor.see(".chart")
     assert tab.locator(".chart circle").count() > 3
+    assert visitor.texts["review.pending"] not in tab.inner_text(".comment")
     visitor.see(".marks button").click()
     assert visitor.texts["card.the"].split()[0] in visitor.see(".comment .judged").inner_text()
     assert tab.locator(".hand .chosen").count() == tab.locator(".hand .best").count() == 1
@@ -241,9 +242,13 @@ def test_a_record_is_reviewed_and_played_on(visitor, tmp_path):
 def test_a_position_is_tapped_in_advised_linked_and_downloaded(visitor, site):
     visitor.go("position")
     visitor.see(".deck")
-    visitor.control("trick").select_option(index=7)
+    visitor.control("trick").select_option("8")
     for key in ("3o", "12c", "4e", "5o", "pile-table", "3e", "2e", "pile-gone", "1o", "more", "next-o"):
         visitor.control(key).click()
+    visitor.control("trick").select_option("9")
+    visitor.tab.click("#advise")
+    assert visitor.see(".job .alert").inner_text() == visitor.texts["position.crowded_hand"].format(most=2)
+    visitor.control("trick").select_option("8")
     visitor.tab.click("#advise")
     verdict = visitor.see(".job h2").inner_text()
     position = tomllib.loads(visitor.downloaded("#toml"))

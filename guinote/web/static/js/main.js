@@ -28,7 +28,7 @@ function drawHeader(tab) {
   const change = button(other.toUpperCase(), () => switchLanguage().then(show), {
     id: "language",
     lang: other,
-    "aria-label": t("language.other"),
+    "aria-label": `${other.toUpperCase()}: ${t("language.other")}`,
   });
   fill(header, h("span", { class: "brand" }, "Guiñote"), h("nav", {}, links), change);
 }

@@ -97,6 +97,9 @@ export function position({ root, query, about, signal }) {
       draw();
       return fill(panel.node, alertBox(t(`position.needs_${missing}`)));
     }
+    const most = /** @type {Record<string, number>} */ ({ hand: handSize(), table: size("players") - 1 });
+    const crowded = Object.keys(most).find((key) => listed(key).length > most[key]);
+    if (crowded) return fill(panel.node, alertBox(t(`position.crowded_${crowded}`, { most: most[crowded] })));
     const trump = listed("pinta")[0].slice(-1);
     return panel.run("position/advice", described(), (/** @type {Advice} */ advice) => {
       requestAnimationFrame(() => panel.reveal());

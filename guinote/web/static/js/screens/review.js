@@ -23,7 +23,15 @@ export async function review({ root, id, query, signal }) {
   const screen = new ReviewScreen(root, story, panel.node);
   screen.go(query.has("step") ? Number(query.get("step")) : (screen.ownTurns[0] ?? 0));
   addEventListener("keydown", (event) => screen.press(event), { signal });
-  await panel.run(`games/${id}/review`, { seat: story.seat }, (result) => screen.findings(result));
+
+  async function judge() {
+    screen.pending = true;
+    const done = await panel.run(`games/${id}/review`, { seat: story.seat }, (result) => screen.findings(result));
+    screen.pending = false;
+    if (!done) panel.node.append(button(t("retry"), judge));
+  }
+
+  await judge();
 }
 
 class ReviewScreen {
@@ -32,6 +40,7 @@ class ReviewScreen {
   #chart = h("div");
   #marks = h("div", { class: "marks" });
   #trouble = h("div");
+  #pending = h("p", { class: "faint" }, t("review.pending"));
   #slider = h("input", { type: "range", "aria-label": t("review.slider") });
   #onward = button(t("review.play_on"), () => this.#playOn(), { id: "play-on" });
   #now = 0;
@@ -85,6 +94,11 @@ class ReviewScreen {
     ]);
   }
 
+  /** On a phone the progress bar is out of sight, so the wait is also told under the table. @param {boolean} value */
+  set pending(value) {
+    this.#pending.hidden = !value;
+  }
+
   /** Show the table as one card is played. @param {number} step */
   go(step) {
     const { story } = this;
@@ -106,7 +120,7 @@ class ReviewScreen {
     ]);
     const events = after.filter(({ event }) => event !== "draw").map((frame) => told(frame, story));
     const judgements = decisions.map((decision) => judged(decision, view.trump));
-    fill(this.#comment, h("p", {}, played ? events.join(" ") : ending(view, story)), judgements);
+    fill(this.#comment, h("p", {}, played ? events.join(" ") : ending(view, story)), judgements, this.#pending);
     this.#onward.hidden = view.winner !== null;
     if (!this.#review) return;
     fill(
