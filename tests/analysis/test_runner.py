@@ -74,6 +74,7 @@ def test_a_dead_workers_games_are_played_again(tmp_path):
     assert (tmp_path / "died").exists()
 
 
+@pytest.mark.slow
 def test_games_that_always_kill_their_worker_end_the_run():
     with pytest.raises(WorkersLostError, match="3 times"):
         guinote.compare(lambda view: os._exit(1), "casual", games=10, jobs=2)

@@ -49,6 +49,7 @@ def model_games():
     return [[model.play_game(rules, policies, random.Random(seed)) for rules in tables] for seed in range(MODEL_GAMES)]
 
 
+@pytest.mark.slow
 def test_the_plain_model_finds_the_same_worth_for_the_cuarenta(headlines, model_games):
     sung = [(game, bare, game.results[0]["cuarenta"]) for game, bare, _ in model_games]
     gains = [(game.winner == singer) - (bare.winner == singer) for game, bare, singer in sung if singer is not None]

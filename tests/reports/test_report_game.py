@@ -56,6 +56,7 @@ def hands(tmp_path_factory):
     return folder, book.reports["hands"]
 
 
+@pytest.mark.slow
 def test_the_plain_model_values_a_hand_alike(hands):
     rules, policies, rng = model.make_rules("aragon"), [model.Policy.bundled("casual")] * 2, random.Random(1)
     dealt = [
