@@ -21,7 +21,8 @@ from guinote.engine.messages import message, within
 if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
 
-BUNDLED_NETS = {"master": ("master-4.npz", "master-2.npz"), "master-b": ("master-b.npz",)}
+# The order matters: see `Strategy.net_for`.
+BUNDLED_NETS = {"master": ("master-4.npz", "master-2.npz", "master-ten.npz"), "master-b": ("master-b.npz",)}
 BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "master", "champion", "oracle")  # weakest first
 PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
 

@@ -68,10 +68,12 @@ def test_random_nets_play_as_the_plain_model_says(seed, tmp_path):
     check_same_games(rules, [[anyone(side + 2 * each) for each in range(partners)] for side in (0, 1)], games=3)
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_master_plays_as_the_plain_model_says_with_the_net_for_that_table(players):
-    master = side("master").policies[0], both(BUNDLED / f"master-{players}.npz")[1]
-    check_same_games(Rules.preset("aragon", players=players), [[master], [master]], games=3)
+@pytest.mark.parametrize(
+    ("preset", "players", "net"), [("aragon", 4, "4"), ("fournier", 2, "2"), ("fournier", 4, "ten")]
+)
+def test_master_plays_as_the_plain_model_says_with_the_net_for_that_table(preset, players, net):
+    master = side("master").policies[0], both(BUNDLED / f"master-{net}.npz")[1]
+    check_same_games(Rules.preset(preset, players=players), [[master], [master]], games=3)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
