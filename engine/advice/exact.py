@@ -95,6 +95,7 @@ class Minimax(NamedTuple):
     def _declarations(self, block: Block, lanes: NDArray[np.bool_]) -> Iterator[Chances]:
         """A cante can do no harm with open hands. But a swap can, and so can singing the wrong one of two."""
         offered = block.open_declarations(0) * lanes
+        choices: list[int | Numbers]
         if block.swapping:
             choices = [SEVEN_OF_TRUMPS, 0] if offered.any() else [0]
         else:

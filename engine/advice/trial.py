@@ -103,7 +103,8 @@ def declarations(trial: Trial, play: Play, harms: Callable[[Outcomes], bool]) ->
 
     What others could declare has been declined, or it would be known.
     """
-    known, answers, weighed = trial.known, [], []
+    known, weighed = trial.known, []
+    answers: list[Answer] = []
     position, moments = known.start.position_of(known.seat), 1 if known.before_draw else 2
     while known.start.declaring and len(answers) < moments and (block := trial.reached(answers)).declaring:
         hand = trial.hand(answers) * (position % 2 == 0)

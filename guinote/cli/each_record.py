@@ -7,6 +7,7 @@ from guinote.cli import flags
 from guinote.cli.output import BAD_INPUT, Printable, print_error, print_json, print_text
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import parse_settings
+from guinote.engine.messages import Text
 from guinote.engine.records.reader import outcomes
 
 T = TypeVar("T", bound=Printable)
@@ -19,7 +20,7 @@ def changed_options(rules: str | None, settings: list[str] | None, players: str 
     return {name: value for name, value in options.items() if rules is not None or name in named}
 
 
-def printed_each(file: str, answer: Callable[[object, str], T], text: Callable[[T, str], str], as_json: bool) -> bool:
+def printed_each(file: str, answer: Callable[[object, Text], T], text: Callable[[T, str], str], as_json: bool) -> bool:
     """Print the answer for each record, or why it or the file is refused. Whether all were answered."""
     answered = True
     try:
@@ -37,7 +38,7 @@ def printed_each(file: str, answer: Callable[[object, str], T], text: Callable[[
     return answered
 
 
-def print_each(file: str, answer: Callable[[object, str], T], text: Callable[[T, str], str], as_json: bool) -> None:
+def print_each(file: str, answer: Callable[[object, Text], T], text: Callable[[T, str], str], as_json: bool) -> None:
     """The same, but after a refusal the command ends as on bad input."""
     if not printed_each(file, answer, text, as_json):
         raise SystemExit(BAD_INPUT)

@@ -136,8 +136,8 @@ class _Judge:
         gauge, decision = Gauge(trial), partial(_decision, turn)
         if move.declaration:
             made, passed = trial.outcomes([], [turn.answer, Answer(known.singing)])[:, CHANCE]
-            why = message("review.passed_over", deed=deed(move.declaration, known.cards.trump))
-            return decision(None, gauge.gap(made - passed), gauge.chance(passed), (why,))
+            missed = message("review.passed_over", deed=deed(move.declaration, known.cards.trump))
+            return decision(None, gauge.gap(made - passed), gauge.chance(passed), (missed,))
         cards, played = trial.candidates([]), known.cards.kernel[parse_card(move.card)]
         outcomes = dict(zip(cards, trial.outcomes([], cards), strict=True))
         best = cards[ranked(np.stack(list(outcomes.values())))[0]]
