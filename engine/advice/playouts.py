@@ -23,6 +23,7 @@ from guinote.engine.policy.naming import Side, side
 from guinote.engine.table import Table, dealer_of
 
 DEFAULT_POLICY = "master"
+_NET_DEALS = 12_288  # for the table of the vueltas, which is waited for and which a net is slow to fill
 _SMALL_ENDING = 14  # cards; each trick more takes far longer to solve, and without duties too long
 _FEW_LARGE_ENDINGS = 11  # layouts: all that someone with ten cards who has counted is left with
 
@@ -94,6 +95,8 @@ def _table(company: Company) -> Table:
 
 @lru_cache(maxsize=32)
 def _odds(company: Company) -> tuple[Grid, int]:
+    if any(player.strategy.nets for player in company.table.players):
+        return vueltas_chances(company.dealer, _NET_DEALS)
     return vueltas_chances(company.dealer)
 
 

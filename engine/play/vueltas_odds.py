@@ -13,14 +13,14 @@ _DEALS = 32_768
 _SEED = 0x0DD5
 
 
-def vueltas_chances(dealer: Dealer) -> tuple[Grid, int]:
+def vueltas_chances(dealer: Dealer, games: int = _DEALS) -> tuple[Grid, int]:
     """`[a, b]`: how often, of CERTAIN, mano's side scores `a` points before the other scores `b`; and of how many.
 
     One race serves every pair of needs: first deals are laid end to end until they hold twice the target.
     """
     rules = dealer.rules
     rounds: list[Round] = []
-    dealer.play(_SEED, range(_DEALS), 0, rounds, deals=1)
+    dealer.play(_SEED, range(games), 0, rounds, deals=1)
     deals = Deals(read_logs(rounds, 0, rules.players), rules)
     trace = deals.trace
 
@@ -29,8 +29,8 @@ def vueltas_chances(dealer: Dealer) -> tuple[Grid, int]:
     gained[declared, trace.tricks[declared] - 1, trace.tute[declared] % 2] += rules.target
 
     length = -(-2 * rules.target // (4 * sum(rules.card_points) + rules.ultimas))
-    races = _DEALS // length
-    mano_changes_side = np.ones(_DEALS, int) if rules.next_dealer == "rotates" else trace.winner[:, -1] + 1
+    races = games // length
+    mano_changes_side = np.ones(games, int) if rules.next_dealer == "rotates" else trace.winner[:, -1] + 1
     changes = mano_changes_side[: races * length].reshape(races, length)
     theirs = ((changes.cumsum(axis=1) - changes) % 2 == 1)[:, :, None, None]
     gained = gained[: races * length].reshape(races, length, -1, 2)

@@ -238,19 +238,27 @@ class _Detective:
         return (seat != self.seat or self.unnamed > 0) and card not in self.lacks[seat]
 
     def _pack(self) -> list[int]:
-        from scipy.optimize import linear_sum_assignment
+        """By augmenting paths. scipy has them too, but takes a quarter of the time for advice to import."""
+        room = [[place for place in DECK if self._fits(card, place)] for card in DECK]
+        pack: dict[int, int] = {}
 
-        # Where something must give, it is an unknown card, so that the fault is laid on one of those.
-        weights = [len(DECK) if card in self.needed or card == self.pinta else 1 for card in DECK]
-        costs = [[weights[card] * (not self._fits(card, place)) for card in DECK] for place in DECK]
-        _, pack = linear_sum_assignment(costs)
-        misfits = [card for place, card in enumerate(pack) if not self._fits(card, place)]
-        for card in misfits:
+        def placed(card: int, tried: set[int]) -> bool:
+            for place in sorted(room[card], key=pack.__contains__):
+                if place not in tried:
+                    tried.add(place)
+                    if place not in pack or placed(pack[place], tried):
+                        pack[place] = card
+                        return True
+            return False
+
+        # The unknown cards go last, so that where something must give, the fault is laid on one of those.
+        for card in (*self.needed, *(card for card in DECK if card not in self.needed)):
+            if placed(card, set()):
+                continue
             if card in self.needed:
                 raise InputError(message("positions.too_soon", seat=self.needed[card].seat, card=self.names[card]))
-        if misfits:
-            raise InputError(message("positions.homeless", card=self.names[misfits[0]]))
-        return list(map(int, pack))
+            raise InputError(message("positions.homeless", card=self.names[card]))
+        return [pack[place] for place in DECK]
 
 
 def not_your_turn(told: Told, mover: int) -> InputError:

@@ -32,7 +32,7 @@ from guinote.engine.records.history import SWAP, Move
 from guinote.engine.records.referee import refereed
 from guinote.engine.records.state import GameState
 
-_WORLDS, _INFERRED_WORLDS = 10_000, 4 * evidence.LAYOUTS
+_WORLDS, _INFERRED_WORLDS = 6_000, 4 * evidence.LAYOUTS  # the first is enough for 1.3 points either way
 
 
 @dataclass(frozen=True)
