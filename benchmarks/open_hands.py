@@ -6,6 +6,7 @@ when each judge plays on without seeing the others' hands.
 """
 
 import sys
+from importlib.resources import files
 from itertools import count
 
 import numpy as np
@@ -72,11 +73,14 @@ def gains(players, tricks, first_solved, positions, judges):
     return np.array(found).reshape(-1, 1 + len(judges))
 
 
-def main(positions="150", *judges):
-    judges = judges or ("master-b", "expert")
+def main(positions="100", *judges):
+    judges = {name: side(name) for name in judges} or {
+        "master-b": side(str(files("guinote.engine.policy") / "bundled" / "master-b.npz")),
+        "expert": side("expert"),
+    }
     print(f"| players | tricks | solved from | another card | claimed | {' | '.join(judges)} |")
     for players, tricks, first_solved in STAGES:
-        found = 100 * gains(players, tricks, first_solved, int(positions), [side(judge) for judge in judges])
+        found = 100 * gains(players, tricks, first_solved, int(positions), judges.values())
         halves = critical(len(found)) * found.std(axis=0, ddof=1) / len(found) ** 0.5
         figures = " | ".join(
             f"{mean:+z.1f} ± {half:.1f}" for mean, half in zip(found.mean(axis=0), halves, strict=True)
