@@ -6,12 +6,11 @@ when each judge plays on without seeing the others' hands.
 """
 
 import sys
-from importlib.resources import files
 from itertools import count
 
 import numpy as np
 
-from guinote import Rules
+from guinote import Policy, Rules
 from guinote.analysis.stats.estimates import critical
 from guinote.engine.advice.exact import Minimax
 from guinote.engine.advice.knowledge import knowledge_of
@@ -75,7 +74,7 @@ def gains(players, tricks, first_solved, positions, judges):
 
 def main(positions="100", *judges):
     judges = {name: side(name) for name in judges} or {
-        "master-b": side(str(files("guinote.engine.policy") / "bundled" / "master-b.npz")),
+        "master-b": side(Policy.from_toml('net = "master-b"')),
         "expert": side("expert"),
     }
     print(f"| players | tricks | solved from | another card | claimed | {' | '.join(judges)} |")

@@ -63,7 +63,7 @@ def bundled_only() -> Iterator[None]:
 
 
 def _refuse_if_barred(name: str, bundled: Collection[str]) -> None:
-    if _files_barred.get() and folded(name) not in bundled:
+    if _files_barred.get() and folded(name) not in map(folded, bundled):
         raise InputError(message("policy.not_bundled", name=quoted(name), suggestion=suggestion(folded(name), bundled)))
 
 
@@ -115,8 +115,9 @@ def find_nets(name: str, folder: Path) -> tuple["Net", ...]:
     from guinote.engine.nets.file import read_net
 
     _refuse_if_barred(name, BUNDLED_NETS)
-    if folded(name) in BUNDLED_NETS:
-        return tuple(read_net(_BUNDLED_FOLDER / file, folded(name)) for file in BUNDLED_NETS[folded(name)])
+    for bundled, files in BUNDLED_NETS.items():
+        if folded(name) == folded(bundled):
+            return tuple(read_net(_BUNDLED_FOLDER / file, bundled) for file in files)
     path = path_from(folder, name)
     if not looks_like_file(name) and not os.path.isfile(path):
         raise InputError(message("nets.unknown", name=quoted(name), suggestion=suggestion(folded(name), BUNDLED_NETS)))

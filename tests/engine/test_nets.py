@@ -220,3 +220,8 @@ class TestFiles:
         with zipfile.ZipFile("net.npz", "w") as archive:
             archive.writestr("planes.npy", claim.getvalue())
         assert "damaged" in cli("compare", "net.npz", "casual").refusal()
+
+
+def test_each_bundled_net_is_found_by_its_name():
+    master, second = (guinote.Policy.from_toml(f'net = "{name}"') for name in ("master", "master-b"))
+    assert master.hash != second.hash == guinote.Policy.from_toml('net = "Master_B"').hash
