@@ -72,7 +72,7 @@ def gains(players, tricks, first_solved, positions, judges):
     return np.array(found).reshape(-1, 1 + len(judges))
 
 
-def main(positions="100", *judges):
+def main(positions="250", *judges):
     judges = {name: side(name) for name in judges} or {
         "master-b": side(Policy.from_toml('net = "master-b"')),
         "expert": side("expert"),
