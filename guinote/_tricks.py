@@ -11,7 +11,7 @@ from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.messages import message
 
 if TYPE_CHECKING:
-    from guinote.engine.play.block import GivenDeal
+    from guinote.engine.play.given_deal import GivenDeal
 
 
 def legal_cards(

@@ -15,7 +15,8 @@ from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet
 from guinote.engine.game.cards import DECK, cards_in, parse_card, parse_suit
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.structs import Grid, Numbers, Program
-from guinote.engine.play.block import GivenDeal, Layouts, Shuffle
+from guinote.engine.play.block import Layouts
+from guinote.engine.play.given_deal import GivenDeal, Shuffle
 from guinote.engine.players.likelihood import chance_of
 from guinote.engine.records.history import SWAP, Move, SeenDeal
 from guinote.engine.records.state import GameState

@@ -12,7 +12,8 @@ from guinote.engine.game.card_sets import ALL_CARDS, CardSet, count, with_reyes
 from guinote.engine.game.cards import CardMap, card_set
 from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.structs import Grid, Numbers
-from guinote.engine.play.block import GivenDeal, Layouts
+from guinote.engine.play.block import Layouts
+from guinote.engine.play.given_deal import GivenDeal
 from guinote.engine.records.state import GameState
 
 

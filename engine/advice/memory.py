@@ -10,7 +10,7 @@ from guinote.engine.game.cards import SUITS, card_map, card_name, card_set
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.messages import Message, message
-from guinote.engine.play.block import GivenDeal
+from guinote.engine.play.given_deal import GivenDeal
 from guinote.engine.records.positions import Remembered, buenas_hint, carried_totals, in_buenas
 
 _OTHERS = {"next": 1, "partner": 2, "previous": 3}

@@ -11,8 +11,8 @@ from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, count
 from guinote.engine.game.cards import SUITS, TRUMP_SUIT, CardMap, card_map, card_name, parse_card, parse_suit
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import Message, message
-from guinote.engine.play.block import GivenDeal, Shuffle, shuffled
 from guinote.engine.play.driver import Dealer
+from guinote.engine.play.given_deal import GivenDeal, Shuffle, shuffled
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.records.format import Cante, Deal, Trick, pack_of

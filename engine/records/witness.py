@@ -10,7 +10,7 @@ from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet
 from guinote.engine.game.cards import DECK, SUITS, card_map, card_set, cards_in
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import Message, message
-from guinote.engine.play.block import GivenDeal
+from guinote.engine.play.given_deal import GivenDeal
 from guinote.engine.records.format import Cante, Deal, Trick
 from guinote.engine.records.positions import Position, Told, TypedGame
 from guinote.engine.records.referee import play_deal

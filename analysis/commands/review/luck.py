@@ -11,7 +11,7 @@ from guinote.engine.advice.playouts import CHANCE, Company, play_out
 from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, TRUMPS, CardSet
 from guinote.engine.game.cards import DECK, card_set, cards_in
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.play.block import GivenDeal, Shuffle
+from guinote.engine.play.given_deal import GivenDeal, Shuffle
 from guinote.engine.records.history import PlayedTrick
 from guinote.engine.records.state import GameState
 
