@@ -20,6 +20,7 @@ from guinote.reports.study.repeating import command
 from guinote.reports.study.variants import each_policy, plays_by_rules
 
 MOST = 10
+LEAST = 0.001  # a gain worth a place in the list
 FRESH = 1_000  # beyond those that the reports use to choose or to measure
 
 
@@ -34,7 +35,7 @@ def habits_section(study: Study, pages: Mapping[str, Page]) -> tuple[list[Sectio
     tried = duels(study, pairs, 2 * DETAIL)
     chosen = _distinct(study, learner, {habit: gain.value for habit, gain in tried.items() if gain.low > 0})
     gains = duels(study, {habit: pairs[habit] for habit in chosen}, DUEL, fresh=FRESH)
-    ranked = sorted((habit for habit in chosen if gains[habit].low > 0), key=lambda habit: -gains[habit].value)
+    ranked = sorted((habit for habit in chosen if gains[habit].low > LEAST), key=lambda habit: -gains[habit].value)
     if not ranked:
         return [], {}
     together = duels(study, {None: (rules, _taught(learner, *ranked), learner)}, DUEL, fresh=FRESH)[None]

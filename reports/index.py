@@ -40,7 +40,7 @@ def _stakes(study: Study, pages: Mapping[str, Page]) -> list[Section]:
     rows: list[list[Cell]] = [
         [Link(stake.name, page), stake.a_game, stake.when_it_arises, stake.arises] for stake, page in stakes.items()
     ]
-    columns = {"what": None, "a_game": "gain", "when": "gain", "arises": "percent"}
+    columns = {"what": None, "a_game": "gain", "when": "gain", "arises": "rate"}
     return [figures.section(say, figures.sheet(say, columns, rows), tuple(dict.fromkeys(each.note for each in stakes)))]
 
 

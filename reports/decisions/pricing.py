@@ -73,14 +73,17 @@ class Price:
     @property
     def rulings(self) -> list[Ruling]:
         """One, unless the deals differ. None if it hardly ever came up."""
-        apart = [ruling for deal in DEALS if (ruling := self._ruling(deal))]
+        apart = [ruling for deal in DEALS if (ruling := self.ruling(deal))]
         if len(apart) < 2:
             is_all = sum(self.arises(deal).value > 0 for deal in DEALS) == 1
             return [ruling._replace(deal="") if is_all else ruling for ruling in apart]
-        whole = self._ruling("")
-        return [whole] if whole and apart[0].verdict == apart[1].verdict else apart
+        first, later = apart
+        if first.verdict != later.verdict or not (whole := self.ruling("")):
+            return apart
+        cancel_out = first.verdict == "undecided" and first.gain.value * later.gain.value < 0
+        return [whole._replace(verdict="undecided") if cancel_out else whole]
 
-    def _ruling(self, deal: str) -> Ruling | None:
+    def ruling(self, deal: str) -> Ruling | None:
         gain, wide = self.gain(deal), self.gain(deal, _FAMILY)
         return Ruling(deal, verdict(gain, wide, self.decision.expect), gain) if gain and wide else None
 

@@ -18,6 +18,7 @@ from guinote.reports.study.repeating import command, spot_words
 from guinote.reports.study.variants import has_net
 
 CHARTED = 5
+KEYS = {"first": "first_deal", "vueltas": "vueltas"}  # in JSON
 COLUMNS = {"first": "gain", "vueltas": "gain", "arises": "fine", "a_game": "gain"}
 
 
@@ -107,24 +108,22 @@ def chapter_page(study: Study, rows: Sequence[Row], *opening: Block, answer: str
         headlines={
             f"{row.decision.anchor}{suffix}": gain
             for row in rows
-            for deal, suffix in (("", ""), ("first", "/first_deal"), ("vueltas", "/vueltas"))
+            for deal, suffix in (("", ""), *((deal, f"/{key}") for deal, key in KEYS.items()))
             if row.price and (gain := row.price.gain(deal))
         },
         habits=list(habits(say, rows)),
     )
 
 
-def chief_advice(say: Voice, rows: Sequence[Row], most: int = 2) -> Iterator[str]:
-    """Of each row's sure rulings, the one that a game turns on most; and of those, the first."""
-
-    def at_stake(found: tuple[Price, Ruling]) -> float:
-        return abs(found[1].gain.value) * found[0].arises(found[1].deal).value
-
-    sure = ([(row.price, each) for each in row.rulings if row.price and each.verdict in BETTER] for row in rows)
-    for price, ruling in sorted((max(some, key=at_stake) for some in sure if some), key=at_stake, reverse=True)[:most]:
-        choice = BETTER[ruling.verdict]
-        told = wording.advice(say, price.decision, choice, ruling.deal)
-        yield say("chief", advice=told, gain=ruling.gain, other=wording.option(say, price.decision, 1 - choice))
+def chief_advice(say: Voice, rows: Sequence[Row]) -> Iterator[str]:
+    """The sure ruling that a game turns on most, and one from another row, if possible going the other way."""
+    sure = [(row.price, each) for row in rows for each in row.rulings if row.price and each.verdict in BETTER]
+    sure.sort(key=lambda found: -abs(found[1].gain.value) * found[0].arises(found[1].deal).value)
+    others = [found for found in sure if found[0] is not sure[0][0]]
+    others.sort(key=lambda found: found[1].verdict == sure[0][1].verdict)
+    for price, ruling in (*sure[:1], *others[:1]):
+        told = wording.advice(say, price.decision, BETTER[ruling.verdict], ruling.deal)
+        yield say("chief", advice=told, gain=ruling.gain)
 
 
 def forest(say: Voice, rows: Sequence[Row]) -> Forest | None:

@@ -20,7 +20,7 @@ def _voice(say: Voice, decision: Decision) -> Voice:
     when = say(f"{decision.name}.when")
     if decision.case:
         when = say("narrowed", when=when, case=say(f"cases.{decision.case}"))
-    return say.within("phrases", when=when)
+    return say.within("phrases", when=when, after_a_comma=when[0].lower() + when[1:])
 
 
 def option(say: Voice, decision: Decision, choice: int) -> str:

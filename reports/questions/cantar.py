@@ -1,6 +1,6 @@
 """What is a cante worth? Its points, the cards that come with it, and playing for it are measured apart."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from guinote.analysis.experiments.experiment import Experiment, Games, summaries
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.game.cards import parse_cards
+from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import blind_to
 from guinote.engine.table import Table, trace
 from guinote.reports.decisions.definition import DEALS, chapter
@@ -16,7 +17,7 @@ from guinote.reports.decisions.shifts import shifts
 from guinote.reports.render import figures
 from guinote.reports.render.page import Cards, Habit, Page, Section, Stake
 from guinote.reports.study.census import SUITS_OF, census, sung_by_trick
-from guinote.reports.study.duels import duels
+from guinote.reports.study.duels import duels, worth_heeding
 from guinote.reports.study.grid import Setting
 from guinote.reports.study.lab import MINOR, Study
 from guinote.reports.study.people import beside_people
@@ -88,6 +89,7 @@ def write(study: Study) -> Page:
     )
 
 
+@lru_cache(maxsize=32)  # a new partial would make it another experiment, and the page of each table would play it
 def _without_points(setting: Setting) -> Experiment:
     usual = setting.table()
     tables = (usual, unannounced(usual, cuarenta=0), unannounced(usual, veinte=0))
@@ -173,12 +175,16 @@ def _singing(study: Study) -> dict[Setting, Estimate]:
 def _playing_for_it(study: Study) -> tuple[list[Section], dict[str, Estimate], list[Habit]]:
     """Against the same side playing as if no cante were to be had, which still sings what turns up."""
     lead = study.grid.lead
-    heedless = told(each_policy(lead.side, lambda policy: blind_to(policy, ("pairs", "halves"))), veinte=0, cuarenta=0)
-    heedless = with_settings(heedless, sing=True)
-    gain = duels(study, {lead: (lead.rules, lead.side, heedless)})[lead]
+    gain, beside = worth_heeding(study, _heedless)
+    heedless = _heedless(lead.side)
     say, rows = study.say.within("playing", side=lead.side, gain=gain), advice_rows(study, chapter("cantar"))
     sections = [
-        figures.section(say, say("text"), *table(study, rows)),
+        figures.section(say, (say("text"), *beside), *table(study, rows)),
         *shifts(study, lead.table(heedless, heedless), lead.table()),
     ]
     return sections, {"playing_for_them_gain": gain}, list(habits(say, rows))
+
+
+def _heedless(side: Side) -> Side:
+    blind = each_policy(side, lambda policy: blind_to(policy, ("pairs", "halves")))
+    return with_settings(told(blind, veinte=0, cuarenta=0), sing=True)

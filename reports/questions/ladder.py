@@ -53,7 +53,11 @@ def write(study: Study) -> Page:
         for each in ranked
     }
     answer = [say("answer", expert=lead.wins[strong, weak], master=lead.wins[best, strong])]
-    answer += [say("champion", won=won)] if (won := lead.wins.get((champion, best))) else []
+    answer += (
+        [say("champion", "placed" if won.excludes(0.5) else "unplaced", won=won)]
+        if (won := lead.wins.get((champion, best)))
+        else []
+    )
     return Page(
         answer=" ".join([*answer, *first]),
         chart=figures.forest(say, rows, "signed_count"),

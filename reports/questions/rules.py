@@ -52,13 +52,12 @@ def write(study: Study) -> Page:
     better, worse = step_of(study, lead.side)
     disputed, strange = _disputed(found, lead), [change for change in arms if _is_strange(lead, change)]
     ranked = sorted(arms, key=lambda change: -arms[change].changes["edge"].value)
-    slight = [change for change in ranked if trend(arms[change].changes["edge"]) == "same"]
-    say = study.say.within("skill", better=better, worse=worse, slight=len(slight), total=len(arms))
+    say = study.say.within("skill", better=better, worse=worse, total=len(arms))
     answer = []
     for side, change in _extremes(arms).items():
         if change:
             answer.append(say("most", side, rule=_name(say, change), gain=arms[change].changes["edge"]))
-            answer += [say(name) for name, some in (("disputed", disputed), ("strange", strange)) if change in some]
+            answer += [say(name) for name, some in (("strange", strange), ("disputed", disputed)) if change in some]
     return Page(
         answer=" ".join(answer) or say("most", "neither"),
         chart=_forest(say, arms, ranked, "edge", band=MATTERS),

@@ -4,6 +4,7 @@ from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.output.charts import Chart
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample, Statistic
+from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import rules_reading
 from guinote.reports.decisions.definition import chapter
 from guinote.reports.decisions.rows import advice_rows, habits, table
@@ -11,7 +12,7 @@ from guinote.reports.decisions.shifts import shifts
 from guinote.reports.render import figures
 from guinote.reports.render.page import Habit, Page, Section, Stake
 from guinote.reports.study.census import MANY_TRUMPS, census, ultimas_by_trumps
-from guinote.reports.study.duels import duels
+from guinote.reports.study.duels import worth_heeding
 from guinote.reports.study.grid import Setting
 from guinote.reports.study.lab import DETAIL, Study
 from guinote.reports.study.variants import plays_by_rules, told, unannounced, without_rules
@@ -94,14 +95,18 @@ def _who_takes_them(study: Study) -> Section:
 def _playing_for_them(study: Study) -> tuple[list[Section], Estimate, list[Habit]]:
     """Against the same side playing as if they were worth nothing."""
     lead = study.grid.lead
-    heedless = told(without_rules(lead.side, lambda policy: rules_reading(policy, ["ultimas"])), ultimas=0)
-    gain = duels(study, {lead: (lead.rules, lead.side, heedless)})[lead]
+    gain, beside = worth_heeding(study, _heedless)
+    heedless = _heedless(lead.side)
     say, rows = study.say.within("playing", side=lead.side, gain=gain), advice_rows(study, chapter("ultimas"))
     sections = [
-        figures.section(say, say("text"), *table(study, rows)),
+        figures.section(say, (say("text"), *beside), *table(study, rows)),
         *shifts(study, lead.table(heedless, heedless), lead.table()),
     ]
     return sections, gain, list(habits(say, rows))
+
+
+def _heedless(side: Side) -> Side:
+    return told(without_rules(side, lambda policy: rules_reading(policy, ["ultimas"])), ultimas=0)
 
 
 def _bonus(study: Study) -> Chart:

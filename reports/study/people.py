@@ -2,7 +2,6 @@
 
 from guinote.reports.render.figures import label, section, sheet
 from guinote.reports.render.page import Cell, Section
-from guinote.reports.render.voice import trend
 from guinote.reports.study.census import census
 from guinote.reports.study.lab import Study
 
@@ -27,12 +26,12 @@ def beside_people(study: Study) -> list[Section]:
         for setting, sample in samples.items()
     }
     quoted = ours[study.grid.lead]
-    apart = [name for name, (_, theirs) in PEOPLE.items() if trend(quoted[name], theirs, NEAR) != "same"]
+    apart = [name for name, (_, theirs) in PEOPLE.items() if abs(quoted[name].value - theirs) > NEAR]
     apart = [name for name in apart if quoted[name].excludes(PEOPLE[name][1])]
     say = study.say.within("people", setting=study.grid.lead)
     gaps = [say("gap", what=say(f"measures.{name}"), ours=quoted[name], theirs=PEOPLE[name][1]) for name in apart]
     rows: list[list[Cell]] = [[say("people"), *(theirs for _, theirs in PEOPLE.values())]]
     rows += [[label(say, setting), *figures.values()] for setting, figures in ours.items()]
-    table = sheet(say, {"setting": None} | dict.fromkeys(PEOPLE, "rate"), rows)
+    table = sheet(say, {"setting": None} | dict.fromkeys(PEOPLE, "exact_rate"), rows)
     remark = say("remark", "apart" if gaps else "alike", gaps="; ".join(gaps))
     return [section(say, say("text"), table, (remark, say("caveat")))]

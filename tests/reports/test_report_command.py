@@ -41,13 +41,13 @@ def test_an_experiment_that_reports_share_is_played_once(folder, monkeypatch):
     played, run = [], lab.run
 
     def recorded(experiments, games, seed, *others):
-        played.extend((experiment, games, seed) for experiment in experiments)
+        played.extend((experiment.measure, experiment.tables, games, seed) for experiment in experiments)
         return run(experiments, games, seed, *others)
 
     monkeypatch.setattr(lab, "run", recorded)
-    guinote.report("cantar", "ultimas", rules="basic", policy="casual", games=400)
+    guinote.report("cantar", "ultimas", policy="casual", games=400)
     assert len(played) == len(set(played))
-    assert sum(experiment.measure.__module__.endswith("census") for experiment, *_ in played) == 1
+    assert sum(measure.__module__.endswith("census") for measure, *_ in played) == 4  # one for each table
 
 
 def test_one_failing_report_does_not_lose_the_others(cli, folder, monkeypatch):
