@@ -184,7 +184,8 @@ class _Edition:
         earlier = [name for name in sorted(NAMES, key=lambda name: _bundled(name).PLACE) if name not in pages]
         earlier = [name for name in earlier if all(self._folder.holds(f"{name}.{suffix}") for suffix in _SUFFIXES)]
         failed = [name if name in self._request.own else index.question(study.say, name) for name in self.failed]
-        return self._files(study, index.write(study, pages, failed, earlier), *pages)
+        elsewhere = [name for name in pages if shown and name not in self._switching]
+        return self._files(study, index.write(study, pages, elsewhere, failed, earlier), *pages)
 
     def _study(self, name: str, shown: int) -> Study:
         request, grid = self._request, replace(self._request.grid, shown=shown)

@@ -13,11 +13,20 @@ from guinote.reports.study.lab import Study
 EXAMPLES = {"bresca": "1c 3c", "cante": "12e 10e", "pihica": "2o 4o 5o 6o 7o", "ranks": "1b 3b 12b 10b 11b 7b"}
 
 
-def write(study: Study, pages: Mapping[str, Page], failed: Sequence[str], earlier: Sequence[str]) -> Page:
-    """The index of these `pages`, with the titles of those that `failed` and links to those left by `earlier` runs."""
+def write(
+    study: Study, pages: Mapping[str, Page], elsewhere: Sequence[str], failed: Sequence[str], earlier: Sequence[str]
+) -> Page:
+    """The index of these `pages`, with the titles of those that `failed`.
+
+    It only links to those whose answer is `elsewhere` than at this table, and to those left by `earlier` runs.
+    """
     say = study.say
     habits, files = habits_section(study, pages)
-    sections = [*_stakes(study, pages), *habits, *(_in_brief(say, name, page) for name, page in pages.items())]
+    briefs = (_in_brief(say, name, page) for name, page in pages.items() if name not in elsewhere)
+    sections = [*_stakes(study, pages), *habits, *briefs]
+    if elsewhere:
+        links = (Link(question(say, name), name) for name in elsewhere)
+        sections.append(figures.section(say.within("elsewhere"), *links))
     if earlier:
         links = (Link(question(say, name), name) for name in earlier)
         sections.append(figures.section(say.within("earlier"), *links))

@@ -12,7 +12,6 @@ from guinote.analysis.commands.questions.spot_samples import SpotSample
 from guinote.analysis.experiments.experiment import Experiment
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Measures, Sample
-from guinote.engine.errors import InputError
 from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.queries.forks import forked
@@ -102,11 +101,8 @@ def decider(grid: Grid) -> Setting:
 
 
 @cache
-def second_master() -> Side | None:
-    try:
-        return Side((Policy.from_toml(f'net = "{SECOND}"', SECOND),))
-    except InputError:  # it is large, and a build may leave it out
-        return None
+def second_master() -> Side:
+    return Side((Policy.from_toml(f'net = "{SECOND}"', SECOND),))
 
 
 def prices(study: Study, decisions: Sequence[Decision], setting: Setting, part: float = 1) -> dict[Decision, Price]:

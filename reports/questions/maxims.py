@@ -41,9 +41,9 @@ class _Saying:
         verdicts = {ruling.verdict for ruling in self.row.rulings}
         if not verdicts:
             return "undecided" if self.row.arises else "inapplicable"
-        if len(verdicts) == 1:
-            return verdicts.pop()
         sure = verdicts & {"true", "false"}
+        if len(verdicts) == 1 and not (sure and self.row.rulings[0].deal):
+            return verdicts.pop()
         return "turns" if len(sure) == 2 else "partly" if sure else "undecided"
 
     @property
@@ -94,7 +94,9 @@ def _answer(say: Voice, sayings: Sequence[_Saying]) -> Iterator[str]:
         yield from _findings(sayings[0])
         return
     kinds = Counter(saying.kind for saying in sayings)
-    counts = [say("counts", kind, count=kinds[kind]) for kind in ORDER if kinds[kind]]
+    counts = [
+        say(f"counts.{kind}", "many" if count > 1 else "one", count=count) for kind in ORDER if (count := kinds[kind])
+    ]
     yield say("answer", total=len(sayings), counts="; ".join(counts))
     for kind in ("turns", "false"):
         if judged := [each for each in sayings if each.kind == kind and each.maxim.expect == "better"]:

@@ -11,10 +11,9 @@ import guinote
 from guinote import Estimate
 from guinote.reports.decisions import rows
 from guinote.reports.decisions.definition import chapter
-from guinote.reports.decisions.pricing import verdict
+from guinote.reports.decisions.pricing import SECOND, verdict
 from guinote.reports.maxims.definition import bundled_decisions, bundled_paths
 from guinote.reports.render.voice import catalogue
-from guinote.reports.study.grid import bundled
 
 CHAPTERS = ("cantar", "ultimas", "leads", "trumps", "vueltas", "swap", "signals")
 TRUMP_IT = """claim = "Trump a poor trick."
@@ -104,21 +103,20 @@ def test_a_saying_can_be_false_in_the_first_deal_and_true_in_the_vueltas(folder)
 
 
 def test_a_second_net_that_disagrees_is_named(folder, monkeypatch):
-    def page(second):
-        monkeypatch.setattr(rows, "second_master", lambda: bundled(second))
+    def page():
         guinote.report("mine.toml", rules="aragon", games=4000, jobs=1)
         return (folder / "out" / "maxims.md").read_text("utf-8")
 
     (folder / "mine.toml").write_text(TRUMP_IT.replace("< 10", ">= 10 and vueltas"))
-    assert "agrees in sign wherever" in page("expert")
+    assert "agrees in sign wherever" in page()
     real = rows.Price.gain
 
     def contrary(price, *arguments):
         gain = real(price, *arguments)
-        return Estimate(-gain.value, -gain.high, -gain.low) if gain and price.setting.side.name == "casual" else gain
+        return Estimate(-gain.value, -gain.high, -gain.low) if gain and price.setting.side.name == SECOND else gain
 
     monkeypatch.setattr(rows.Price, "gain", contrary)
-    assert "finds the opposite sign for “Trump a poor trick”" in page("casual")
+    assert "finds the opposite sign for “Trump a poor trick”" in page()
 
 
 def test_every_bundled_decision_has_its_words_and_no_words_are_left_over():
