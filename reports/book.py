@@ -194,7 +194,8 @@ class _Edition:
 
     def _files(self, study: Study, page: Page, *reports: str) -> Files:
         about, grid = colophon(study, self._request.command(*reports)), study.grid
-        tabs = dict(zip(self._endings_of(study.name), map(study.say.name, grid.firsts), strict=False))
+        tables = (study.say("tab", players=rules.players) for rules in grid.firsts)
+        tabs = dict(zip(self._endings_of(study.name), tables, strict=False))
         leaf = writers.Leaf(study.name, study.say, page, about, self._endings[grid.shown], tabs, self._switching)
         return writers.files(leaf, self._folder.is_free)
 

@@ -32,6 +32,7 @@ def write(
         sections.append(figures.section(say.within("earlier"), *links))
     sections.append(_glossary(say.within("glossary")))
     opening: list[Block] = [say("reading", setting=study.grid.lead)]
+    opening.append((*([] if study.grid.own_policy else [say("who")]), Link(say("glossary_link"), "#words")))
     opening += [say("failed", question=title) for title in failed]
     return Page(answer=say("answer"), chart=None, opening=opening, sections=sections, files=files)
 

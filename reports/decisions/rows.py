@@ -122,7 +122,10 @@ def chief_advice(say: Voice, rows: Sequence[Row]) -> Iterator[str]:
     others = [found for found in sure if found[0] is not sure[0][0]]
     others.sort(key=lambda found: found[1].verdict == sure[0][1].verdict)
     for price, ruling in (*sure[:1], *others[:1]):
-        told = wording.advice(say, price.decision, BETTER[ruling.verdict], ruling.deal)
+        decision, choice, (first, before) = price.decision, BETTER[ruling.verdict], sure[0]
+        told = wording.advice(say, decision, choice, ruling.deal)
+        if price is not first and (decision.name, ruling.deal) == (first.decision.name, before.deal):
+            told = wording.other_case(say, decision, choice)
         yield say("chief", advice=told, gain=ruling.gain)
 
 

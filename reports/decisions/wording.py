@@ -15,6 +15,12 @@ def reading(say: Voice, decision: Decision) -> str:
     return _voice(say, decision)("reading", **choices)
 
 
+def other_case(say: Voice, decision: Decision, choice: int) -> str:
+    """The advice, straight after that for another case of the same situation."""
+    case = Voice(say.language).within("decisions")(f"cases.{decision.case}")
+    return _voice(say, decision)("other_case", case=case, choice=option(say, decision, choice))
+
+
 def _voice(say: Voice, decision: Decision) -> Voice:
     say = Voice(say.language).within("decisions")
     when = say(f"{decision.name}.when")
