@@ -1,5 +1,7 @@
 """How much do the 10 de últimas matter? What they decide, who takes them, and whether to play for them."""
 
+from itertools import islice
+
 from guinote.analysis.experiments.experiment import Experiment, Games
 from guinote.analysis.output.charts import Chart
 from guinote.analysis.stats.estimates import Estimate
@@ -7,7 +9,7 @@ from guinote.analysis.stats.samples import Measures, Sample, Statistic
 from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import rules_reading
 from guinote.reports.decisions.definition import chapter
-from guinote.reports.decisions.rows import advice_rows, habits, table
+from guinote.reports.decisions.rows import Row, advice_rows, chief_advice, habits, table
 from guinote.reports.decisions.shifts import shifts
 from guinote.reports.render import figures
 from guinote.reports.render.page import Habit, Page, Section, Stake
@@ -32,14 +34,16 @@ def write(study: Study) -> Page:
     taken = {setting: _worth(each, "taken").estimate() for setting, each in samples.items()}
     a_game = {setting: (_worth(each) / 2).estimate() for setting, each in samples.items()}
     takers, bare = (samples[lead].rate(name, "taken").estimate() for name in ("takers_win", "takers_win_bare"))
-    sections, playing, taught = _playing_for_them(study) if plays_by_rules(lead.side) else ([], None, [])
+    rows = advice_rows(study, chapter("ultimas")) if plays_by_rules(lead.side) else []
+    advice = islice(chief_advice(study.say.within("decisions"), rows), 1)
+    sections, playing, taught = _playing_for_them(study, rows) if plays_by_rules(lead.side) else ([], None, [])
     quoted = {"winner": winner[lead], "vueltas": vueltas[lead], "taken": taken[lead], "a_game": a_game[lead]}
     say = study.say.within(
         "decide", "something" if lead.rules.ultimas else "nothing", bonus=lead.rules.ultimas, **quoted
     )
     arises = (samples[lead].rate("taken") / 2).between(0, 1).estimate()
     return Page(
-        answer=" ".join([say("answer"), *([say("playing", gain=playing)] if playing and lead.rules.ultimas else [])]),
+        answer=" ".join([say("answer"), *(advice if lead.rules.ultimas else ())]),
         chart=_bonus(study),
         opening=[
             say("takers", takers=takers, bare=bare),
@@ -92,12 +96,12 @@ def _who_takes_them(study: Study) -> Section:
     return figures.section(say, say("text"), figures.heat(say, cells, "rate", reference=0.5))
 
 
-def _playing_for_them(study: Study) -> tuple[list[Section], Estimate, list[Habit]]:
+def _playing_for_them(study: Study, rows: list[Row]) -> tuple[list[Section], Estimate, list[Habit]]:
     """Against the same side playing as if they were worth nothing."""
     lead = study.grid.lead
     gain, beside = worth_heeding(study, _heedless)
     heedless = _heedless(lead.side)
-    say, rows = study.say.within("playing", side=lead.side, gain=gain), advice_rows(study, chapter("ultimas"))
+    say = study.say.within("playing", side=lead.side, gain=gain)
     sections = [
         figures.section(say, (say("text"), *beside), *table(study, rows)),
         *shifts(study, lead.table(heedless, heedless), lead.table()),
