@@ -15,6 +15,8 @@ from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table
 
+pytestmark = pytest.mark.slow  # they start processes
+
 distributed = pytest.importorskip("distributed")
 
 

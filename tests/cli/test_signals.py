@@ -14,6 +14,8 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow  # they start processes
+
 GUINOTE, ENDLESS = (sys.executable, "-m", "guinote"), ("--games", "1e10", "--jobs", "2")
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 PATIENCE = 240

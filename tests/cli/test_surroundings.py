@@ -11,6 +11,8 @@ import guinote
 from guinote.cli.app import COMMANDS
 from guinote.engine.kernel.jit.cache import CompilationError
 
+pytestmark = pytest.mark.slow  # they start processes
+
 HEAVY = {"jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy"}
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 

@@ -28,8 +28,11 @@ def searches(monkeypatch, rules, games, look):
     play(Table(rules, (side("champion:worlds=128"), side("master"))), 5, range(games))
 
 
-@pytest.mark.parametrize("options", [{"swap_seven": "any"}, {"players": 2}, {"hand_size": 10}])
-def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, options):
+@pytest.mark.parametrize(
+    ("options", "games"),
+    [({"swap_seven": "any"}, 40), ({"players": 2}, 40), pytest.param({"hand_size": 10}, 250, marks=pytest.mark.slow)],
+)
+def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, options, games):
     rules, gains = Rules.preset("aragon", **options), []
 
     def look(search, belief, game, step):
@@ -41,7 +44,7 @@ def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, 
             right = np.average(np.bitwise_count(hands[:kept] & truth), weights=belief.weights[:kept])
             gains.append(right - int(truth).bit_count() ** 2 / int(hidden).bit_count())
 
-    searches(monkeypatch, rules, 40, look)
+    searches(monkeypatch, rules, games, look)
     assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))
 
 
