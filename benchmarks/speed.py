@@ -19,7 +19,7 @@ import nets
 import peers
 import rates
 
-ROUNDS = 5
+ROUNDS = 3
 CORES = sorted(os.sched_getaffinity(0))
 AVX2_ONLY = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
 YARDSTICK = str(rates.YARDSTICK)
@@ -86,13 +86,13 @@ def speeds() -> list[Row]:
         Row("`random`, likewise", "OpenSpiel's `oh_hell` rollouts", random, peers.open_spiel_rollouts),
         Row("every card solved, six tricks left", "colver's `solve_scores`", rates.endings, peers.colver_endings),
         Row("`search`: cards in rollouts", "`compare`", rates.rollouts, fast),
-        Row("`search` against yardstick.toml: games", "", rates.searched_games, rounds=3),
+        Row("`search` against yardstick.toml: games", "", rates.searched_games),
         Row("`champion` against `master`: games", "", rates.champion_games, rounds=1),
         Row("a batched Python copy of `greedy`: games", "", rates.batched_greedy),
         Row("`spot`: cards", "`compare`", rates.spot_cards, fast),
         Row("`simulate`, 10M games to a DataFrame", "`compare`", rates.simulate, same),
-        Row("two cores: CPU seconds", "", rates.cores_kept_busy, cores=2, rounds=3),
-        Row("two cores: games a CPU second", "one core", busy, one_core, cores=2, rounds=3),
+        Row("two cores: CPU seconds", "", rates.cores_kept_busy, cores=2),
+        Row("two cores: games a CPU second", "one core", busy, one_core, cores=2),
     ]
 
 
