@@ -75,22 +75,22 @@ def test_the_sparse_layer_and_its_gradient_are_those_of_a_dense_one():
 @pytest.mark.train
 class TestWithPyTorch:
     def test_it_learns_from_nothing(self, cli, folder):
-        done = cli("train", "--out", "net.npz", "--games", "20k", "--rules", "aragon", "--json", "--plot", "curve.svg")
+        done = cli("train", "--out", "net.npz", "--games", "40k", "--rules", "aragon", "--json", "--plot", "curve.svg")
         assert done.json()["win_rate"]["low"] > 0.6 and done.json()["against_expert"]["low"] > 0.25
-        assert "after 20,000 games" in done.err
+        assert "after 40,000 games" in done.err
         assert sorted(path.name for path in folder.iterdir()) == ["curve.svg", "net.npz"]
         header = read_net("net.npz", "net").header
-        assert (header.games, header.seed, header.memories, header.rules["players"]) == (20_000, 1, ["full"], [4])
+        assert (header.games, header.seed, header.memories, header.rules["players"]) == (40_000, 1, ["full"], [4])
 
     def test_it_goes_on_from_a_net_with_that_policys_memory(self, folder):
         result = guinote.train("net.npz", start="master:memory=none", against="casual", games=1024, rules="aragon")
         before = guinote.compare("master:memory=none", "casual", rules="aragon").win_rate.value
         assert abs(result.win_rate.value - before) < 0.04
-        assert side("net.npz").hash != side("master").hash
+        assert side("net.npz").hash == side("net.npz:memory=none").hash != side("master:memory=none").hash
 
     def test_it_first_copies_a_rule_list(self, folder, monkeypatch):
         monkeypatch.setattr("guinote.analysis.commands.train.trainer._IMITATING", 1)
-        guinote.train("net.npz", start="greedy", games="12k")
+        guinote.train("net.npz", start="greedy", games="30k")
         first_cards = [
             guinote.simulate(each, each, level="play", games=200)
             .query("deal == 1 and trick == 1 and position == 1")

@@ -1,6 +1,7 @@
 """`train`: from what the user asks for to a plan, and from the trained net to its file and its measured strength."""
 
 import shlex
+import os
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -70,6 +71,7 @@ def train(
     flags = {"--from": first and first.name, "--against": rival and rival.name, "--varied": parse_truth(varied)}
     command = _command(flags | {"--games": count, "--minutes": seconds and f"{seconds / 60:g}"}, home, number)
 
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin make a busy machine ten times slower
     with needing("train"):
         from guinote.analysis.commands.train.trainer import Plan, Trainer
 
@@ -140,11 +142,11 @@ def _header(start: Net | None, lessons: list[curriculum.Lesson], seed: int, comm
             format=FORMAT, inputs=INPUTS, rules=rules, memories=memories, games=0, seed=seed, commands=[command]
         )
     before = start.header
-    # What it learnt for another number of players is soon forgotten.
+    # What it learnt for another number of players, or another memory, is soon forgotten.
     both = {name: curriculum.distinct(values + before.rules.get(name, [])) for name, values in rules.items()}
     changes = {
         "rules": both | {"players": rules["players"]},
-        "memories": curriculum.distinct(memories + before.memories),
+        "memories": memories,
     }
     return before.model_copy(update=changes | {"seed": seed, "commands": [*before.commands, command]})
 
