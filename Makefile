@@ -56,7 +56,7 @@ notebook: $(VENV)/has-notebook
 # Any PyTorch from 2.9 will do. This one is known to work, and spares a newer one's download.
 test-train: $(VENV)/has-test
 	$(BIN)/python -c 'import torch' 2>/dev/null || $(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
-	$(BIN)/pytest -q -m train $(ARGS)
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -m train $(ARGS)
 
 bench: $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)
