@@ -53,16 +53,14 @@ browser: $(VENV)/has-browser
 notebook: $(VENV)/has-notebook
 	$(BIN)/pytest -q -m notebook $(ARGS)
 
-# Any PyTorch from 2.9 will do. This one is known to work, and spares a newer one's download.
-test-train: $(VENV)/has-test
-	$(BIN)/python -c 'import torch' 2>/dev/null || $(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+test-train: $(VENV)/has-test $(VENV)/has-torch
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -m train $(ARGS)
 
 bench: $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 
 test-install: $(VENV)/has-guinote
-	.ci/installations $(BIN)/python $(or $(ARGS),wheel sdist git)
+	.ci/installations $(BIN)/python $(or $(WAYS),$(ARGS),wheel sdist git)
 
 test-oldest:
 	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
@@ -77,6 +75,11 @@ $(VENV)/has-guinote: pyproject.toml
 	$(if $(PYTHON),,$(error Found no Python 3.11 or later with venv and pip. Install one or pass PYTHON=PATH))
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+# Any PyTorch from 2.9 will do. This one is known to work, and spares a newer one's download.
+$(VENV)/has-torch: $(VENV)/has-guinote
+	$(BIN)/python -c 'import torch' 2>/dev/null || $(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
 	@touch $@
 
 $(VENV)/has-%: $(VENV)/has-guinote
