@@ -45,7 +45,7 @@ def _read(cards: str | Iterable[str], what: str, trump: int, rules: Rules) -> di
 
 
 def _last_trick(rules: Rules, played: list[int], next_hand: Iterable[int] = ()) -> GivenDeal:
-    from guinote.engine.play.block import GivenDeal  # a mistake in the cards need not wait for the kernel
+    from guinote.engine.play.given_deal import GivenDeal  # a mistake in the cards need not wait for the kernel
 
     deal = GivenDeal.midway(rules, 40 // rules.players - 1)
     deal.hold(len(played), card_set(next_hand))
