@@ -1,7 +1,7 @@
 """`train`: from what the user asks for to a plan, and from the trained net to its file and its measured strength."""
 
-import shlex
 import os
+import shlex
 import time
 from dataclasses import replace
 from pathlib import Path
