@@ -149,7 +149,6 @@ def test_bad_input_writes_nothing(flags, message, cli, folder):
         pd.Categorical(["1b 2o", "", None]),
         [{"2o", "1b"}, (), None],
     ],
-    ids=str,
 )
 def test_card_array_reads_sets_in_any_form(sets):
     assert as_names(sets) == [{"2o", "1b"}, set(), set()]
