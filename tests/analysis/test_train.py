@@ -11,13 +11,15 @@ import pytest
 import guinote
 from guinote import InputError, Rules
 from guinote.analysis.commands.train import curriculum
+from guinote.engine.compiler.syntax import Mind
+from guinote.engine.kernel.net import layout
 from guinote.engine.nets.file import read_net
 from guinote.engine.policy.naming import side
 
 
 def test_without_pytorch_it_says_what_to_install(cli, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    for module in ("trainer", "ppo", "model"):
+    for module in ("trainer", "ppo", "model", "advantages", "vueltas"):
         monkeypatch.delitem(sys.modules, f"guinote.analysis.commands.train.{module}", raising=False)
     assert 'pip install "torch' in cli("train", "--out", "net.npz").refusal()
     assert not list(folder.iterdir())
@@ -70,6 +72,76 @@ def test_the_sparse_layer_and_its_gradient_are_those_of_a_dense_one():
     expected = torch.tensor(dense).float() @ weights.T
     assert torch.allclose(found, expected, atol=1e-4)
     assert torch.allclose(*(torch.autograd.grad(each, weights, gradient)[0] for each in (found, expected)), atol=1e-4)
+
+
+@pytest.mark.train
+@pytest.mark.parametrize("players", [2, 4])
+class TestAdvantages:
+    @pytest.fixture
+    def taped(self, players):
+        """A learner with master's floats, and some of its games."""
+        from guinote.analysis.commands.train.checkpoints import floats_of
+        from guinote.analysis.commands.train.features import Encoding
+        from guinote.analysis.commands.train.ppo import Learner
+        from guinote.analysis.commands.train.self_play import School
+
+        rules = Rules.preset("aragon", players=players)
+        net = side("master").policies[0]._strategy.net_for(rules).net
+        learner = Learner(Encoding(net.header.inputs), [weights.shape[1] for weights, _ in net.layers], 1, 1)
+        assert learner.load_floats(floats_of(net))
+        lessons = [
+            curriculum.Lesson(rules, (Mind(), Mind())),
+            curriculum.Lesson(rules.replace(ultimas=0), (Mind("none"), Mind()), rival="casual"),
+            curriculum.Lesson(rules, (Mind("none"), Mind("none"))),
+        ]
+        return learner, School(net, learner.encoding, None).play(net, lessons, -1, range(1024))
+
+    def test_the_quick_values_are_the_models(self, taped):
+        import torch
+
+        from guinote.analysis.commands.train.ppo import options_of
+        from guinote.analysis.commands.train.values import values_of
+
+        learner, some = taped[0], taped[1].part(slice(2000))
+        cards, levels, hands = learner.encoding.matrices(some.tape, some.shared)
+        dense = (torch.from_numpy(each).float() for each in (levels, np.hstack([hands, some.company])))
+        options, gated, _ = map(torch.from_numpy, options_of(some.tape))
+        expected = learner.model.cpu()(cards, *dense, options.clamp(min=0), gated)[1].detach().numpy()
+        assert values_of(some, learner.encoding, learner.model.critic_layers()) == pytest.approx(expected, abs=1e-4)
+
+    def test_the_luck_of_a_draw_averages_nothing_and_is_that_of_the_cards_in_hand(self, taped):
+        from guinote.analysis.commands.train.advantages import luck_of_draws
+
+        tape = taped[1].tape[~taped[1].company[:, 5:].any(1)]  # no stranger can have played the card meanwhile
+        stock = np.bitwise_count(tape[:, layout.TAPE_STOCK])
+        firsts = tape[(stock > 0) & (stock != np.roll(stock, 1))]
+        drawn = firsts[:, layout.TAPE_DRAWN]
+        assert (drawn & firsts[:, layout.TAPE_PLANES] == drawn).all() and drawn.any()
+        luck = luck_of_draws(firsts)
+        assert (np.abs(luck.mean(0)) < 4 * luck.std(0) / np.sqrt(len(luck))).all()
+
+    def test_taking_out_the_luck_leaves_much_less_noise(self, taped):
+        from guinote.analysis.commands.train.advantages import advantages_of
+        from guinote.analysis.commands.train.values import values_of
+
+        learner, decisions = taped
+        values = values_of(decisions, learner.encoding, learner.model.critic_layers())
+        unaware = decisions._replace(tape=decisions.tape.copy())
+        unaware.tape[:, [layout.TAPE_STOCK, layout.TAPE_SITUATION]] = 0  # no draws and no vueltas
+        with_luck, without = (advantages_of(each, values, 0.002, learner._vueltas) for each in (unaware, decisions))
+        assert without.var() < 0.7 * with_luck.var()
+
+
+@pytest.mark.train
+def test_the_decisions_that_are_kept_stand_for_all():
+    from guinote.analysis.commands.train.advantages import telling
+
+    dice = np.random.default_rng(1)
+    odds = dice.beta(2, 0.5, 200_000)
+    advantages = dice.normal(1 - odds, 0.2)
+    kept, weights = telling(advantages, odds, dice)
+    assert len(kept) < 0.35 * len(odds) and advantages[kept].mean() > 1.5 * advantages.mean()
+    assert np.average(advantages[kept], weights=weights[kept]) == pytest.approx(advantages.mean(), abs=0.01)
 
 
 @pytest.mark.train

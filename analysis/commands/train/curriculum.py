@@ -10,6 +10,7 @@ from guinote.engine.inputs.options import OneOf, Truth
 
 STRANGERS = ("random", "greedy", "casual", "counter", "expert")
 _VARIED_TABLES = 512
+_PLAIN_AT_LAST = 0.8
 _POINTS = ("veinte", "cuarenta", "ultimas")
 _CHOICES = [
     name
@@ -33,8 +34,14 @@ def varied(home: Rules, seed: int) -> list[Lesson]:
     return [_lesson(home, dice) for _ in range(_VARIED_TABLES)]
 
 
+def drawn(lessons: list[Lesson], plain: Lesson, done: float, dice: Random, how_many: int) -> list[Lesson]:
+    """The next to be played. The `plain` one crowds out the others as the run goes on, which ends strongest there."""
+    return [plain if dice.random() < _PLAIN_AT_LAST * done else dice.choice(lessons) for _ in range(how_many)]
+
+
 def _lesson(home: Rules, dice: Random) -> Lesson:
-    presets = [Rules.preset(name, players=home.players) for name in PRESETS]
+    dealt_out = {"hand_size": home.hand_size} if home.hand_size * home.players == 40 else {}  # a game of its own
+    presets = [Rules.preset(name, players=home.players, **dealt_out) for name in PRESETS]
     rules = home if dice.random() < 0.6 else dice.choice([each for each in presets if each != home])
     if dice.random() < 0.3:
         for _ in range(dice.choice([1, 1, 2])):

@@ -110,6 +110,12 @@ class Encoding:
             blocks.append(np.clip((np.arange(low, high + 1)[:, None] - np.arange(low, high, step)) / step, 0, 1))
         return np.asarray(np.rint(FULL * block_diag(*blocks, np.eye(len(self.inputs.flags) + 3))), np.uint8)
 
+    def by_row(self, weights: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """A first layer's weights [unit, column], as a row for each card of each plane, and one for each ramp."""
+        cards = np.zeros((40 * len(self.inputs.planes), len(weights)), np.float32)
+        cards[self.plane_rows] = weights.T[: len(self.plane_rows)]
+        return cards, weights.T[len(self.plane_rows) :][: self.ramps.shape[1]]
+
     def shared(self, settings: NDArray[np.int64], seats: Numbers, situations: Numbers) -> Bytes:
         """[decision, ramp]: what the rows that all lanes share come to, from `Nets.settings`."""
         return _shared(settings, self.ramps, seats, situations)

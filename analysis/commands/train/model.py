@@ -1,6 +1,8 @@
 """The actor and critic in PyTorch. The critic sees every hand, and is used only in training."""
 
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -50,5 +52,12 @@ class ActorCritic(nn.Module):
 
     def layers(self) -> tuple[list[Layer], list[Floats]]:
         """The actor's weights, and the highest that each of its units has lately been."""
-        layers = [Layer(each.weight.detach().cpu().numpy(), each.bias.detach().cpu().numpy()) for each in self.actor]
-        return layers, [peak.cpu().numpy() for peak in self.peaks]
+        return _arrays(self.actor), [peak.cpu().numpy() for peak in self.peaks]
+
+    def critic_layers(self) -> list[Layer]:
+        """The layers that lead to the value, from the actor's first."""
+        return _arrays([self.actor[0], *self.critic])
+
+
+def _arrays(layers: Iterable[Any]) -> list[Layer]:
+    return [Layer(each.weight.detach().cpu().numpy(), each.bias.detach().cpu().numpy()) for each in layers]

@@ -8,16 +8,19 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from guinote.analysis.commands.train.advantages import advantages_of, telling
 from guinote.analysis.commands.train.features import Encoding
-from guinote.analysis.commands.train.model import HIDDEN_INPUTS, ActorCritic
+from guinote.analysis.commands.train.model import ActorCritic
 from guinote.analysis.commands.train.muon import Muon
 from guinote.analysis.commands.train.self_play import Decisions
+from guinote.analysis.commands.train.values import values_of
+from guinote.analysis.commands.train.vueltas import VueltasCritic
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.structs import Grid
 
 MINIBATCH = 4096
-_CLIP, _LAMBDA = 0.2, 0.85
+_CLIP = 0.2
 _RATE, _MUON_RATE = 1e-3, 3e-3
 _ENTROPY = (0.04, 0.005)  # at the start, and at the end
 _PER_POINT = (0.010, 0.002)  # of reward, where a game is worth 1: it guides a beginner, and misleads an expert
@@ -36,6 +39,8 @@ class Learner:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             self.model = ActorCritic(encoding, widths).to(self.device)
+            self._vueltas = VueltasCritic(encoding.ramps.shape[1])
+        self._dice = np.random.default_rng(seed)
         inner = [layer.weight for part in (self.model.actor, self.model.critic) for layer in part[:-1]]
         others = [each for each in self.model.parameters() if not any(each is weights for weights in inner)]
         self._optimisers = {
@@ -43,39 +48,38 @@ class Learner:
             _RATE: torch.optim.Adam(others, fused=True),
         }
 
-    def learn(self, decisions: Decisions, maturity: float, left: float, imitating: bool) -> None:
-        """Schedules run with `maturity`, from 0 to 1, and the rate of learning with the share of the run `left`."""
+    def learn(self, decisions: Decisions, maturity: float, pace: float, imitating: bool) -> None:
+        """Schedules run with `maturity`, from 0 to 1. `pace` is the share of the full rate of learning."""
         for rate, optimiser in self._optimisers.items():
-            optimiser.param_groups[0]["lr"] = rate * left
+            optimiser.param_groups[0]["lr"] = rate * pace
         entropy, per_point = (first + (last - first) * maturity for first, last in (_ENTROPY, _PER_POINT))
-        size = min(MINIBATCH, len(decisions.tape))
-        for start in range(0, len(decisions.tape) - size + 1, max(size, 1)):
-            self._loss(decisions.part(start, start + size), entropy, per_point, imitating, watch=not start).backward()
+        values = values_of(decisions, self.encoding, self.model.critic_layers())
+        advantages = advantages_of(decisions, values, per_point, self._vueltas)
+        odds = (decisions.tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32)
+        kept, weights = telling(advantages, odds, self._dice)
+        lessons = np.stack([values + advantages, advantages / (advantages.std() + 1e-6), odds, weights])
+        for number, rows in enumerate(np.array_split(kept, max(round(len(kept) / MINIBATCH), 1))):
+            loss = self._loss(decisions.part(rows), self._tensor(lessons[:, rows]), entropy, imitating, not number)
+            loss.backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)
             for optimiser in self._optimisers.values():
                 optimiser.step()
                 optimiser.zero_grad()
 
-    def _loss(self, some: Decisions, entropy: float, per_point: float, imitating: bool, watch: bool) -> Tensor:
-        tape = some.tape
-        cards, levels, hands = self.encoding.matrices(tape, some.shared)
-        hidden = np.zeros((len(tape), HIDDEN_INPUTS), np.uint8)
-        hidden[:, :120], hidden[:, 120:] = hands, some.company
-        options, gated, chosen = map(self._tensor, options_of(tape))
+    def _loss(self, some: Decisions, lessons: Tensor, entropy: float, imitating: bool, watch: bool) -> Tensor:
+        returns, advantages, odds, weights = lessons
+        options, gated, chosen = map(self._tensor, options_of(some.tape))
+        cards, levels, hands = self.encoding.matrices(some.tape, some.shared)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
-            dense = (self._tensor(each).to(self._precision) for each in (levels, hidden))
+            dense = (self._tensor(each).to(self._precision) for each in (levels, np.hstack([hands, some.company])))
             logits, values = self.model(cards, *dense, options.clamp(min=0), gated, watch)
         chances = logits.masked_fill(options < 0, -1e4).T.contiguous().log_softmax(0)
-        rewards = (some.won + per_point * some.gained).astype(np.float32)
-        advantages = self._tensor(_advantages(tape, values.detach().cpu().numpy(), rewards, some.ends))
-        critic = (values - (values.detach() + advantages)).square().mean()
-        taken = chances.gather(0, chosen[None])[0]
-        if imitating:
-            return critic - taken.mean()
-        ratio = taken.exp() / self._tensor((tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32))
-        advantages = advantages / (advantages.std(correction=0) + 1e-6)
-        gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages).mean()
-        return critic - gain + entropy * (chances.exp() * chances).sum(0).mean()
+        gain = taken = chances.gather(0, chosen[None])[0]
+        if not imitating:
+            ratio = taken.exp() / odds
+            gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
+            gain = gain - entropy * (chances.exp() * chances).sum(0)
+        return (((values - returns).square() - gain) * weights).sum() / weights.sum()
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -110,18 +114,3 @@ def options_of(tape: Grid) -> tuple[Grid, NDArray[np.float32], NDArray[np.int64]
             left, place = left & left - 1, place + 1
         widest = max(widest, place)
     return options[:, :widest].copy(), gated[:, :widest].copy(), chosen
-
-
-@numba.njit(nogil=True)
-def _advantages(
-    tape: Grid, values: NDArray[np.float32], rewards: NDArray[np.float32], ends: NDArray[np.bool_]
-) -> NDArray[np.float32]:
-    """For the mover, from `rewards` for side 0. A game that goes on past the last row is taken at its value there."""
-    signs, advantages = 1 - 2 * tape[:, layout.TAPE_SIDE], np.zeros_like(values)
-    ahead = 0.0
-    for at in range(len(tape) - 1, -1, -1):
-        value = signs[at] * values[at]
-        outcome = value if at == len(tape) - 1 and not ends[at] else rewards[at] + (0.0 if ends[at] else ahead)
-        advantages[at] = signs[at] * (outcome - value)
-        ahead = value + _LAMBDA * (outcome - value)
-    return advantages

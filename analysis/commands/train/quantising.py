@@ -20,13 +20,10 @@ class Layer(NamedTuple):
 def quantised(encoding: Encoding, layers: list[Layer], peaks: list[Floats]) -> dict[str, NDArray[Any]]:
     """The arrays of a net. ReLU lets each unit have its own scale: the largest that its weights and its peak allow."""
     (weights, biases), *later = layers
-    planes, ramps = np.split(
-        weights, [len(encoding.plane_rows), len(encoding.plane_rows) + encoding.ramps.shape[1]], 1
-    )[:2]
-    scale = _scale(planes, peaks[0], FIRST_SHIFT)
-    rows = np.zeros((40 * len(encoding.inputs.planes), len(biases)), np.int8)
-    rows[encoding.plane_rows] = np.rint(planes.T * scale)
-    numbers = (encoding.ramps / np.float32(FULL)) @ ramps.T * scale
+    planes, ramps = encoding.by_row(weights)
+    scale = _scale(planes.T, peaks[0], FIRST_SHIFT)
+    rows = np.rint(planes * scale).astype(np.int8)
+    numbers = (encoding.ramps / np.float32(FULL)) @ ramps * scale
     numbers[-3:] += biases * scale + (1 << FIRST_SHIFT - 1)
     arrays: dict[str, NDArray[Any]] = {"planes": rows, "numbers": np.rint(numbers).astype(np.int16)}
     unit = scale / (1 << FIRST_SHIFT)

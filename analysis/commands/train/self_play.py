@@ -13,7 +13,7 @@ from guinote.engine.compiler.programs import net_seats
 from guinote.engine.compiler.recipe import MEMORIES, Recipe
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.kernel.net import layout
-from guinote.engine.kernel.structs import Grid
+from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.nets.file import Net
 from guinote.engine.nets.packing import packed
 from guinote.engine.play.driver import Dealer
@@ -21,7 +21,7 @@ from guinote.engine.policy.naming import Side, side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.table import Table, new_dealer
 
-_COMPANY = 24  # inputs that tell the critic who else is at the table
+COMPANY = 24  # inputs that tell the critic who else is at the table
 _TAPE = 1 << 14  # rows, to begin with
 
 
@@ -30,13 +30,14 @@ class Decisions(NamedTuple):
 
     tape: Grid
     shared: Bytes
+    occasions: Numbers  # equal where the table, seat and situation are, and so `shared` is
     company: Bytes
     won: NDArray[Any]  # 1 or -1 at a game's last decision
     gained: NDArray[Any]  # points of margin
     ends: NDArray[np.bool_]
 
-    def part(self, start: int, stop: int) -> "Decisions":
-        return Decisions._make(each[start:stop] for each in self)
+    def part(self, rows: slice | Numbers) -> "Decisions":
+        return Decisions._make(each[rows] for each in self)
 
 
 class _Seated(NamedTuple):
@@ -71,9 +72,12 @@ class School:
         numbers = tape[:, layout.TAPE_GAME] - games.start
         order = np.argsort(numbers % each * len(lessons) + numbers // each, kind="stable")
         tape, numbers = tape[order], numbers[order]
-        ends, margin = np.diff(numbers, append=-1) != 0, tape[:, layout.TAPE_MARGIN]
+        ends = np.diff(numbers, append=-1) != 0
+        margin = tape[:, layout.TAPE_SCORES] - tape[:, layout.TAPE_SCORES + 1]
         gained = np.where(ends, margins[numbers], np.roll(margin, -1)) - margin
-        return Decisions(tape, shared[order], company[order], ends * (1 - 2 * winners[numbers]), gained, ends)
+        occasions = numbers // each << 32 | tape[:, layout.TAPE_SEAT] << 16 | tape[:, layout.TAPE_SITUATION]
+        won = ends * (1 - 2 * winners[numbers])
+        return Decisions(tape, shared[order], occasions, company[order], won, gained, ends)
 
     def _taped(self, table: _Seated, weights: NDArray[np.int8], seed: int, games: range, mano: int) -> tuple[Any, ...]:
         nets = table.dealer.program.nets
@@ -114,7 +118,7 @@ _stranger = cache(side)
 
 def _company(lesson: Lesson) -> Bytes:
     """[side, input]: the other side's memory, and any stranger beside or against the mover."""
-    company = np.zeros((2, _COMPANY), np.uint8)
+    company = np.zeros((2, COMPANY), np.uint8)
     for viewer in (0, 1):
         company[viewer, MEMORIES.index(lesson.minds[1 - viewer].memory)] = not lesson.rival
         if lesson.partner:

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from guinote.analysis.commands.train.checkpoints import Checkpoint, Progress, floats_of, with_floats
-from guinote.analysis.commands.train.curriculum import Lesson
+from guinote.analysis.commands.train.curriculum import Lesson, drawn
 from guinote.analysis.commands.train.features import Encoding
 from guinote.analysis.commands.train.ppo import Learner
 from guinote.analysis.commands.train.quantising import quantised
@@ -27,6 +27,7 @@ from guinote.engine.table import Table, new_dealer
 
 _TABLES_A_ROUND, _GAMES_A_TABLE = 8, 128
 _IMITATING = 0.1  # the share of a run that starts from a rule list in which the net only copies it
+_GOING_ON, _WARMING = 0.6, 0.01  # a trained net learns at this share of the rate, reached over this share of the run
 _CHECKPOINT_SECONDS = 30
 _WATCHED_SHARE = 25  # strength so far is measured on this many times fewer games than usual
 
@@ -71,20 +72,21 @@ class Trainer:
         """The trained net. Whatever stops it sooner, what has been learnt is in the checkpoint."""
         plan, progress = self._plan, self.progress
         schools = {each: School(self.untrained, self._encoding, plan.rival, each) for each in (None, plan.teacher)}
-        saved = progress.seconds
+        saved, plain = progress.seconds, Lesson(plan.rules, (plan.mind, plan.mind))
         self._report()
         try:
             while (done := plan.share_done(progress)) < 1:
                 stop_if_cancelled()
                 began, teacher = time.monotonic(), plan.teacher if done < _IMITATING else None
                 size = min(_TABLES_A_ROUND * _GAMES_A_TABLE, (plan.games or 1 << 62) - progress.games)
-                lessons = Random(f"{plan.seed} {progress.games}").choices(plan.lessons, k=_TABLES_A_ROUND)
+                lessons = drawn(plan.lessons, plain, done, Random(f"{plan.seed} {progress.games}"), _TABLES_A_ROUND)
                 # No command takes a negative seed, so no later measurement can be on these games.
                 played = schools[teacher].play(
                     self._net(), lessons, ~plan.seed, range(progress.games, progress.games + size)
                 )
                 maturity = (1 + done) / 2 if plan.start or plan.teacher else done
-                self._learner.learn(played, maturity, 1 - done, imitating=teacher is not None)
+                pace = (1 - done) * (_GOING_ON * min(done / _WARMING, 1) if plan.start else 1)
+                self._learner.learn(played, maturity, pace, imitating=teacher is not None)
                 progress.games += size
                 progress.seconds += time.monotonic() - began
                 if progress.seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(progress) < 1:

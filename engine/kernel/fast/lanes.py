@@ -31,6 +31,8 @@ def lasting(program: Program, rules: Settings, vueltas: int, trick: int) -> int:
     """A bit for each column that a game still needs as a trick begins, unless it is being logged."""
     columns = _ALWAYS | (_HANDS << rules.players) - _HANDS | program.reads & _IF_READ | (0 if vueltas else _FIRST_DEAL)
     columns |= _LEADS & -program.reads_leads | _HISTORY & -program.reads_history
+    if len(program.nets.tape):  # it notes the latest draw
+        columns |= _PACK | 1 << at.PLAYED
     if trick > rules.duties_from:
         columns |= _LACKS & -program.reads_lacks
     return columns | _PACK & -(1 << at.PACK + (rules.hand_size + trick) * rules.players // 8)

@@ -27,9 +27,10 @@ PLAYING, EXPLORING, WATCHING = range(3)  # modes: the best card; a card by chanc
 SURE = 1 << 16  # as odds; on the tape, 256 times this
 
 # A row of the tape, with the suits sorted. Row 0 counts the rows that were wanted.
-TAPE_GAME, TAPE_SEAT, TAPE_SIDE, TAPE_SITUATION, TAPE_OPTIONS, TAPE_CHOSEN, TAPE_ODDS, TAPE_MARGIN, TAPE_HANDS = range(
-    9
-)
-TAPE_PLANES = TAPE_HANDS + 3
+TAPE_GAME, TAPE_SEAT, TAPE_SIDE, TAPE_SITUATION, TAPE_OPTIONS, TAPE_CHOSEN, TAPE_ODDS, TAPE_SCORES = range(8)
+TAPE_HANDS = TAPE_SCORES + 2  # the other three, from the next player's
+TAPE_DRAWN = TAPE_HANDS + 3  # the card that each took face down at the deal's latest draw, from the mover
+TAPE_STOCK = TAPE_DRAWN + 4  # and the cards that lay face down before it
+TAPE_PLANES = TAPE_STOCK + 1
 TAPE_NUMBERS = TAPE_PLANES + MOST_PLANES
 TAPE_SIZE = TAPE_NUMBERS + MOST_NUMBERS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guinote.engine.game.card_sets import ALL_CARDS, CardSet
+from guinote.engine.game.card_sets import ALL_CARDS, CardSet, count
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
@@ -14,7 +14,8 @@ from guinote.engine.kernel.net.int8 import TILE, get, put, scratch, trailing_zer
 from guinote.engine.kernel.net.symmetry import sort_suits, sorted_cards, unsorted_card
 from guinote.engine.kernel.opcodes import NET_TAG, card_of
 from guinote.engine.kernel.rng import FOR_EXPLORING, draw, top_bits
-from guinote.engine.kernel.structs import Columns, Nets
+from guinote.engine.kernel.shuffle import pack_shift
+from guinote.engine.kernel.structs import Columns, Nets, Numbers
 
 
 @inline
@@ -63,6 +64,21 @@ def _by_chance(room: int, gain: int, options: int, best: int, roll: int) -> int:
 
 
 @inline
+def _tape_draw(row: Numbers, block: Columns, rules: Settings, lane: int, position: int, order: int) -> None:
+    dealt, stock = block[at.PLAYED, lane] | (block[at.TABLE, lane] if position else 0), 0
+    for player in range(4):
+        dealt |= block[at.HAND + (player & rules.players - 1), lane]
+        row[net.TAPE_DRAWN + player] = 0
+    first = count(dealt) - rules.players
+    for place in range(first if first >= rules.hand_size * rules.players else 39, 39):
+        card = 1 << (block[at.PACK + (place >> 3), lane] >> pack_shift(place) & 63)
+        stock |= card
+        if place < first + rules.players:
+            row[net.TAPE_DRAWN + (place - first - position & rules.players - 1)] = sorted_cards(card, order)
+    row[net.TAPE_STOCK] = sorted_cards(stock, order)
+
+
+@inline
 def _tape(
     block: Columns, nets: Nets, rules: Settings, bank: int, lane: int, position: int, entry: tuple[int, ...]
 ) -> None:
@@ -72,7 +88,8 @@ def _tape(
     row, order = nets.tape[nets.tape[0, 0]], block[bank + net.SUIT_ORDER, lane]
     row[net.TAPE_SEAT], row[net.TAPE_SITUATION], row[net.TAPE_OPTIONS], row[net.TAPE_CHOSEN], row[net.TAPE_ODDS] = entry
     row[net.TAPE_GAME], row[net.TAPE_SIDE] = block[at.GAME, lane], block[at.LEADER, lane] + position & 1
-    row[net.TAPE_MARGIN] = block[at.SCORE, lane] - block[at.SCORE + 1, lane]
+    row[net.TAPE_SCORES], row[net.TAPE_SCORES + 1] = block[at.SCORE, lane], block[at.SCORE + 1, lane]
+    _tape_draw(row, block, rules, lane, position, order)
     for other in range(3):
         hand = block[at.HAND + (position + 1 + other & rules.players - 1), lane]
         row[net.TAPE_HANDS + other] = sorted_cards(hand, order) if other + 1 < rules.players else 0

@@ -1,0 +1,85 @@
+"""How much better than expected each decision turned out, less the luck of the cards dealt and drawn after it.
+
+Luck moves a game far more than a card does, so it is most of the noise that the net has to learn through.
+"""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote.analysis.commands.train.quantising import Floats
+from guinote.analysis.commands.train.self_play import Decisions
+from guinote.analysis.commands.train.vueltas import VueltasCritic
+from guinote.engine.game.card_sets import REYES, SOTAS
+from guinote.engine.kernel.net import layout
+from guinote.engine.kernel.net.int8 import trailing_zeros
+from guinote.engine.kernel.structs import Grid, Numbers
+
+_LAMBDA = 0.9
+_FIRST_DEAL = 20 * layout.SITUATIONS  # the situations of the vueltas come after these
+_KINDS = 22  # of card: each rank, plain or trump, and one that completes a veinte or the cuarenta
+_KEPT = 0.3  # the share of decisions that is learnt from
+_SURPRISE, _DOUBT = 0.3, 0.25  # the least that a decision counts for in `telling`
+
+
+def advantages_of(decisions: Decisions, values: Floats, per_point: float, vueltas: VueltasCritic) -> Floats:
+    """For each mover, by generalised advantage estimation. A first deal ends at what its vueltas are worth undealt."""
+    tape, ends = decisions.tape, decisions.ends.copy()
+    signs = (1 - 2 * tape[:, layout.TAPE_SIDE]).astype(np.float32)
+    ours, in_vueltas = signs * values, tape[:, layout.TAPE_SITUATION] >= _FIRST_DEAL
+    ahead = np.where(ends, 0, np.roll(ours, -1))
+    if len(firsts := np.flatnonzero(~ends & ~in_vueltas & np.roll(in_vueltas, -1)) + 1):
+        ahead[firsts - 1] = signs[firsts] * vueltas.expected(decisions.part(firsts), values[firsts])
+        ends[firsts - 1] = True
+    errors = (decisions.won + per_point * decisions.gained + ahead - ours).astype(np.float32)
+
+    stock = np.bitwise_count(tape[:, layout.TAPE_STOCK])
+    draws = ~ends & (np.roll(stock, -1) != stock) & (np.roll(stock, -1) > 0)
+    for rows in (np.flatnonzero(draws & each) for each in (in_vueltas, ~in_vueltas)):
+        at_stake = signs[rows + 1] * np.maximum(1.2 - ours[rows] ** 2, 0.2)
+        errors[rows] -= _explained(errors[rows], luck_of_draws(tape[rows + 1]) * at_stake[:, None])
+    return signs * _discounted(errors, ends)
+
+
+def _explained(errors: Floats, luck: Floats) -> Floats:
+    """A control variate, by ridge regression. The luck averages 0 whatever was played, so no card is favoured."""
+    return np.asarray(luck @ np.linalg.solve(luck.T @ luck + 10 * np.eye(_KINDS, dtype=np.float32), luck.T @ errors))
+
+
+@numba.njit(nogil=True)
+def luck_of_draws(tape: Grid) -> Floats:
+    """[row, kind of card]: what the mover's side took at the latest draw beyond its due, less what the other did."""
+    luck = np.zeros((len(tape), _KINDS), np.float32)
+    for at, row in enumerate(tape):
+        size, stock = 0, row[layout.TAPE_STOCK]
+        while stock:
+            size, stock = size + 1, stock & stock - 1
+        for player in range(4):
+            drawn, stock = row[layout.TAPE_DRAWN + player], row[layout.TAPE_STOCK]
+            held = row[layout.TAPE_HANDS + player - 1 if player else layout.TAPE_PLANES] & ~drawn
+            wanted = (held & REYES) >> 4 | (held & SOTAS) << 4
+            while stock if drawn else 0:
+                card, stock = trailing_zeros(stock), stock & stock - 1
+                share, trump = (1 - 2 * (player & 1)) * ((drawn >> card & 1) - 1 / size), card & 3 == 3
+                luck[at, card // 4 * 2 + trump] += share
+                luck[at, _KINDS - 2 + trump] += share * (wanted >> card & 1)
+    return luck
+
+
+@numba.njit(nogil=True)
+def _discounted(errors: Floats, ends: NDArray[np.bool_]) -> Floats:
+    sums, later = np.empty_like(errors), 0.0
+    for at in range(len(errors) - 1, -1, -1):
+        sums[at] = later = errors[at] + (0.0 if ends[at] else _LAMBDA * later)
+    return sums
+
+
+def telling(advantages: Floats, odds: Floats, dice: np.random.Generator) -> tuple[Numbers, Floats]:
+    """Importance sampling: the decisions to learn from, and for each how many it would stand for.
+
+    One teaches little if the net was sure of its card, or if all went as expected.
+    """
+    worth = (np.abs(advantages) + _SURPRISE * advantages.std() + 1e-6) * (1 + _DOUBT - odds)
+    chances = np.minimum(worth * (_KEPT / worth.mean()), 1)
+    chances[chances.argmax()] = 1  # so that there is always one
+    return np.flatnonzero(dice.random(len(chances)) < chances), 1 / chances
