@@ -3,15 +3,20 @@
 import numpy as np
 
 from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.guided.choosing import WORLD_COLUMNS, Belief, guided_card
+from guinote.engine.kernel.guided.belief import WORLD_COLUMNS, Belief
+from guinote.engine.kernel.guided.choosing import guided_card
+from guinote.engine.kernel.guided.evidence import SILENCES
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.opcodes import BY_SEARCH
-from guinote.engine.kernel.structs import Numbers
+from guinote.engine.kernel.structs import Numbers, Program
 from guinote.engine.play.block import Block
 from guinote.engine.players.likelihood import odds_of, weighing
 from guinote.engine.players.net import NetPlayer
 from guinote.engine.players.search import Searcher, prepared
 from guinote.engine.policy.policy import Policy
+
+_MOST_REPLAYS = 256
+_POOL = 8  # worlds weighed, for each that may be played out
 
 
 class GuidedSearcher(NetPlayer, Searcher):
@@ -36,8 +41,25 @@ class GuidedSearcher(NetPlayer, Searcher):
             left ^= cards
         worlds = -(-self.strategy.worlds // LANES) * LANES
         search = prepared(self.strategy, block, int(block.seats[lanes[0]]) % 2, worlds)
-        pool, weights = np.empty((WORLD_COLUMNS, worlds), np.int64), np.empty(worlds)
+        belief, standings, choose = _belief(weighing(search.program), worlds), np.empty((2, 40)), entry(guided_card)
+        now = block.vueltas, block.step
         for lane, game in zip(lanes, block.states(lanes), strict=True):
-            belief = Belief(weighing(search.program), pool, weights, priors[lane])
-            if card := entry(guided_card)(search, belief, block.settings, game, block.vueltas, block.step, legal[lane]):
+            if card := choose(search, belief, priors[lane], standings, block.settings, game, *now, legal[lane]):
                 block.choose(lane, card, BY_SEARCH)
+
+
+def _belief(asking: Program, worlds: int) -> Belief:
+    replays, pool = min(worlds, _MOST_REPLAYS), _POOL * worlds
+    slots = 4, 4 * replays
+    return Belief(
+        asking=asking,
+        hands=np.empty((4, replays), np.int64),
+        chances=np.empty((SILENCES + 4, replays)),
+        odds=np.empty((4, 41)),
+        slots=np.empty(slots, np.int64),
+        likelihoods=np.empty(slots),
+        replays=np.empty(slots, np.int64),
+        tallies=np.empty((2, 40)),
+        pool=np.empty((WORLD_COLUMNS, pool), np.int64),
+        weights=np.empty(pool),
+    )

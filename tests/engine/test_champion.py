@@ -13,39 +13,43 @@ from guinote.engine.policy.naming import side
 from guinote.engine.table import Table, dealer_of, play
 
 
-def searches(monkeypatch, rules, games, look):
-    """Calls `look(search, belief, game, step)` after each of champion's searches that has weighed its worlds."""
-    real = guided_search.entry(guided_search.guided_card)
+def gains_of_belief(monkeypatch, rules, rival, games):
+    """For each search, how much nearer the truth it puts the next player's cards than chance does, by Brier score."""
+    real, gains, cards = guided_search.entry(guided_search.guided_card), [], np.arange(40)
 
-    def watched(search, belief, settings, game, vueltas, step, legal):
+    def watched(search, belief, priors, standings, settings, game, vueltas, step, legal):
         belief.weights[:] = 0
-        card = real(search, belief, settings, game, vueltas, step, legal)
-        if belief.weights.any():
-            look(search, belief, game, step)
+        card = real(search, belief, priors, standings, settings, game, vueltas, step, legal)
+        kept, hand = np.argmax(belief.weights.cumsum() >= 128) + 1, at.HAND + (step + 1) % rules.players
+        if belief.weights[:kept].sum() == 128 and kept > 1:
+            held, truth = belief.pool[hand - at.PACK, :, None] >> cards & 1, game[hand] >> cards & 1
+            believed = np.average(held[:kept], 0, belief.weights[:kept])
+            by_chance = held[kept:][belief.weights[kept:] > 0].mean(0)  # the rest of the pool is as it was drawn
+            gains.append(np.sum((by_chance - truth) ** 2 - (believed - truth) ** 2))
         return card
 
     monkeypatch.setattr(guided_search, "entry", lambda _: watched)
-    play(Table(rules, (side("champion:worlds=128"), side("master"))), 5, range(games))
+    play(Table(rules, (side("champion:worlds=128"), side(rival))), 5, range(games))
+    return gains
 
 
 @pytest.mark.parametrize(
-    ("options", "games"),
-    [({"swap_seven": "any"}, 40), ({"players": 2}, 40), pytest.param({"hand_size": 10}, 250, marks=pytest.mark.slow)],
+    ("options", "rival", "games"),
+    [
+        ({"swap_seven": "any"}, "master", 40),
+        ({"players": 2}, "master", 40),
+        pytest.param({"hand_size": 10}, "master", 100, marks=pytest.mark.slow),
+        pytest.param({}, "expert", 200, marks=pytest.mark.slow),
+    ],
 )
-def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, options, games):
-    rules, gains = Rules.preset("aragon", **options), []
-
-    def look(search, belief, game, step):
-        known, rival = game[at.REGISTERS :], (step + 1) % rules.players
-        hands, truth = belief.pool[at.HAND + rival - at.PACK], game[at.HAND + rival]
-        kept = np.argmax(belief.weights.cumsum() >= 63.9) + 1
-        if (belief.weights[:kept] % 1 == 0).all() and not (known[2 + rival] or game[at.LACKS : at.LACKS + 4].any()):
-            hidden = known[0] & ~np.bitwise_or.reduce(known[2:6])
-            right = np.average(np.bitwise_count(hands[:kept] & truth), weights=belief.weights[:kept])
-            gains.append(right - int(truth).bit_count() ** 2 / int(hidden).bit_count())
-
-    searches(monkeypatch, rules, games, look)
+def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, options, rival, games):
+    gains = gains_of_belief(monkeypatch, Rules.preset("aragon", **options), rival, games)
     assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))
+
+
+@pytest.mark.slow
+def test_it_beats_the_net_that_guides_it():
+    assert guinote.compare("champion:worlds=128", "master", rules="aragon", games=600).win_rate.value > 0.51
 
 
 @pytest.mark.parametrize("policy", ["champion:worlds=128", "champion:worlds=128,memory=none"])

@@ -1,4 +1,4 @@
-"""Likelihood weighting: how probable the other players' cards and silences would have been in each sampled world.
+"""Likelihoods: how probable the other players' cards and silences would have been in each sampled world.
 
 A world says what each player holds now. It is given a past, by choosing at random when each card was drawn, and the
 deal is replayed in it, asking the net how likely each card was.
@@ -38,14 +38,15 @@ from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Columns, Numbers, Program, Search
 
 Weights: TypeAlias = Annotated[NDArray[np.float64], "float64", 1]
+Chances: TypeAlias = Annotated[NDArray[np.float64], "float64", 2]
 
-_RECENT = 16  # cards that are weighed. Earlier ones say little of today's hands, and mostly add noise
-_STRAYING = 0.04  # added to the chance of any card, since nobody plays just like the net
+SILENCES = 40  # the rows of `chances` are the steps, and then for each seat all that it did not declare
+_STRAYING = (0.03, 0.12)  # added to the chance of any card of the partner's, and of a rival's, who may be anyone
 _SILENCE = 0.03  # the chance of passing over a swap or a cante
 
 
 @inline
-def _played(game: Numbers, step: int) -> tuple[CardSet, int]:
+def played(game: Numbers, step: int) -> tuple[CardSet, int]:
     """A card of the deal so far, and its seat."""
     byte = game[at.ORDER + (step >> 3)] >> pack_shift(step) & 255
     return 1 << (byte & 63), byte >> SEAT_SHIFT
@@ -60,7 +61,7 @@ def _declared(game: Numbers, which: int) -> tuple[int, int]:
 
 @inline
 def _winner(game: Numbers, rules: Settings, step: int, trick: int) -> int:
-    return game[at.LEADER] if trick + 1 == step // rules.players else _played(game, (trick + 1) * rules.players)[1]
+    return game[at.LEADER] if trick + 1 == step // rules.players else played(game, (trick + 1) * rules.players)[1]
 
 
 @inline
@@ -80,7 +81,7 @@ def _carried(game: Numbers, rules: Settings, step: int, side: int) -> int:
         if _winner(game, rules, step, trick) & 1 == side:
             score -= cante_points(_sung(game, trick, trick + 1) & SOTAS, rules)
             for position in range(rules.players):
-                score -= points_of(_played(game, trick * rules.players + position)[0], rules.points_table)
+                score -= points_of(played(game, trick * rules.players + position)[0], rules.points_table)
     return score
 
 
@@ -94,7 +95,7 @@ def _by_seat(game: Numbers, rules: Settings, step: int, first: int, seat: int) -
     """The cards that a seat has played from step `first` up to `step`."""
     cards = 0
     for earlier in range(first, step):
-        card, by = _played(game, earlier)
+        card, by = played(game, earlier)
         cards |= card if by == seat else 0
     return cards
 
@@ -138,10 +139,9 @@ def _toggle(hands: Numbers, cards: CardSet) -> None:
 
 
 @inline
-def _weigh_silence(past: Columns, rules: Settings, viewer: int, moment: int, weights: Weights) -> None:
+def _weigh_silence(past: Columns, rules: Settings, moment: int, chances: Chances, start: int) -> None:
     for position in range(0, rules.players if moment == SWAPPING else 2 * rules.singers, 2):
-        if (past[at.LEADER, 0] + position) % rules.players == viewer:
-            continue
+        weights = chances[SILENCES + (past[at.LEADER, 0] + position) % rules.players, start:]
         for lane in range(LANES):
             hand = past[at.HAND + position, lane]
             if moment == SWAPPING:
@@ -155,12 +155,19 @@ def _weigh_silence(past: Columns, rules: Settings, viewer: int, moment: int, wei
 
 
 @compiled
-def weigh(
-    search: Search, asking: Program, rules: Settings, game: Numbers, vueltas: int, step: int, weights: Weights
+def replay(
+    search: Search,
+    asking: Program,
+    rules: Settings,
+    game: Numbers,
+    vueltas: int,
+    step: int,
+    chances: Chances,
+    start: int,
 ) -> None:
-    """Fills `weights` for `search.worlds`, as the player to move sees them. The nets of `asking` are `weighing`."""
+    """Fills the others' `chances`, from column `start`, for `search.worlds`. The nets of `asking` are `weighing`."""
     past, viewer = search.trial, (game[at.LEADER] + step) % rules.players
-    past[: at.STATE_END], weights[:] = 0, 1.0
+    past[: at.STATE_END], chances[SILENCES:, start : start + LANES] = 0, 1.0
     past[at.PACK + 4], past[at.NEXT_MANO], past[at.WINNER] = game[at.PACK + 4] & 63, game[at.MANO], NOBODY
     past[at.SCORE], past[at.SCORE + 1] = _carried(game, rules, step, 0), _carried(game, rules, step, 1)
     for seat in range(rules.players):
@@ -171,15 +178,16 @@ def weigh(
         if moment >= SWAPPING:
             past[at.WILL_SWAP], past[at.WILL_TUTE] = -int(_declared(game, SWAP_BYTE)[0] == trick), 0
             past[at.WILL_SING] = _sung(game, trick, trick + 1)
-            _weigh_silence(past, rules, viewer, moment, weights)
+            _weigh_silence(past, rules, moment, chances, start)
         else:
-            card, seat = _played(game, done)
-            if seat != viewer and done >= step - _RECENT:
+            card, seat = played(game, done)
+            if seat != viewer:
                 past[at.OBSERVED], past[at.ODDS] = card, -1
                 decide(past, asking, rules, vueltas, trick, moment)
                 for lane in range(LANES):
                     by_rule = SURE if card_of(past[at.CHOICE, lane]) == card else 0
-                    weights[lane] *= _STRAYING + (by_rule if past[at.ODDS, lane] < 0 else past[at.ODDS, lane]) / SURE
+                    odds = by_rule if past[at.ODDS, lane] < 0 else past[at.ODDS, lane]
+                    chances[done, start + lane] = _STRAYING[(seat ^ viewer) & 1] + odds / SURE
             past[at.CHOICE], done = card, done + 1
         moment = carry_out(past, asking, rules, vueltas, trick, moment, search.no_log)
         trick += moment == 0
