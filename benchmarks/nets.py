@@ -79,19 +79,19 @@ def onnx_runtime(rows: int = 1 << 18) -> float:
     return best
 
 
-def peak(turns: int = 50_000_000, chains: int = 12) -> float:
+def peak(turns: int = 20_000_000, registers: int = 13) -> float:
     """Multiply-adds of bytes, by the kernel's own dot product on registers alone."""
     name, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    dot, size, _ = dot_product(name, features)
-    vector, module = ir.VectorType(ir.IntType(32), size), ir.Module()
+    dot = dot_product(name, features)
+    vector, module = ir.VectorType(ir.IntType(32), dot.size), ir.Module()
     function = ir.Function(module, ir.FunctionType(ir.VoidType(), [vector.as_pointer()]), "spin")
     builder = ir.IRBuilder(function.append_basic_block())
-    places = [builder.gep(function.args[0], [ir.IntType(32)(chain)]) for chain in range(chains + 1)]
-    weights, *firsts = (builder.load(place, align=1) for place in places)
-    sums = [cgutils.alloca_once_value(builder, first) for first in firsts]
+    places = [builder.gep(function.args[0], [ir.IntType(32)(register)]) for register in range(registers)]
+    loaded = [builder.load(place, align=1) for place in places]
+    weights, sums = loaded[: dot.fours], [cgutils.alloca_once_value(builder, first) for first in loaded[dot.fours :]]
     with cgutils.for_range(builder, ir.IntType(64)(turns)):
         for total in sums:  # each is its own input, so that nothing can be taken out of the loop
-            builder.store(dot(builder, *[builder.load(total)] * 2, weights), total)
+            builder.store(dot.add(builder, value := builder.load(total), [value] * dot.fours, weights), total)
     for total, place in zip(sums, places, strict=False):
         builder.store(builder.load(total), place, align=1)
     builder.ret_void()
@@ -104,4 +104,4 @@ def peak(turns: int = 50_000_000, chains: int = 12) -> float:
     spin, room = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address("spin")), np.ones(1024, np.int32)
     start = time.perf_counter()
     spin(room.ctypes.data)
-    return turns * chains * 4 * size / (time.perf_counter() - start)
+    return turns * len(sums) * 4 * dot.size * dot.fours / (time.perf_counter() - start)

@@ -12,6 +12,7 @@ from guinote.engine.kernel.structs import Numbers
 from guinote.engine.nets.file import Net
 
 _CACHE_LINE = 64
+_MOST_IN_A_WORD = np.iinfo(np.int16).max // 127
 _PLACES = [layout.PLANE_ROWS, layout.NUMBER_ROWS, layout.GAIN, *range(layout.LAYERS, layout.RANGES)]
 
 
@@ -24,8 +25,9 @@ def packed(net: Net) -> tuple[NDArray[np.int8], Numbers]:
         np.resize(net.arrays["gain"], _CACHE_LINE // 4),
     ]
     for weights, biases in layers:
-        by_fours = weights.reshape(len(weights), -1, 4).transpose(1, 0, 2)
-        parts.append(np.concatenate([biases.view(np.int8), by_fours.ravel()]))
+        small, outliers = _split(weights)
+        by_fours = small.reshape(-1, layout.LATER_STEP, small.shape[1] // 4, 4).swapaxes(1, 2)
+        parts.append(np.concatenate([biases.view(np.int8), by_fours.ravel(), outliers.view(np.int8)]))
     seat = np.zeros(layout.SEAT_SIZE, np.int64)
     seat[_PLACES[: len(parts)]] = np.cumsum([0, *(part.nbytes for part in parts[:-1])])
     seat[layout.PLANE_COUNT : layout.LAYER_COUNT + 1] = len(inputs.planes), len(inputs.numbers), len(layers)
@@ -33,6 +35,27 @@ def packed(net: Net) -> tuple[NDArray[np.int8], Numbers]:
     for number, (_, low, high) in enumerate(inputs.numbers):
         seat[layout.RANGES + 3 * number :][:3] = low, high, inputs.first_rows[number]
     return np.concatenate([part.ravel().view(np.int8) for part in parts]), seat
+
+
+def _split(weights: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """The weights that are safe to sum in 16 bits, and a list of the others: the outliers.
+
+    A word sums a pair from each four of a run, and its largest weights go until no inputs can overflow it. The list has
+    room for every weight, so that nets of one shape pack alike.
+    """
+    shape = len(weights), -1, layout.RUN, 2, 2
+    words = weights.reshape(shape).swapaxes(2, 3).reshape(-1, 2 * layout.RUN).astype(np.int32)
+    order = np.argsort(np.abs(words), axis=1, kind="stable")
+    rising, large = np.take_along_axis(words, order, axis=1), np.empty(words.shape, bool)
+    reached = np.where(rising > 0, rising.clip(min=0).cumsum(axis=1), -rising.clip(max=0).cumsum(axis=1))
+    np.put_along_axis(large, order, reached > _MOST_IN_A_WORD, axis=1)
+    large = large.reshape(len(weights), -1, 2, layout.RUN, 2).swapaxes(2, 3).reshape(weights.shape)
+    targets, sources = np.nonzero(large)
+    outliers = np.zeros(weights.size, np.int32)
+    outliers[0] = len(targets)
+    values = weights[large].astype(np.int32)
+    outliers[1:][: len(targets)] = (values << layout.UNIT_BITS | targets) << layout.UNIT_BITS | sources
+    return weights * ~large, outliers
 
 
 def _paired(rows: NDArray[np.int8]) -> NDArray[np.int8]:

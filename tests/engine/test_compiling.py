@@ -139,11 +139,12 @@ def test_nets_use_each_processors_own_dot_product(triple, name, features, instru
 
     from guinote.engine.kernel.net.int8 import dot_product
 
-    dot, size, _ = dot_product(name, features)
-    vector, module = ir.VectorType(ir.IntType(32), size), ir.Module()
+    dot = dot_product(name, features)
+    vector, module = ir.VectorType(ir.IntType(32), dot.size), ir.Module()
     function = ir.Function(module, ir.FunctionType(vector, [vector] * 3), "dot")
     builder = ir.IRBuilder(function.append_basic_block())
-    builder.ret(dot(builder, *function.args))
+    sums, inputs, weights = function.args
+    builder.ret(dot.add(builder, sums, [inputs] * dot.fours, [weights] * dot.fours))
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     machine = binding.Target.from_triple(triple).create_target_machine(name, features)

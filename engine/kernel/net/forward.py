@@ -15,7 +15,7 @@ from guinote.engine.kernel.net.int8 import (
     sum_rows,
     trailing_zeros,
 )
-from guinote.engine.kernel.net.layout import SURE, WIDEST
+from guinote.engine.kernel.net.layout import SURE, UNIT_BITS, WIDEST
 from guinote.engine.kernel.structs import Columns, Numbers
 
 # Places in the scratch memory.
@@ -73,15 +73,26 @@ def take_in(room: int, weights: int, seat: Numbers, block: Columns, bank: int, l
 
 
 @inline
-def think(room: int, weights: int, seat: Numbers) -> None:
-    """Puts the tile through the dense layers."""
+def _add_outliers(room: int, outliers: int) -> None:
+    """The few weights that were too large for `dense`: how many, and a word for each."""
+    for index in range(get(outliers, 0)):
+        outlier = get(outliers, 1 + index)
+        source, target, weight = outlier & WIDEST - 1, outlier >> UNIT_BITS & WIDEST - 1, outlier >> 2 * UNIT_BITS
+        for slot in range(TILE):
+            activation, place = get(room + _ACTIVATIONS + slot * WIDEST + source, 0) & 127, slot * WIDEST + target
+            put(room + _SUMS, place, get(room + _SUMS, place) + activation * weight)
+
+
+@inline
+def think(room: int, weights: int, seat: Numbers, slots: int) -> None:
+    """Puts so many slots of the tile through the dense layers."""
     for layer in range(seat[net.LAYER_COUNT]):
-        width = seat[net.WIDTHS + layer]
+        width, outputs = seat[net.WIDTHS + layer], seat[net.WIDTHS + layer + 1]
         if layer:
             activate(room + _ACTIVATIONS, room + _SUMS, width)
-        dense(
-            room + _SUMS, room + _ACTIVATIONS, weights + seat[net.LAYERS + layer], width, seat[net.WIDTHS + layer + 1]
-        )
+        start = weights + seat[net.LAYERS + layer]
+        dense(room + _SUMS, room + _ACTIVATIONS, start, width, outputs, slots)
+        _add_outliers(room, start + (4 + width) * outputs)
 
 
 @inline

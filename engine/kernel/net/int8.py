@@ -1,11 +1,12 @@
 """Integer linear algebra as LLVM intrinsics: VNNI, AVX2, NEON or plain vectors, with the same result from each.
 
-Memory is named by its address. Activations are from 0 to 127, so that AVX2's sums of two products cannot saturate.
+Memory is named by its address. Activations are from 0 to 127, and weights are packed so that a RUN fits in 16 bits.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -14,9 +15,9 @@ from numba.core.registry import cpu_target
 from numba.extending import lower_builtin
 
 from guinote.engine.kernel.jit.linking import typed
-from guinote.engine.kernel.net.layout import FIRST_SHIFT, FIRST_STEP, LATER_SHIFT, LATER_STEP, WIDEST
+from guinote.engine.kernel.net.layout import FIRST_SHIFT, FIRST_STEP, LATER_SHIFT, LATER_STEP, RUN, WIDEST
 
-TILE = 4  # games that go through the dense layers together, so that each weight is loaded once for all
+TILE = 4  # games that go through the dense layers together, so that each weight is fetched once for all
 SCRATCH = 1 << 15
 
 _I8, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
@@ -38,10 +39,14 @@ def _intrinsic(emit: Callable[..., Any]) -> Callable[..., int]:
     return function
 
 
-def _pointer(builder: Any, kind: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
+def _moved(builder: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
     for index, size in offsets:
         address = builder.add(address, builder.mul(_I64(index) if isinstance(index, int) else index, _I64(size)))
-    return builder.inttoptr(address, kind.as_pointer())
+    return address
+
+
+def _pointer(builder: Any, kind: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
+    return builder.inttoptr(_moved(builder, address, *offsets), kind.as_pointer())
 
 
 def _load(builder: Any, kind: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
@@ -157,28 +162,31 @@ def first_layer(builder: Any, out: Any, width: Any, base: Any, *tables: Any) -> 
         _store(builder, _activated(builder, total, FIRST_SHIFT), out, (column, 1))
 
 
-def _dot_vnni(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
-    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, inputs, weights)
+def _dot_vnni(builder: Any, sums: Any, inputs: list[Any], weights: list[Any]) -> Any:
+    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, *inputs, *weights)
 
 
-def _dot_neon(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
-    as_bytes = (builder.bitcast(each, ir.VectorType(_I8, 16)) for each in (inputs, weights))
+def _dot_neon(builder: Any, sums: Any, inputs: list[Any], weights: list[Any]) -> Any:
+    as_bytes = (builder.bitcast(each, ir.VectorType(_I8, 16)) for each in (*inputs, *weights))
     return _call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, *as_bytes)
 
 
-def _dot_avx2(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+def _dot_avx2(builder: Any, sums: Any, inputs: list[Any], weights: list[Any]) -> Any:
+    """Widening takes a multiplier, so a whole run is first summed in 16 bits."""
     words, as_bytes = ir.VectorType(_I16, 16), ir.VectorType(_I8, 32)
-    pairs = _call(
-        builder, "llvm.x86.avx2.pmadd.ub.sw", words, *(builder.bitcast(x, as_bytes) for x in (inputs, weights))
-    )
-    return builder.add(sums, _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, words([1] * 16)))
+    products = [
+        _call(builder, "llvm.x86.avx2.pmadd.ub.sw", words, *(builder.bitcast(each, as_bytes) for each in pair))
+        for pair in zip(inputs, weights, strict=True)
+    ]
+    total = reduce(builder.add, products)
+    return builder.add(sums, _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, total, words([1] * 16)))
 
 
-def _dot_plain(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+def _dot_plain(builder: Any, sums: Any, inputs: list[Any], weights: list[Any]) -> Any:
     size = 4 * sums.type.count
     x, w = (
         builder.sext(builder.bitcast(each, ir.VectorType(_I8, size)), ir.VectorType(_I16, size))
-        for each in (inputs, weights)
+        for each in (*inputs, *weights)
     )
     products = builder.sext(builder.mul(x, w), ir.VectorType(_I32, size))
     for first in range(4):
@@ -186,38 +194,70 @@ def _dot_plain(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     return sums
 
 
-def dot_product(name: str, features: str) -> tuple[Callable[..., Any], int, int]:
-    """A processor's sums of four byte products: how, how many in a vector, and how many vectors for each game."""
+class Dot(NamedTuple):
+    """A processor's sums of byte products, and as many of them at once as its registers hold."""
+
+    add: Callable[[Any, Any, list[Any], list[Any]], Any]
+    size: int  # sums in a vector
+    vectors: int  # for each game
+    games: int = TILE
+    fours: int = 1  # of inputs, that `add` takes together
+
+
+def dot_product(name: str, features: str) -> Dot:
     has = set(features.split(","))
     if "+avx512vnni" in has:
-        return _dot_vnni, 16, 4
+        return Dot(_dot_vnni, 16, 4)
     if "+avxvnni" in has:
-        return _dot_vnni, 8, 2
+        return Dot(_dot_vnni, 8, 2)
     if "+avx2" in has or name == "x86-64-v3":
-        return _dot_avx2, 8, 2
+        return Dot(_dot_avx2, 8, 8, games=1, fours=RUN)
     if "+dotprod" in has or name.startswith("apple-m"):
-        return _dot_neon, 4, 4
-    return _dot_plain, 4, 2
+        return Dot(_dot_neon, 4, 4)
+    return Dot(_dot_plain, 4, 2)
+
+
+def _pass(builder: Any, dot: Dot, out: Any, inputs: Any, biases: Any, weights: Any, width_in: Any) -> None:
+    """Goes through a layer's inputs once, for as many outputs and games as `dot` holds."""
+    kind, offsets = ir.VectorType(_I32, dot.size), range(0, dot.size * dot.vectors, dot.size)
+    starts = [_load(builder, kind, biases, (offset, 4)) for offset in offsets]
+    sums = [[cgutils.alloca_once_value(builder, start) for start in starts] for _ in range(dot.games)]
+    with _steps(builder, width_in, 4 * dot.fours) as (first, _):
+        rows = [builder.add(first, _I64(4 * four)) for four in range(dot.fours)]
+        for game, totals in enumerate(sums):
+            spread = [
+                _spread(builder, _load(builder, _I32, inputs, (game, WIDEST), (row, 1)), dot.size) for row in rows
+            ]
+            for offset, total in zip(offsets, totals, strict=True):
+                loaded = [_load(builder, kind, weights, (row, LATER_STEP), (offset, 4)) for row in rows]
+                builder.store(dot.add(builder, builder.load(total), spread, loaded), total)
+    for game, totals in enumerate(sums):
+        for offset, total in zip(offsets, totals, strict=True):
+            _store(builder, builder.load(total), out, (game, 4 * WIDEST), (offset, 4))
 
 
 @_intrinsic
-def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_out: Any) -> None:
-    """A layer's 32-bit sums for TILE games, each with room for WIDEST. `layer` is its biases, then [in / 4, out, 4]."""
-    dot, size, vectors = dot_product(*cpu_target.target_context.codegen().magic_tuple()[1:])
-    kind, weights = ir.VectorType(_I32, size), builder.add(layer, builder.mul(width_out, _I64(4)))
-    with _steps(builder, width_out, size * vectors) as (column, _):
-        biases = [_load(builder, kind, layer, (column, 4), (vector, 4 * size)) for vector in range(vectors)]
-        sums = [[cgutils.alloca_once_value(builder, bias) for bias in biases] for _ in range(TILE)]
-        with _steps(builder, width_in, 4) as (row, _):
-            place = (builder.mul(row, width_out), 1), (column, 4)
-            loaded = [_load(builder, kind, weights, *place, (vector, 4 * size)) for vector in range(vectors)]
-            for game, totals in enumerate(sums):
-                spread = _spread(builder, _load(builder, _I32, inputs, (game, WIDEST), (row, 1)), size)
-                for total, each in zip(totals, loaded, strict=True):
-                    builder.store(dot(builder, builder.load(total), spread, each), total)
-        for game, totals in enumerate(sums):
-            for vector, total in enumerate(totals):
-                _store(builder, builder.load(total), out, (game, 4 * WIDEST), (column, 4), (vector, 4 * size))
+def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_out: Any, games: Any) -> None:
+    """A layer's 32-bit sums for up to TILE games, each with room for WIDEST.
+
+    `layer` is its biases, and then its weights as [out / LATER_STEP, in / 4, LATER_STEP, 4].
+    """
+    dot = dot_product(*cpu_target.target_context.codegen().magic_tuple()[1:])
+    with (
+        _steps(builder, width_out, dot.size * dot.vectors) as (column, _),
+        _steps(builder, games, dot.games) as (game, _),
+    ):
+        within = builder.and_(column, _I64(LATER_STEP - 1))
+        panel = builder.mul(builder.sub(column, within), width_in)
+        _pass(
+            builder,
+            dot,
+            _moved(builder, out, (game, 4 * WIDEST), (column, 4)),
+            _moved(builder, inputs, (game, WIDEST)),
+            _moved(builder, layer, (column, 4)),
+            _moved(builder, layer, (width_out, 4), (panel, 1), (within, 4)),
+            width_in,
+        )
 
 
 @_intrinsic

@@ -155,9 +155,10 @@ def consult(block: Columns, nets: Nets, rules: Settings, vueltas: int, trick: in
                 is_sorted = True
             forward.sum_settings(room, weights, seat, nets.settings[number, situation])
             for first in range(0, listed, TILE):
-                for slot in range(min(TILE, listed - first)):
+                slots = min(TILE, listed - first)
+                for slot in range(slots):
                     forward.take_in(room, weights, seat, block, bank, get(room + LANE_LIST, first + slot), slot)
-                forward.think(room, weights, seat)
-                for slot in range(min(TILE, listed - first)):
+                forward.think(room, weights, seat, slots)
+                for slot in range(slots):
                     question = number, bank, moment, position, situation
                     _answer(block, nets, rules, room, question, get(room + LANE_LIST, first + slot), slot)
