@@ -49,13 +49,13 @@ def _split(weights: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.int3
     rising, large = np.take_along_axis(words, order, axis=1), np.empty(words.shape, bool)
     reached = np.where(rising > 0, rising.clip(min=0).cumsum(axis=1), -rising.clip(max=0).cumsum(axis=1))
     np.put_along_axis(large, order, reached > _MOST_IN_A_WORD, axis=1)
-    large = large.reshape(len(weights), -1, 2, layout.RUN, 2).swapaxes(2, 3).reshape(weights.shape)
-    targets, sources = np.nonzero(large)
+    outlying = large.reshape(len(weights), -1, 2, layout.RUN, 2).swapaxes(2, 3).reshape(weights.shape)
+    targets, sources = np.nonzero(outlying)
     outliers = np.zeros(weights.size, np.int32)
     outliers[0] = len(targets)
-    values = weights[large].astype(np.int32)
+    values = weights[outlying].astype(np.int32)
     outliers[1:][: len(targets)] = (values << layout.UNIT_BITS | targets) << layout.UNIT_BITS | sources
-    return weights * ~large, outliers
+    return weights * ~outlying, outliers
 
 
 def _paired(rows: NDArray[np.int8]) -> NDArray[np.int8]:

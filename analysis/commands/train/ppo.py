@@ -19,7 +19,8 @@ from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.structs import Grid
 
-MINIBATCH = 4096
+_MINIBATCH = (1024, 4096)  # for a new net, which gains most from many steps, and for one of _GROWN games
+_GROWN = 400_000
 _CLIP = 0.2
 _RATE, _MUON_RATE = 1e-3, 3e-3
 _ENTROPY = (0.04, 0.005)  # at the start, and at the end
@@ -48,8 +49,8 @@ class Learner:
             _RATE: torch.optim.Adam(others, fused=True),
         }
 
-    def learn(self, decisions: Decisions, maturity: float, pace: float, imitating: bool) -> None:
-        """Schedules run with `maturity`, from 0 to 1. `pace` is the share of the full rate of learning."""
+    def learn(self, decisions: Decisions, games: int, maturity: float, pace: float, imitating: bool) -> None:
+        """For a net of so many `games`. Schedules run with `maturity`, from 0 to 1; `pace` scales the learning rate."""
         for rate, optimiser in self._optimisers.items():
             optimiser.param_groups[0]["lr"] = rate * pace
         entropy, per_point = (first + (last - first) * maturity for first, last in (_ENTROPY, _PER_POINT))
@@ -58,7 +59,8 @@ class Learner:
         odds = (decisions.tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32)
         kept, weights = telling(advantages, odds, self._dice)
         lessons = np.stack([values + advantages, advantages / (advantages.std() + 1e-6), odds, weights])
-        for number, rows in enumerate(np.array_split(kept, max(round(len(kept) / MINIBATCH), 1))):
+        steps = round(len(kept) / np.interp(games, (0, _GROWN), _MINIBATCH))
+        for number, rows in enumerate(np.array_split(kept, max(steps, 1))):
             loss = self._loss(decisions.part(rows), self._tensor(lessons[:, rows]), entropy, imitating, not number)
             loss.backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)

@@ -86,7 +86,8 @@ class Trainer:
                 )
                 maturity = (1 + done) / 2 if plan.start or plan.teacher else done
                 pace = (1 - done) * (_GOING_ON * min(done / _WARMING, 1) if plan.start else 1)
-                self._learner.learn(played, maturity, pace, imitating=teacher is not None)
+                games = plan.header.games + progress.games
+                self._learner.learn(played, games, maturity, pace, imitating=teacher is not None)
                 progress.games += size
                 progress.seconds += time.monotonic() - began
                 if progress.seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(progress) < 1:
