@@ -81,13 +81,11 @@ class Trainer:
                 size = min(_TABLES_A_ROUND * _GAMES_A_TABLE, (plan.games or 1 << 62) - progress.games)
                 lessons = drawn(plan.lessons, plain, done, Random(f"{plan.seed} {progress.games}"), _TABLES_A_ROUND)
                 # No command takes a negative seed, so no later measurement can be on these games.
-                played = schools[teacher].play(
-                    self._net(), lessons, ~plan.seed, range(progress.games, progress.games + size)
-                )
+                net = self._net()
+                played = schools[teacher].play(net, lessons, ~plan.seed, range(progress.games, progress.games + size))
                 maturity = (1 + done) / 2 if plan.start or plan.teacher else done
                 pace = (1 - done) * (_GOING_ON * min(done / _WARMING, 1) if plan.start else 1)
-                games = plan.header.games + progress.games
-                self._learner.learn(played, games, maturity, pace, imitating=teacher is not None)
+                self._learner.learn(played, net.header.games, maturity, pace, imitating=teacher is not None)
                 progress.games += size
                 progress.seconds += time.monotonic() - began
                 if progress.seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(progress) < 1:

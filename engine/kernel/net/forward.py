@@ -73,12 +73,12 @@ def take_in(room: int, weights: int, seat: Numbers, block: Columns, bank: int, l
 
 
 @inline
-def _add_outliers(room: int, outliers: int) -> None:
+def _add_outliers(room: int, outliers: int, slots: int) -> None:
     """The few weights that were too large for `dense`: how many, and a word for each."""
     for index in range(get(outliers, 0)):
         outlier = get(outliers, 1 + index)
         source, target, weight = outlier & WIDEST - 1, outlier >> UNIT_BITS & WIDEST - 1, outlier >> 2 * UNIT_BITS
-        for slot in range(TILE):
+        for slot in range(slots):
             activation, place = get(room + _ACTIVATIONS + slot * WIDEST + source, 0) & 127, slot * WIDEST + target
             put(room + _SUMS, place, get(room + _SUMS, place) + activation * weight)
 
@@ -92,7 +92,7 @@ def think(room: int, weights: int, seat: Numbers, slots: int) -> None:
             activate(room + _ACTIVATIONS, room + _SUMS, width)
         start = weights + seat[net.LAYERS + layer]
         dense(room + _SUMS, room + _ACTIVATIONS, start, width, outputs, slots)
-        _add_outliers(room, start + (4 + width) * outputs)
+        _add_outliers(room, start + (4 + width) * outputs, slots)
 
 
 @inline
