@@ -13,6 +13,12 @@ from guinote.engine.messages import message
 
 REQUIREMENTS = {"cluster": "distributed>=2024.8", "rl": "pettingzoo>=1.24", "train": "torch>=2.9"}  # of each extra
 
+_NEEDS = {
+    "cluster": message("A cluster needs dask, from the extra 'cluster'."),
+    "rl": message("The environment needs PettingZoo, from the extra 'rl'."),
+    "train": message("Training needs PyTorch, from the extra 'train'."),
+}
+
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
@@ -20,8 +26,10 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        purpose = message(f"extras.needs.{extra}")
-        raise InputError(message("extras.install", needs=purpose, command=_install(REQUIREMENTS[extra]))) from error
+        purpose = _NEEDS[extra]
+        raise InputError(
+            message("{needs} Install it with `{command}`.", needs=purpose, command=_install(REQUIREMENTS[extra]))
+        ) from error
 
 
 def _install(requirement: str) -> str:

@@ -10,13 +10,15 @@ from difflib import get_close_matches
 from guinote.engine.messages import Message, Text, message, say
 
 _LONGEST_QUOTE = 120
+_LOCATED = message("{where}: {problem}")
+_VERBATIM = Message("{text}")
 
 
 class _Worded(Exception):
     """Carries a message as data, and words it when it is shown."""
 
     def __init__(self, text: Text = "", *more: object) -> None:
-        self._message = text if isinstance(text, Message) else message("common.text", text=text)
+        self._message = text if isinstance(text, Message) else _VERBATIM(text=text)
         super().__init__(str(self._message), *more)
 
     def __str__(self) -> str:
@@ -42,7 +44,7 @@ def warn(doubt: Message) -> None:
 def error_at(where: object, problem: Text | InputError) -> InputError:
     """An error about one place in the input."""
     inner = problem._message if isinstance(problem, InputError) else problem
-    return InputError(message("common.located", where=where, problem=inner))
+    return InputError(_LOCATED(where=where, problem=inner))
 
 
 @contextmanager
@@ -57,10 +59,10 @@ def located(where: object) -> Iterator[None]:
 def dissected(error: InputError) -> tuple[list[object], Message]:
     """The places that an error names, outermost first, and what is wrong there."""
     places, problem = [], error._message
-    while problem.key == "common.located":
+    while problem.text == _LOCATED.text:
         places.append(problem.values["where"])
         inner = problem.values["problem"]
-        problem = inner if isinstance(inner, Message) else message("common.text", text=inner)
+        problem = inner if isinstance(inner, Message) else _VERBATIM(text=inner)
     return places, problem
 
 
@@ -68,8 +70,8 @@ def suggestion(given: str, known: Iterable[str]) -> Message:
     """A sentence that offers the nearest known name, or else lists them."""
     names = list(known)
     if near := get_close_matches(shortened(given).lower(), names, n=1):
-        return message("common.nearest", name=near[0])
-    return message("common.choose_from", names=names) if names else message("common.no_choices")
+        return message("Did you mean '{name}'?", name=near[0])
+    return message("Choose from: {names:list}.", names=names) if names else message("There are none to choose from.")
 
 
 def shortened(text: str) -> str:
@@ -86,4 +88,4 @@ def quoted(value: object) -> str:
     try:
         return reprlib.repr(value)
     except ValueError:  # Python refuses to write out an integer of thousands of digits
-        return say("common.huge_number")
+        return say("a huge number")

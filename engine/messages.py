@@ -1,24 +1,26 @@
-"""The message catalogue (i18n): a message is a key and values, worded in a language only when it is shown.
+"""Messages: English at the place of use, worded in the reader's language (gettext) only when shown.
 
-The key `area.name` is the entry `name` of `texts/LANGUAGE/area.toml`. An entry is a format string, or a table of `one`
-and `other` that the value `count` chooses between. Besides Python's formats, whose numbers take the language's marks,
-`{names:and}`, `{names:or}` and `{names:list}` join a list. A value may be a message in turn.
+A text is a format string. Besides Python's formats, whose numbers take the language's marks, `{names:and}`,
+`{names:or}` and `{names:list}` join a list. A value may be a message in turn. Each other language is a file,
+`guinote/locale/LANGUAGE.po`, which `tools/catalogue.py` keeps in step with the literals given to these functions.
 """
 
+import gettext
+import io
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.resources import files
 from numbers import Number
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
-TEXTS = Path(__file__).parent / "texts"
-LANGUAGES = ("en", "es")
+LOCALE = Path(str(files("guinote"))) / "locale"
+LANGUAGES = ("en", *sorted(path.stem for path in LOCALE.glob("*.po")))
 
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
 
@@ -27,32 +29,49 @@ _chosen: ContextVar[str | None] = ContextVar("language", default=None)
 class Message:
     """Something to tell the user. `str` words it in the language in force."""
 
-    key: str
+    text: str
     values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    plural: str | None = None
+    context: str | None = None
+
+    def __call__(self, /, **values: object) -> "Message":
+        """The same message, with more values."""
+        return replace(self, values={**self.values, **values})
 
     def __str__(self) -> str:
-        entry = lookup(self.key)
-        if isinstance(entry, dict):
-            entry = entry["one" if self.values["count"] == 1 else "other"]
-        return _WORDER.vformat(entry, (), self.values)
+        if self.plural is None:
+            text = translated(self.text, self.context)
+        else:
+            text = translations(language()).ngettext(self.text, self.plural, self.values["count"])
+        return _FORMATTER.vformat(text, (), self.values)
 
 
 Text = Message | str  # a str is the user's own, or a name: it is the same in every language
 
 
-def message(key: str, /, **values: object) -> Message:
+def message(text: str, /, **values: object) -> Message:
     """A message to word later."""
-    return Message(key, values)
+    return Message(text, values)
 
 
-def say(key: str, /, **values: object) -> str:
+def say(text: str, /, **values: object) -> str:
     """A message, worded now."""
-    return str(Message(key, values))
+    return str(Message(text, values))
+
+
+def plural(one: str, other: str, /, **values: object) -> Message:
+    """A message whose form the value `count` chooses."""
+    return Message(one, values, plural=other)
+
+
+def in_context(context: str, text: str, /, **values: object) -> Message:
+    """A message whose English is also used in another sense."""
+    return Message(text, values, context=context)
 
 
 def within(outer: object, *inner: object) -> Message:
     """A place inside a place, such as `mine.toml, rule 3`."""
-    return message("common.within", places=[outer, *inner])
+    return Message("{places:list}", {"places": [outer, *inner]})
 
 
 def language() -> str:
@@ -71,36 +90,50 @@ def speaking(chosen: str | None) -> Iterator[None]:
         _chosen.reset(token)
 
 
-def lookup(key: str) -> Any:
-    """What the catalogue of the language in force holds under a dotted key."""
-    area, *steps = key.split(".")
-    entry = _area(language(), area)
-    for step in steps:
-        entry = entry[step]
-    return entry
+def translated(text: str, context: str | None = None) -> str:
+    """A text in the language in force, with nothing filled in; or itself, if the catalogue lacks it."""
+    found = translations(language())
+    return text and (found.gettext(text) if context is None else found.pgettext(context, text))
+
+
+@cache
+def translations(language: str) -> gettext.NullTranslations:
+    """A language's catalogue. It is compiled here, so that a `.po` file needs no build step."""
+    if language == LANGUAGES[0]:
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile
+
+    compiled = io.BytesIO()
+    mofile.write_mo(compiled, pofile.read_po(io.BytesIO((LOCALE / f"{language}.po").read_bytes())))
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
 def with_marks(number: str) -> str:
     """A number that Python has formatted, with the language's marks for decimals and thousands."""
-    marks = lookup("common.marks")
-    return number.translate({ord(","): marks["thousands"], ord("."): marks["decimal"]})
+    return number.translate(_marks(language()))
 
 
 @cache
-def _area(language: str, area: str) -> Any:
-    return tomllib.loads((TEXTS / language / f"{area}.toml").read_text("utf-8"))
+def _marks(language: str) -> dict[int, str]:
+    if language == LANGUAGES[0]:
+        return {}
+    from babel.numbers import get_decimal_symbol, get_group_symbol
+
+    return {ord(","): get_group_symbol(language), ord("."): get_decimal_symbol(language)}
 
 
-class _Worder(Formatter):
+class _Formatter(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
-        if format_spec in ("and", "or", "list"):
-            names = [str(each) for each in value]
-            if format_spec == "list" or len(names) < 2:
-                return ", ".join(names)
-            return say(f"common.{format_spec}", several=", ".join(names[:-1]), last=names[-1])
+        if format_spec == "list":
+            return ", ".join(map(str, value))
+        if format_spec in ("and", "or"):
+            from babel.lists import format_list
+
+            locale = "en_GB" if language() == LANGUAGES[0] else language()
+            return format_list([*map(str, value)], "or" if format_spec == "or" else "standard", locale)
         if isinstance(value, Number) and format_spec:
             return with_marks(format(value, format_spec))
         return format(str(value), format_spec)
 
 
-_WORDER = _Worder()
+_FORMATTER = _Formatter()

@@ -30,7 +30,11 @@ class Table:
     def __post_init__(self) -> None:
         for side in self.sides:
             if len(side.policies) > 1 and self.rules.players == 2:
-                raise InputError(message("players.partnership", name=side.name))
+                raise InputError(
+                    message(
+                        "{name} is a partnership, which needs four players. Name one policy a side.", name=side.name
+                    )
+                )
         for player in self.players:
             player.check(self.rules)
 

@@ -22,9 +22,14 @@ def legal_cards(
     suit = parse_suit(trump)
     held, played = _read(hand, "hand", suit, table), _read(trick, "trick", suit, table)
     if len(played) >= table.players:
-        raise InputError(message("positions.trick_complete", players=table.players))
+        raise InputError(
+            message(
+                "trick: it is complete, with {players} players. Give only the cards before this one.",
+                players=table.players,
+            )
+        )
     if both := [name for name in held if name in played]:
-        raise InputError(message("positions.held_and_played", card=both[0]))
+        raise InputError(message("{card} is both in the hand and in the trick. Keep one.", card=both[0]))
     legal = int(_last_trick(table, list(played.values()), held.values()).legal[0])
     return [name for name, card in held.items() if legal >> card & 1]
 
@@ -34,7 +39,9 @@ def trick_winner(cards: str | Iterable[str], trump: str, rules: RulesLike = None
     table = as_rules(rules).replace(players=4)
     played = _read(cards, "trick", parse_suit(trump), table)
     if not 1 <= len(played) <= table.players:
-        raise InputError(message("positions.trick_cards", cards=len(played)))
+        raise InputError(
+            message("trick: it has {cards} cards. Give from one to four, in order of play.", cards=len(played))
+        )
     return _last_trick(table, list(played.values())).holder
 
 

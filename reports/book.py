@@ -64,12 +64,12 @@ class Book(Result):
             f"{page.title or index.question(self._say, name)} {page.answer}" for name, page in self._pages.items()
         ]
         with speaking(self._say.language):
-            opening = say("report.open", index=self.index)
+            opening = say("Open {index}", index=self.index)
         return Summary(opening, [], [line for answer in answers for line in (answer, "")])
 
     def _provenance(self) -> str:
         with speaking(self._say.language):
-            return say("report.provenance", games=self.games, seed=self.seed)
+            return say("Games in the largest experiment: {games:,}. Seed: {seed}.", games=self.games, seed=self.seed)
 
     def _chart(self) -> Chart:
         pages = self._pages.values()
@@ -77,7 +77,7 @@ class Book(Result):
         for block in (*(page.chart for page in pages), *blocks):
             if isinstance(block, Chart):
                 return block
-        raise InputError(message("report.no_chart"))
+        raise InputError(message("none of these reports has a chart. Play more games."))
 
 
 @noting_reads()

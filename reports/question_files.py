@@ -67,17 +67,23 @@ class QuestionFile:
         # A lone question under [spot], where [[spot]] was meant, has one meaning.
         file = validated(_File, {key: [each] if isinstance(each, dict) else each for key, each in table.items()}, path)
         if not 0 < len(file.spot) + len(file.measure) <= limits.QUESTIONS:
-            raise error_at(path, message("report.questions.how_many", most=limits.QUESTIONS))
+            raise error_at(
+                path,
+                message(
+                    "a file of questions has from 1 to {most} of them, each under [[spot]] or [[measure]].",
+                    most=limits.QUESTIONS,
+                ),
+            )
         questions: dict[str, tuple[str, Spot | Measure]] = {}
         entries: list[_Spot | _Measure] = [*file.spot, *file.measure]
         for entry in entries:
-            with located(message("report.questions.place", path=path, title=quoted(entry.title))):
+            with located(message("{path}, question {title}", path=path, title=quoted(entry.title))):
                 if isinstance(entry, _Spot):
                     question: Spot | Measure = spot_of(entry.when, entry.choices, entry.by, entry.declare)
                 else:
                     question = Measure.of(entry.expr, entry.when, entry.by)
             if not entry.title:
-                raise error_at(path, message("report.questions.no_title"))
+                raise error_at(path, message("a question's `title` is empty. Write there what it asks."))
             questions[slug(entry.title, {*questions, "answer", "method"}, "question")] = entry.title, question
         return cls(path, file.title or path.stem, questions)
 

@@ -11,13 +11,12 @@ from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.game.rules import Rules, RulesLike
 from guinote.engine.inputs.files import looks_like_file, parse_toml, read_text
 from guinote.engine.inputs.spelling import folded, parse_games, parse_name, parse_seed, readable
-from guinote.engine.messages import message
+from guinote.engine.messages import LANGUAGES, message
 from guinote.engine.policy.naming import SideLike
 from guinote.engine.policy.sources import PYTHON_SPEC
 from guinote.reports.maxims.definition import slug
 from guinote.reports.question_files import KINDS, QuestionFile
 from guinote.reports.questions import NAMES
-from guinote.reports.render.voice import LANGUAGES
 from guinote.reports.study.grid import Grid
 from guinote.reports.study.lab import budget, is_quick
 from guinote.reports.study.repeating import rules_flags, set_flags
@@ -92,9 +91,11 @@ def _subject(given: object) -> str | Path:
     if isinstance(given, str) and (folded(given) in NAMES or not looks_like_file(given)):
         return parse_name(given, NAMES, "report")
     if not isinstance(given, str | os.PathLike):
-        raise InputError(message("report.not_a_subject", given=quoted(given)))
+        raise InputError(message("{given} is neither a report's name nor a maxim's file.", given=quoted(given)))
     if PYTHON_SPEC.fullmatch(split_overrides(path := os.fspath(given))[0]) or path.lower().endswith(".npz"):
-        raise error_at(path, message("report.a_policy", given=shlex.quote(path)))
+        raise error_at(
+            path, message("this is a policy. For the reports on it, write --policy {given}", given=shlex.quote(path))
+        )
     return Path(given)
 
 

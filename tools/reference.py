@@ -64,7 +64,7 @@ def options():
     yield "option", "meaning", "values", *(f"`{preset}`" for preset in PRESETS)
     for name, option in OPTIONS.items():
         values = (written(getattr(Rules.preset(preset), name)) for preset in PRESETS)
-        yield f"`{name}`", option.meaning, str(option.values), *values
+        yield f"`{name}`", str(option.meaning), str(option.values), *values
 
 
 def input_limits():

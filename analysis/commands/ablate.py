@@ -17,7 +17,7 @@ from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_seed
-from guinote.engine.messages import message, say, with_marks
+from guinote.engine.messages import in_context, message, say, with_marks
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy, overlaid
@@ -30,6 +30,12 @@ if TYPE_CHECKING:
     from guinote.analysis.output.charts import Chart
 
 _WATCHING = 20  # counting the rules in a game is about so many times slower than playing it
+
+_REMARKS = {
+    "never_fired": message("Never fired: {names:list}."),
+    "never_changed": message("Never changed the card: {names:list}."),
+    "better_dropped": message("Better dropped: {names:list}."),
+}
 
 
 @dataclass(frozen=True)
@@ -72,15 +78,27 @@ class Ablation(Result):
         policy = self._sides[0].label
         costs = {name: worth.cost for name, worth in self.worth.items() if worth.cost.low > 0}
         if not costs:
-            return say("ablate.nothing", name=policy)
+            return say("No rule of {name} is clearly worth anything on its own.", name=policy)
         best = max(costs, key=lambda name: costs[name].value)
-        return say("ablate.best", name=policy, rule=shown(best), points=rounded(costs[best], 100))
+        return say(
+            '{name} owes most to "{rule}": {points} points of win rate.',
+            name=policy,
+            rule=shown(best),
+            points=rounded(costs[best], 100),
+        )
 
     def _provenance(self) -> str:
-        return say("ablate.provenance", rival=self._sides[1].label, rest=super()._provenance())
+        return say("Rival: {rival}. {rest}", rival=self._sides[1].label, rest=super()._provenance())
 
     def _summary(self) -> Summary:
-        rows = [[say(f"ablate.columns.{key}") for key in ("rule", "applies", "changes", "cost")]]
+        rows = [
+            [
+                str(in_context("column", "rule")),
+                str(in_context("column", "applies")),
+                str(in_context("column", "changes card")),
+                str(in_context("column", "cost of dropping it")),
+            ]
+        ]
         for name, worth in self.worth.items():
             cost = with_interval(worth.cost, 100, signed=True)
             rows.append([shown(name), _share(worth.applies), _share(worth.changes), cost])
@@ -90,13 +108,19 @@ class Ablation(Result):
             "better_dropped": [name for name, worth in self.worth.items() if worth.cost.high < 0],
         }
         notes = [
-            say(f"ablate.remarks.{key}", names=[f'"{shown(name)}"' for name in names])
-            for key, names in remarks.items()
-            if names
+            str(_REMARKS[key](names=[f'"{shown(name)}"' for name in names])) for key, names in remarks.items() if names
         ]
-        notes += [say("ablate.note"), *translation_notes(self.worth)]
+        notes += [
+            say("Shares are of the policy's decisions. Costs are points of win rate, with simultaneous 95% intervals."),
+            *translation_notes(self.worth),
+        ]
         if self._sides[0].policies[0]._strategy.nets:
-            notes.append(say("ablate.over_net"))
+            notes.append(
+                say(
+                    "Where no rule picks a card, the net does: a cost below zero means that the policy plays better "
+                    "without that rule."
+                )
+            )
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -105,7 +129,7 @@ class Ablation(Result):
         ranked = sorted(self.worth.items(), key=lambda entry: -entry[1].cost.value)
         return Forest(
             self._headline(),
-            say("ablate.axis"),
+            say("Points of win rate lost without the rule, with simultaneous 95% intervals"),
             {shown(name): {"": worth.cost} for name, worth in ranked},
             number=lambda cost: with_marks(f"{100 * cost:+z.2f}"),
             tick=lambda cost: with_marks(f"{100 * cost:z.4g}"),
@@ -134,9 +158,9 @@ def ablate(
     count = games_to_play(games, [table])
     with Runner(jobs, cluster) as runner:
         watched = run(
-            usages, min(count, player_of(subject).usual_games // _WATCHING), seed, runner, message("ablate.watching")
+            usages, min(count, player_of(subject).usual_games // _WATCHING), seed, runner, message("Watching the rules")
         )
-        samples = run(duels, count, seed, runner, message("ablate.dropping"))
+        samples = run(duels, count, seed, runner, message("Dropping each rule"))
     return Ablation(
         worth=dict(zip(names, map(partial(_worth, len(names)), watched, samples), strict=True)),
         seed=seed,
@@ -150,13 +174,26 @@ def ablate(
 def _with_rules(whole: Side) -> Policy:
     policy, *partners = whole.policies
     if partners:
-        raise InputError(message("ablate.partnership", name=whole.label))
+        raise InputError(message("{name} is a partnership. Ablate one policy at a time.", name=whole.label))
     if not policy._strategy.plays and policy._strategy.nets:
-        raise InputError(message("ablate.bare_net", name=whole.label))
+        raise InputError(
+            message(
+                "{name} picks its cards with a net, and has no [[play]] rules to drop. To see what rules add to a "
+                'net, write them in a file with extends = "master" (or the net\'s path) and ablate that. For one '
+                "decision, use `guinote spot`.",
+                name=whole.label,
+            )
+        )
     if not policy._strategy.plays or not player_of(policy).takes_rules:
-        raise InputError(message("ablate.no_rules", name=whole.label))
+        raise InputError(
+            message("{name} has no [[play]] rules to drop. Name a TOML policy that has some.", name=whole.label)
+        )
     if not player_of(policy).follows_rules:
-        raise InputError(message("ablate.searches", name=whole.label))
+        raise InputError(
+            message(
+                "{name} searches, so its rules choose no card. Ablate the policy that it extends.", name=whole.label
+            )
+        )
     return policy
 
 

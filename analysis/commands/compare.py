@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 _FEW_GAMES = 20
 _TELLING_GAMES = 100  # so many do not all end level by chance
 
+_UNITS = {"game": message("games"), "coto": message("cotos"), "match": message("matches")}
+_WON = {"game": message("games won"), "coto": message("cotos won"), "match": message("matches won")}
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Result):
@@ -53,18 +56,22 @@ class Comparison(Result):
         a, b = (each.label for each in self._sides)
         if a == b and not self._mirrored:
             b += " (2)"
-        rate, units = rounded(self.win_rate, 100, "%"), message(f"compare.units.{self.unit}")
-        wins = message("compare.wins", a=a, b=b, rate=rate, units=units)
+        rate, units = rounded(self.win_rate, 100, "%"), _UNITS[self.unit]
+        wins = message("{a} wins {rate} of {units} against {b}", a=a, b=b, rate=rate, units=units)
         if self._mirrored:
-            return say("compare.ending.mirrored", wins=wins)
+            return say("{wins}: on duplicate deals, a policy against itself wins 50% by construction.", wins=wins)
         match self.verdict:
             case "a" | "b":
-                return say("compare.ending.better", wins=wins, name=a if self.verdict == "a" else b)
+                return say("{wins}: {name} is better.", wins=wins, name=a if self.verdict == "a" else b)
             case "too close to matter":
-                return say("compare.ending.too_close", wins=wins, band=NEGLIGIBLE)
+                return say(
+                    "{wins}: too close to matter, within {band:.1%} of even in single games.",
+                    wins=wins,
+                    band=NEGLIGIBLE,
+                )
             case "undecided":
-                return say("compare.ending.undecided", wins=wins)
-        return f"{wins}." if self.win_rate.excludes(0.5) else say("compare.ending.unclear", wins=wins)
+                return say("{wins}: still undecided.", wins=wins)
+        return f"{wins}." if self.win_rate.excludes(0.5) else say("{wins}: no clear difference.", wins=wins)
 
     @property
     def _mirrored(self) -> bool:
@@ -72,23 +79,29 @@ class Comparison(Result):
 
     def _summary(self) -> Summary:
         rows = [
-            [self._sides[0].label, say("compare.value")],
-            [say(f"compare.won.{self.unit}"), with_interval(self.win_rate, 100, "%")],
-            [say("compare.margin"), with_interval(self.points_margin, signed=True)],
+            [self._sides[0].label, say("value (95% interval)")],
+            [str(_WON[self.unit]), with_interval(self.win_rate, 100, "%")],
+            [say("points margin in the first deal"), with_interval(self.points_margin, signed=True)],
         ]
-        notes = [say("compare.few")] if self.games < _FEW_GAMES else []
+        notes = [say("So few games say very little. Play more with --games.")] if self.games < _FEW_GAMES else []
         if self._all_level and self.games >= _TELLING_GAMES and not self._mirrored:
-            notes.append(say("compare.level"))
+            notes.append(
+                say(
+                    "Every pair of games ended exactly level, as when both sides play the same cards. What sets these "
+                    "two apart seems to have no effect here: a memory that no rule reads, say, or a rule that never "
+                    "applies."
+                )
+            )
         if self.verdict:
-            notes.append(say("compare.wider"))
+            notes.append(say("The intervals are wider than plain ones, so that they hold wherever the run stops."))
         if self._precision and self.win_rate.half_width > self._precision:
-            notes.append(say("compare.short", percent=100 * self._precision))
+            notes.append(say("The run stopped short of a precision of {percent:g}%.", percent=100 * self._precision))
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Forest
 
-        axis = say("compare.axis", won=say(f"compare.won.{self.unit}").capitalize())
+        axis = say("{won}, with the 95% interval", won=str(_WON[self.unit]).capitalize())
         return Forest(self._headline(), axis, {self._sides[0].label: {"": self.win_rate}}, reference=0.5)
 
 

@@ -70,15 +70,15 @@ class Game:
 
         scores = [(0, 0), *(trick.score for deal in self._deals for trick in deal.tricks if trick.winner is not None)]
         series = {
-            say("story.side", side=side): {
+            say("side {side}", side=side): {
                 float(tricks): Estimate(*[score[side]] * 3) for tricks, score in enumerate(scores)
             }
             for side in (0, 1)
         }
         chart = Lines(
             self._outcome(),
-            say("story.points"),
-            say("story.tricks_played"),
+            say("Points"),
+            say("Tricks played"),
             series,
             number="{:g}".format,
             reference=self.rules.target,
@@ -88,10 +88,18 @@ class Game:
     def _outcome(self) -> str:
         """How the game ended, or where it stands."""
         if self.winner is not None:
-            key = "story.wins" if self._deals[-1].tricks[-1].recorded.tute is None else "story.wins_by_tute"
-            return say(key, side=self.winner, ours=self.score[self.winner], theirs=self.score[1 - self.winner])
-        key = "story.deal_due" if self.to_play is None else "story.to_play"
-        return say(key, first=self.score[0], second=self.score[1], seat=self.to_play, cards=" ".join(self.legal))
+            wording = (
+                message("Side {side} wins {ours} to {theirs}.")
+                if self._deals[-1].tricks[-1].recorded.tute is None
+                else message("Side {side} wins with a tute, at {ours} to {theirs}.")
+            )
+            return str(wording(side=self.winner, ours=self.score[self.winner], theirs=self.score[1 - self.winner]))
+        wording = (
+            message("Unfinished: side 0 has {first} and side 1 has {second}. A deal is due.")
+            if self.to_play is None
+            else message("Unfinished: side 0 has {first} and side 1 has {second}. Seat {seat} may play {cards}.")
+        )
+        return str(wording(first=self.score[0], second=self.score[1], seat=self.to_play, cards=" ".join(self.legal)))
 
     def __str__(self) -> str:
         from guinote.analysis.output.narration import story
@@ -108,7 +116,12 @@ class Game:
 def replayed(value: object, where: object, options: Mapping[str, Any]) -> Game:
     if is_typed(value):
         is_game = isinstance(value, Mapping) and "dealt" in value
-        raise error_at(where, message("story.typed_game" if is_game else "story.typed"))
+        raise error_at(
+            where,
+            message("this is a typed game, which has only one seat's cards. Give it to `review`.")
+            if is_game
+            else message("this is a typed position, not a record of a game. Give it to `advise`."),
+        )
     record = parse_record(value, where, options)
     from guinote.engine.records.referee import refereed  # a record that cannot be read need not wait for the kernel
 

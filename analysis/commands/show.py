@@ -26,7 +26,7 @@ class SimulatedGame(Game):
         start = time.perf_counter()
         summary, traced = trace(table, seed, range(game, game + 1))
         (self._record,) = records_of(summary, traced, table.rules)
-        where = message("records.game", number=game)
+        where = message("game {number}", number=game)
         names = reasons(Deals(traced, table.rules), table).to_pylist()
         super().__init__(refereed(parse_record(self._record, where, {}), where), names)
         self.seed, self.game = seed, game
@@ -38,9 +38,16 @@ class SimulatedGame(Game):
         return {**self._record, "reasons": list(self._reasons), "game": self.game, **about}
 
     def __str__(self) -> str:
-        key, names = "story.pair" if self.rules.players == 4 else "story.single", (each.label for each in self._sides)
-        sides = [say(key, side=number, partner=number + 2, name=printable(name)) for number, name in enumerate(names)]
-        title = say("story.game", game=self.game, rules=self.rules, seed=self.seed)
+        wording, names = (
+            message("Side {side} (seats {side} and {partner}): {name}")
+            if self.rules.players == 4
+            else message("Side {side} (seat {side}): {name}"),
+            (each.label for each in self._sides),
+        )
+        sides = [
+            str(wording(side=number, partner=number + 2, name=printable(name))) for number, name in enumerate(names)
+        ]
+        title = say("Game {game}. Rules: {rules}. Seed: {seed}.", game=self.game, rules=self.rules, seed=self.seed)
         return "\n".join([title, *sides, "", super().__str__()])
 
     __repr__ = __str__

@@ -68,5 +68,11 @@ def parse_precision(value: object) -> float:
     with located("precision"):
         precision = parse_fraction(value)
         if not limits.FINEST_PRECISION <= precision < 0.5:
-            raise InputError(message("stats.precision", given=quoted(value), least=f"{limits.FINEST_PRECISION:f}"))
+            raise InputError(
+                message(
+                    "{given} is not allowed: it must be at least {least} and below 0.5, such as 0.001 or 0.1%.",
+                    given=quoted(value),
+                    least=f"{limits.FINEST_PRECISION:f}",
+                )
+            )
     return precision

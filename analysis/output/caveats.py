@@ -18,11 +18,21 @@ def idle_peeks(sides: Iterable[Side], rules: Rules) -> list[Message]:
     for player in (player_of(policy) for side in sides for policy in side.policies):
         name, peek = player.policy.name, player.strategy.mind.peek
         if peek == "partner" and rules.players == 2:
-            notes[name] = message("results.peek.no_partner", name=name)
+            notes[name] = message("{name} has no partner to peek at, with two players.", name=name)
         elif peek == "none" or not player.follows_rules:
             continue
         elif all(map(player.blind_to, _OF_ANYONE if peek == "all" else _OF_PARTNER + _OF_RIVALS)):
-            notes[name] = message("results.peek.unused", name=name)
+            notes[name] = message(
+                "The rules of {name} cannot use what they see: none reads a word that peeking changes. A policy "
+                "that searches does use it.",
+                name=name,
+            )
         elif peek == "partner" and all(map(player.blind_to, _OF_PARTNER)):
-            notes[name] = message("results.peek.half_used", name=name, words=_OF_PARTNER)
+            notes[name] = message(
+                "The rules of {name} cannot use what they see, but to rule those cards out for the rivals: none "
+                "reads {words:or}. So this is not what seeing the partner's hand is worth; search:peek=partner "
+                "measures that.",
+                name=name,
+                words=_OF_PARTNER,
+            )
     return list(notes.values())

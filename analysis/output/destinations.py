@@ -21,9 +21,22 @@ from guinote.analysis.output.signals import tidy_on_signals, unfinished
 from guinote.engine.errors import InputError, InputWarning
 from guinote.engine.inputs.files import PathLike, reason_of
 from guinote.engine.inputs.files_read import files_read
-from guinote.engine.messages import Text, lookup, message
+from guinote.engine.messages import Text, message
 
 _claimed: ContextVar[tuple[Path, ...]] = ContextVar("claimed", default=())
+
+_REASONS = {
+    "EACCES": message("Permission denied"),
+    "EBUSY": message("Device or resource busy"),
+    "EDQUOT": message("Disk quota exceeded"),
+    "EFBIG": message("File too large"),
+    "ENAMETOOLONG": message("File name too long"),
+    "ENOENT": message("No such file or directory"),
+    "ENOSPC": message("No space left on device"),
+    "ENOTDIR": message("Not a directory"),
+    "EPERM": message("Operation not permitted"),
+    "EROFS": message("Read-only file system"),
+}
 
 
 class KeptElsewhere(InputWarning):
@@ -78,19 +91,32 @@ def check(path: PathLike, *, updates: Iterable[PathLike] = ()) -> Path:
     with _refusing(path):
         target = Path(path).expanduser().resolve()
         if target.is_dir():
-            raise _unwritable(path, message("output.is_folder"))
+            raise _unwritable(path, message("it is a folder"))
         if any(_same(target, other) for other in _claimed.get()):
-            raise InputError(message("output.named_twice", path=path))
+            raise InputError(
+                message("{path}: two outputs have this name, so one would be lost. Give each its own.", path=path)
+            )
         if not target.exists():
             return target
         if any(_same(target, read) for read in files_read()) and not any(_same(target, own) for own in updates):
-            raise InputError(message("output.is_input", path=path))
+            raise InputError(
+                message(
+                    "{path}: this command reads that file, so writing there would lose it. Choose another name.",
+                    path=path,
+                )
+            )
         if not os.access(target, os.W_OK):
-            raise _unwritable(path, message("output.read_only"))
+            raise _unwritable(path, message("it is read-only"))
         try:
             target.open("ab").close()
         except PermissionError:  # how Windows says that a spreadsheet has it open
-            raise InputError(message("output.locked", path=path)) from None
+            raise InputError(
+                message(
+                    "{path}: cannot be written: another program seems to have it open. Close it there, or choose "
+                    "another name.",
+                    path=path,
+                )
+            ) from None
     return target
 
 
@@ -103,11 +129,21 @@ def spare_name(taken: Path) -> Path:
 def system_reason(error: Exception) -> Text:
     """Why the system refused: in the user's language if the reason is a common one."""
     code = errno.errorcode.get(getattr(error, "errno", 0))
-    return message(f"output.system.{code}") if code in lookup("output.system") else reason_of(error)
+    return _REASONS[code] if code in _REASONS else reason_of(error)
 
 
 def warn_kept(path: PathLike, reason: Text, kept: Path) -> None:
-    warnings.warn(KeptElsewhere(message("output.kept", path=path, reason=reason, kept=kept)), stacklevel=2)
+    warnings.warn(
+        KeptElsewhere(
+            message(
+                "{path} could not be replaced ({reason}), so the result is in {kept}.",
+                path=path,
+                reason=reason,
+                kept=kept,
+            )
+        ),
+        stacklevel=2,
+    )
 
 
 @contextmanager
@@ -186,4 +222,4 @@ def _refusing(path: PathLike) -> Iterator[None]:
 
 
 def _unwritable(path: PathLike, reason: Text) -> InputError:
-    return InputError(message("output.unwritable", path=path, reason=reason))
+    return InputError(message("{path}: cannot be written: {reason}. Choose another place.", path=path, reason=reason))

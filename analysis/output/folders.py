@@ -33,12 +33,21 @@ class OutputFolder:
         """
         nearest = next(place for place in (self.path, *self.path.absolute().parents) if os.path.lexists(place))
         if not nearest.is_dir():
-            raise InputError(message("output.not_a_folder", path=nearest))
+            raise InputError(
+                message(
+                    "{path} is not a folder, so the reports cannot go in it. Choose another with --out.", path=nearest
+                )
+            )
         if not os.access(nearest, os.W_OK | os.X_OK):
-            raise InputError(message("output.closed_folder", path=nearest))
+            raise InputError(message("{path} cannot be written to. Choose another folder with --out.", path=nearest))
         for name in names:
             if not self.is_free(name):
-                raise InputError(message("output.would_be_lost", path=self.path / name))
+                raise InputError(
+                    message(
+                        "{path} was not written by guinote, and would be lost. Move it, or choose another --out.",
+                        path=self.path / name,
+                    )
+                )
             check(self.path / name)
         for pattern in patterns:
             for path in self.path.glob(pattern):
@@ -69,12 +78,12 @@ class OutputFolder:
             manifest.write_bytes("".join(f"{listed[name]}  {name}\n" for name in sorted(listed)).encode())
 
     def _place(self, name: str) -> Path:
-        path, reason = self.path / name, message("output.not_ours")
+        path, reason = self.path / name, message("guinote did not write it")
         if self.is_free(name):
             with suppress(InputError):
                 check(path)
                 return path
-            reason = message("output.in_use")
+            reason = message("it is in use or read-only")
         warn_kept(path, reason, spare := spare_name(path))
         return spare
 

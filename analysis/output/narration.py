@@ -6,7 +6,7 @@ from guinote.analysis.output.escaping import printable
 from guinote.analysis.output.rule_names import shown
 from guinote.engine.game.cards import SUITS, card_name
 from guinote.engine.game.rules import Rules
-from guinote.engine.messages import Message, message, say
+from guinote.engine.messages import Message, message, plural, say
 from guinote.engine.records.history import PlayedDeal, PlayedTrick
 
 
@@ -20,37 +20,65 @@ def story(deals: Sequence[PlayedDeal], rules: Rules, reasons: Sequence[str]) -> 
 def _tell_deal(number: int, deal: PlayedDeal, rules: Rules, reasons: Iterator[str]) -> Iterator[str]:
     dealer, pinta = deal.recorded.dealer, deal.recorded.pinta
     facts = {"number": number, "dealer": dealer, "pinta": card_name(pinta), "suit": SUITS[pinta % len(SUITS)]}
-    hands = (say("story.hand", seat=seat, cards=" ".join(hand)) for seat, hand in enumerate(deal.hands))
-    yield "\n  ".join([say("story.vueltas" if number > 1 else "story.deal", **facts), *hands])
+    hands = (say("seat {seat}: {cards}", seat=seat, cards=" ".join(hand)) for seat, hand in enumerate(deal.hands))
+    yield "\n  ".join(
+        [
+            say("Deal {number} (vueltas). Seat {dealer} deals. The pinta is {pinta}, so {suit} are trumps.", **facts)
+            if number > 1
+            else say("Deal {number}. Seat {dealer} deals. The pinta is {pinta}, so {suit} are trumps.", **facts),
+            *hands,
+        ]
+    )
 
     width = max((len(" ".join(hand)) for trick in deal.tricks for hand in trick.hands), default=0)
     for count, trick in enumerate(deal.tricks, 1):
-        lines = [say("story.arrastre" if trick.arrastre else "story.trick", number=count)]
+        lines = [
+            say("Trick {number} (arrastre)", number=count) if trick.arrastre else say("Trick {number}", number=count)
+        ]
         for seat, card, hand in zip(trick.seats, trick.recorded.cards, trick.hands, strict=True):
-            play = say("story.play", seat=seat, card=card_name(card), hand=" ".join(hand).ljust(width))
+            play = say(
+                "seat {seat} plays {card:>3}  from {hand}",
+                seat=seat,
+                card=card_name(card),
+                hand=" ".join(hand).ljust(width),
+            )
             lines.append(f"{play}   {printable(next(reasons, ''))}".rstrip())
         if trick.winner is not None:
             first, second = (_counted(points, rules) for points in trick.score)
-            lines += [" ".join(_tell_ending(trick, pinta, rules)), say("story.score", first=first, second=second)]
+            lines += [
+                " ".join(_tell_ending(trick, pinta, rules)),
+                say("Score: side 0 has {first}, side 1 has {second}.", first=first, second=second),
+            ]
         yield "\n  ".join(lines)
 
 
 def _tell_ending(trick: PlayedTrick, pinta: int, rules: Rules) -> Iterator[str]:
-    takes = "story.takes_last" if len(trick.hands[0]) == 1 else "story.takes"
-    yield say(takes, seat=trick.winner, count=trick.points, ultimas=rules.ultimas)
+    takes = (
+        plural(
+            "Seat {seat} takes 1 point, and {ultimas} for the últimas.",
+            "Seat {seat} takes {count} points, and {ultimas} for the últimas.",
+        )
+        if len(trick.hands[0]) == 1
+        else plural("Seat {seat} takes 1 point.", "Seat {seat} takes {count} points.")
+    )
+    yield str(takes(seat=trick.winner, count=trick.points, ultimas=rules.ultimas))
     if trick.recorded.swap is not None:
-        yield say("story.swap", seat=trick.recorded.swap, pinta=card_name(pinta))
+        yield say("Seat {seat} swaps the 7 for the pinta, {pinta}.", seat=trick.recorded.swap, pinta=card_name(pinta))
     for cante in trick.recorded.cantes:
         is_trumps = cante.suit == pinta % len(SUITS)
-        key, points = ("story.cuarenta", rules.cuarenta) if is_trumps else ("story.veinte", rules.veinte)
-        yield say(key, seat=cante.seat, suit=SUITS[cante.suit], points=points)
+        wording, points = (
+            (message("Seat {seat} sings the cuarenta in {suit} (+{points})."), rules.cuarenta)
+            if is_trumps
+            else (message("Seat {seat} sings veinte in {suit} (+{points})."), rules.veinte)
+        )
+        yield str(wording(seat=cante.seat, suit=SUITS[cante.suit], points=points))
     if trick.recorded.tute is not None:
-        yield say("story.tute", seat=trick.recorded.tute)
+        yield say("Seat {seat} declares a tute.", seat=trick.recorded.tute)
 
 
 def _counted(points: int, rules: Rules) -> Message:
     """Players count the first half of the way to the target as malas, and then start again in buenas."""
     malas = rules.target // 2
     if points <= malas:
-        return message("story.malas", count=points)
-    return message("story.buenas", count=points - malas, points=points)
+        return plural("1 mala", "{count} malas", count=points)
+    return plural("1 buena ({points})", "{count} buenas ({points})", count=points - malas, points=points)

@@ -75,11 +75,17 @@ class Result(ABC):
 
     def _provenance(self) -> str:
         """What is needed to repeat the run."""
-        return say("results.provenance", games=self.games, rules=self.rules, seed=self.seed)
+        return say(
+            "Games: {games:,}. Rules: {rules}. Seed: {seed}.", games=self.games, rules=self.rules, seed=self.seed
+        )
 
     def _shown(self) -> Summary:
         summary = self._summary()
-        headline = say("results.partial", headline=summary.headline) if self.partial else summary.headline
+        headline = (
+            say("Partial result (interrupted). {headline}", headline=summary.headline)
+            if self.partial
+            else summary.headline
+        )
         rows = [[printable(cell) for cell in row] for row in summary.rows]
         notes = (*summary.notes, *map(str, idle_peeks(self._sides, self.rules)), self._provenance())
         return Summary(printable(headline), rows, [printable(note) for note in notes])
@@ -122,7 +128,11 @@ def envelope(seed: int, games: int, rules: Rules, sides: Iterable[Side], seconds
 def chart_path(path: PathLike) -> Path:
     """`path`, if a chart can be written in the format of its suffix."""
     if Path(path).suffix.lower() not in _CHART_FORMATS:
-        raise InputError(message("output.chart_suffix", path=path, suffixes=_CHART_FORMATS))
+        raise InputError(
+            message(
+                "{path}: a chart's file name must end in one of {suffixes:list}.", path=path, suffixes=_CHART_FORMATS
+            )
+        )
     return Path(path)
 
 
@@ -155,7 +165,7 @@ def with_interval(estimate: Estimate, scale: float = 1, unit: str = "", *, signe
     """Such as `57.31% (57.23 to 57.39)`."""
     style = _style(estimate, scale, signed)
     value, low, high = (with_marks(f"{end * scale:{style}}") for end in (estimate.value, estimate.low, estimate.high))
-    return say("results.interval", value=value + unit, low=low, high=high)
+    return say("{value} ({low} to {high})", value=value + unit, low=low, high=high)
 
 
 def rounded(estimate: Estimate, scale: float = 1, unit: str = "", *, signed: bool = False) -> str:

@@ -28,7 +28,9 @@ class Cluster:
         self._owned = isinstance(cluster, str)
         self._client = _connect(cluster) if self._owned else cluster
         if not hasattr(self._client, "nthreads"):
-            raise InputError(message("parallel.cluster.wrong_type", given=quoted(cluster)))
+            raise InputError(
+                message("cluster must be a scheduler's address or a dask Client, not {given}.", given=quoted(cluster))
+            )
         self._counted_at = 0.0
         self._threads = 0
 
@@ -44,7 +46,12 @@ class Cluster:
     def begin(self, task: Task) -> None:
         if not self._has_workers(CONNECT_SECONDS):
             address = self._client.scheduler.address
-            raise InputError(message("parallel.cluster.no_workers", address=address))
+            raise InputError(
+                message(
+                    "The scheduler at {address} has no workers. Start some with `dask worker {address}`.",
+                    address=address,
+                )
+            )
         # Asked through the standard library, since the worker may have no guinote at all.
         for worker, found in self._client.run(pkgutil.resolve_name, _BUILD, on_error="return").items():
             if not isinstance(found, OSError):
@@ -64,11 +71,11 @@ class Cluster:
             except TimeoutError:
                 stop_if_cancelled()
                 if not self._has_workers(WORKERLESS_SECONDS):
-                    raise WorkersLostError(message("parallel.cluster.lost_workers")) from None
+                    raise WorkersLostError(message("The cluster has lost all its workers")) from None
             except KilledWorker:
-                raise WorkersLostError(message("parallel.cluster.workers_died")) from None
+                raise WorkersLostError(message("Several of the cluster's workers died on the same games")) from None
             except CancelledError:
-                raise WorkersLostError(message("parallel.cluster.lost_scheduler")) from None
+                raise WorkersLostError(message("The scheduler was lost or restarted")) from None
             else:
                 return played
 
@@ -86,7 +93,7 @@ class Cluster:
             try:
                 self._threads = sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS).values())
             except (OSError, RuntimeError, AttributeError):
-                raise WorkersLostError(message("parallel.cluster.silent_scheduler")) from None
+                raise WorkersLostError(message("The scheduler no longer answers")) from None
             self._counted_at = time.monotonic()
         return self._threads
 
@@ -103,17 +110,27 @@ def _connect(address: str) -> Any:
 
     for logger in ("distributed", "distributed.client"):  # they log a traceback for each error that they raise
         logging.getLogger(logger).setLevel(logging.CRITICAL)
-    remedy = message("parallel.cluster.remedy")
+    remedy = message("Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786.")
     if not address.strip():
-        raise InputError(message("parallel.cluster.empty_address", remedy=remedy))
+        raise InputError(message("The cluster's address is empty. {remedy}", remedy=remedy))
     try:
         apart = ThreadPoolExecutor(1)  # from the event loop that a notebook runs
         apart.submit(asyncio.run, _greet(address)).result()
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
-        problem = message("parallel.cluster.no_answer", address=address, seconds=CONNECT_SECONDS, remedy=remedy)
+        problem = message(
+            "No scheduler answered at {address} in {seconds} seconds. {remedy}",
+            address=address,
+            seconds=CONNECT_SECONDS,
+            remedy=remedy,
+        )
     except Exception as error:  # a malformed address, or something there that is no scheduler
-        problem = message("parallel.cluster.unusable", address=quoted(address), reason=error, remedy=remedy)
+        problem = message(
+            "Cannot use the cluster at {address}: {reason}. {remedy}",
+            address=quoted(address),
+            reason=error,
+            remedy=remedy,
+        )
     raise InputError(problem)
 
 
@@ -124,13 +141,20 @@ async def _greet(address: str) -> None:
     async with asyncio.timeout(CONNECT_SECONDS):
         async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
             if (await scheduler.identity())["type"] != "Scheduler":
-                raise ValueError(message("parallel.cluster.not_a_scheduler"))
+                raise ValueError(message("what answers there is not a scheduler"))
 
 
 def _check_build(worker: str, found: object, wanted: str) -> None:
     if found != wanted:
-        has = found if isinstance(found, str) else message("parallel.cluster.no_build")
-        raise InputError(message("parallel.cluster.other_build", worker=worker, found=has, wanted=wanted))
+        has = found if isinstance(found, str) else message("no guinote, or an older one")
+        raise InputError(
+            message(
+                "The worker {worker} has {found}. Install {wanted} there, from the same sources as here, or stop it.",
+                worker=worker,
+                found=has,
+                wanted=wanted,
+            )
+        )
 
 
 def _play(wanted: str, task: bytes, start: int, stop: int) -> Timed:

@@ -91,4 +91,4 @@ def _bar(label: Text, total: int | None) -> Iterator[Callable[[int], None]]:
         redirect_stdout=False,
     ) as bar:
         task = bar.add_task(str(label), total=total, count="")
-        yield lambda done: bar.update(task, completed=done, count=say("parallel.shuffles", count=done))
+        yield lambda done: bar.update(task, completed=done, count=say("{count:,} shuffles", count=done))

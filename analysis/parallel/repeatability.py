@@ -44,7 +44,14 @@ class Replays:
         with suppress(KeyboardInterrupt):  # the run is over, and its result is worth more than this
             for side, replay in self._waiting.items():
                 if replay and not _repeats(*replay):
-                    warn(message("parallel.unrepeatable", name=side.name))
+                    warn(
+                        message(
+                            "{name} played other cards when the same games were replayed, so the seed does not fix "
+                            "this result. A Python policy should keep nothing between calls, take its chances from "
+                            "view.rng, and sort a set before going through it.",
+                            name=side.name,
+                        )
+                    )
 
 
 def _repeats(packed: bytes, games: range) -> bool:

@@ -89,7 +89,9 @@ class Runner:
                     except BrokenExecutor as error:
                         deaths += 1
                         if deaths == _MAX_DEATHS:
-                            raise WorkersLostError(message("parallel.workers_died", count=deaths)) from error
+                            raise WorkersLostError(
+                                message("Workers died {count} times on the same games", count=deaths)
+                            ) from error
                         pool.abandon([future for _, future in queue])
                         queue = deque((games, pool.submit(games)) for games, _ in queue)
                         continue

@@ -24,12 +24,14 @@ def estimate(frame: pd.DataFrame, column: Column, by: Column | list[Column] = No
     names or series, and `by` may be a list of them. Empty values are left out, and an empty group is a group.
     """
     if not isinstance(frame, pd.DataFrame):
-        raise InputError(message("stats.not_a_frame", given=quoted(frame)))
+        raise InputError(
+            message("estimate needs a DataFrame, such as simulate returns, not {given}.", given=quoted(frame))
+        )
     values = _numbers(_series(frame, column))
     keys = [] if by is None else [_series(frame, key) for key in (by if isinstance(by, list | tuple) else [by])]
     rows = pd.DataFrame({"value": values, "game": _games(frame)}).dropna(subset="value")
     if rows.empty:
-        raise InputError(message("stats.no_values", name=quoted(values.name)))
+        raise InputError(message("the column {name} has no values to estimate from.", name=quoted(values.name)))
     if not keys:
         return _clustered(rows.assign(group=0))[0]
     groups = rows.groupby(keys, observed=True, dropna=False)
@@ -61,27 +63,34 @@ def _series(frame: pd.DataFrame, column: Column) -> pd.Series:
             return column.reset_index(drop=True)
         if column.index.is_unique and frame.index.isin(column.index).all():
             return column.reindex(frame.index).reset_index(drop=True)
-        raise InputError(message("stats.short_series"))
+        raise InputError(message("a series given to estimate must have a value for each row of the frame."))
     if isinstance(column, Hashable) and column in frame.columns:
         return frame[column].reset_index(drop=True)
     if column is not None and isinstance(column, Hashable) and column in frame.index.names:
         return pd.Series(frame.index.get_level_values(frame.index.names.index(column)))
     nearest = suggestion(str(column), map(str, frame.columns))
-    raise InputError(message("stats.no_column", name=quoted(column), suggestion=nearest))
+    raise InputError(message("the frame has no column {name}. {suggestion}", name=quoted(column), suggestion=nearest))
 
 
 def _numbers(column: pd.Series) -> pd.Series:
     try:
         values = pd.to_numeric(column).astype(float)
     except (ValueError, TypeError):
-        raise InputError(message("stats.not_numbers", name=quoted(column.name))) from None
+        raise InputError(
+            message(
+                "the column {name} does not hold numbers. Compare it with a value to get a rate.",
+                name=quoted(column.name),
+            )
+        ) from None
     if values.abs().eq(math.inf).any():
-        raise InputError(message("stats.infinite", name=quoted(column.name)))
+        raise InputError(
+            message("the column {name} holds an infinite value. Leave those rows out.", name=quoted(column.name))
+        )
     return values
 
 
 def _games(frame: pd.DataFrame) -> pd.Series:
     if "game" in frame.columns or "game" in frame.index.names:
         return _series(frame, "game")
-    warn(message("stats.no_games"))
+    warn(message("the frame has no column 'game', so each row counts as a game."))
     return pd.Series(range(len(frame)))

@@ -30,9 +30,9 @@ def recollection_of(told: Remembered) -> Recollection:
             least = fewer
     facts = [f"`{fact}`" for fact in needed]
     if len(facts) < 2:
-        facts.append(message("positions.trick_and_hand", number=told.trick))  # type: ignore[arg-type]
-    hint = _score_hint(told) if "score" in needed else message("positions.check_them")
-    raise InputError(message("positions.clash", facts=facts, hint=hint))
+        facts.append(message("this `hand` and `pinta` at `trick` {number}", number=told.trick))  # type: ignore[arg-type]
+    hint = _score_hint(told) if "score" in needed else message("Correct one, or leave it out.")
+    raise InputError(message("{facts:and} do not fit together: no deal gives them all. {hint}", facts=facts, hint=hint))
 
 
 def _facts(told: Remembered) -> Iterator[str]:
@@ -55,32 +55,79 @@ def _score_hint(told: Remembered) -> Message:
     if meant := [score for score in scores if _recollection(told.model_copy(update={"score": score})).possible]:
         return buenas_hint(meant, rules)
     if not told.vueltas and _recollection(told.model_copy(update={"vueltas": True})).possible:
-        return message("positions.say_vueltas")
-    return message("positions.score_is")
+        return message("If these are the vueltas, add `vueltas = true`.")
+    return message(
+        "The score is the points of all tricks taken, and of the cantes in `sung`. Correct one, or leave the score out."
+    )
 
 
 def _check_counts(told: Remembered, rules: Rules) -> None:
     settings = settings_of(rules)
     if told.trick > settings.tricks:
-        raise InputError(message("positions.past_the_end", number=told.trick, most=settings.tricks))
+        raise InputError(
+            message("`trick` is {number}, but a deal has {most} tricks.", number=told.trick, most=settings.tricks)
+        )
     if told.hand.size != (due := min(rules.hand_size, settings.tricks - told.trick + 1)):
-        raise InputError(message("positions.hand_size", cards=told.hand.size, trick=told.trick, due=due))
+        raise InputError(
+            message(
+                "`hand` has {cards} cards, but at trick {trick} a player holds {due}. Write ? for each card that "
+                "you leave open.",
+                cards=told.hand.size,
+                trick=told.trick,
+                due=due,
+            )
+        )
     if len(told.table) >= rules.players:
-        raise InputError(message("positions.full_table", cards=len(told.table), players=rules.players))
+        raise InputError(
+            message(
+                "`table` has {cards} cards, and with {players} players that leaves no turn for you. Give only the "
+                "cards before yours.",
+                cards=len(told.table),
+                players=rules.players,
+            )
+        )
     if len(told.gone) > (played := (told.trick - 1) * rules.players):
-        raise InputError(message("positions.too_many_gone", cards=len(told.gone), number=told.trick, played=played))
+        raise InputError(
+            message(
+                "`gone` has {cards} cards, but `trick` is {number}, so only {played} have gone.",
+                cards=len(told.gone),
+                number=told.trick,
+                played=played,
+            )
+        )
     if told.seat is not None and told.seat >= rules.players:
-        raise InputError(message("positions.no_such_seat", seat=told.seat, last=rules.players - 1))
+        raise InputError(
+            message(
+                "there is no seat {seat}: counting from mano, the seats are 0 to {last}.",
+                seat=told.seat,
+                last=rules.players - 1,
+            )
+        )
     if told.trick == 1 and told.seat not in (None, len(told.table)):
-        raise InputError(message("positions.first_trick_seat", seat=told.seat, cards=len(told.table)))
+        raise InputError(
+            message(
+                "`seat` is {seat}, but `table` has {cards} cards in the first trick, which makes you seat {cards}.",
+                seat=told.seat,
+                cards=len(told.table),
+            )
+        )
     if rules.players == 2 and (told.lacks.partner or told.holds.partner):
-        raise InputError(message("positions.no_partner"))
+        raise InputError(message("with two players there is no `partner`. Your rival is `next`."))
     if told.vueltas and not carried_totals(rules):
-        raise InputError(message("positions.no_vueltas"))
+        raise InputError(message("under these rules the first deal always decides the game, so there are no vueltas."))
     if told.vueltas and told.score is None:
-        raise InputError(message("positions.score_needed"))
+        raise InputError(
+            message("`vueltas` is true, and `score` is missing. Add it, as [ours, theirs] in the whole game.")
+        )
     if told.vueltas and told.score and max(told.score) >= rules.target:
-        raise InputError(message("positions.would_have_won", key="score", points=max(told.score), target=rules.target))
+        raise InputError(
+            message(
+                "`{key}` has {points} points, and {target} would have won the game.",
+                key="score",
+                points=max(told.score),
+                target=rules.target,
+            )
+        )
 
 
 def _check_repeats(told: Remembered) -> None:
@@ -90,7 +137,14 @@ def _check_repeats(told: Remembered) -> None:
     for key, cards in lists.items():
         for card in cards:
             if seen.setdefault(card, key) != key:
-                raise InputError(message("positions.in_both", card=card_name(card), first=seen[card], second=key))
+                raise InputError(
+                    message(
+                        "{card} is both in `{first}` and in `{second}`, and the deck has only one.",
+                        card=card_name(card),
+                        first=seen[card],
+                        second=key,
+                    )
+                )
 
 
 def _recollection(told: Remembered) -> Recollection:

@@ -39,12 +39,16 @@ _WHOLE_DECK = (
 _OPERATORS = {ast.BitAnd: "&", ast.BitOr: "|", ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _REMEDIES = {
-    (Kind.SET, Kind.NUMBER): message("expressions.kind.set_for_number"),
-    (Kind.TRUTH, Kind.NUMBER): message("expressions.kind.truth_for_number"),
-    (Kind.TRUTH, Kind.SET): message("expressions.kind.truth_for_set"),
-    (Kind.NUMBER, Kind.SET): message("expressions.kind.number_for_set"),
-    (Kind.NUMBER, Kind.TRUTH): message("expressions.kind.number_for_truth"),
+    (Kind.SET, Kind.NUMBER): message("Use `count(...)` or `points(...)`; sets are joined with `|`."),
+    (Kind.TRUTH, Kind.NUMBER): message("Truths are joined with `and` and `or`."),
+    (Kind.TRUTH, Kind.SET): message("Truths are joined with `and` and `or`, and sets with `&`, `|` and `-`."),
+    (Kind.NUMBER, Kind.SET): message(
+        "Name cards by sets, such as `hand & trumps`; conditions are joined with `and` and `or`."
+    ),
+    (Kind.NUMBER, Kind.TRUTH): message("Compare it with something, as in `... > 0`."),
 }
+
+_KIND_NAMES = {"set": message("a set of cards"), "number": message("a number"), "truth": message("a truth")}
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,14 @@ def _checked_net(net: "Net") -> CheckedNet:
             except InputError:
                 expr = None
             if expr is None or expr.kind not in kinds:
-                raise InputError(message("nets.bad_input", name=net.name, text=shortened(text)))
+                raise InputError(
+                    message(
+                        "{name}: the net is damaged: its input `{text}` cannot be worked out. Copy it again, or make "
+                        "one with `guinote train`.",
+                        name=net.name,
+                        text=shortened(text),
+                    )
+                )
             yield expr
 
     inputs = net.header.inputs
@@ -141,7 +152,8 @@ class _Checker:
             if name in self._open_lets:
                 circle = " -> ".join([*self._open_lets[self._open_lets.index(name) :], name])
                 raise source.error(
-                    message("expressions.cycle.problem", names=shortened(circle)), message("expressions.cycle.remedy")
+                    message("a cycle of names ({names})", names=shortened(circle)),
+                    message("A [let] name cannot depend on itself."),
                 )
             self._open_lets.append(name)
             self._lets[name] = _Reader(self, source, f"let {name}").read(None, depth)
@@ -159,7 +171,8 @@ class _Checker:
         if pick.op != "call" or not FUNCTIONS[pick.name].picks:
             pickers = ", ".join(f"`{name}(...)`" for name, function in FUNCTIONS.items() if function.picks)
             raise rule.cards.error(
-                message("expressions.picker.problem"), message("expressions.picker.remedy", pickers=pickers)
+                message("`card` has no picker"),
+                message("Put the whole of it inside one of {pickers}.", pickers=pickers),
             )
         return Play(rule.name, when.expr, pick.args[0], pick.name, pick.salt)
 
@@ -169,8 +182,8 @@ class _Checker:
             _refuse_cante(term, source)
         if words := sorted(word for word in term.words if WORDS[word].in_trick):
             raise source.error(
-                message("expressions.in_trick.problem", word=words[0]),
-                message("expressions.in_trick.remedy", setting=key),
+                message("'{word}' is about a trick in progress", word=words[0]),
+                message("`{setting}` is asked between tricks, so it cannot use that word.", setting=key),
             )
         return term.expr
 
@@ -203,7 +216,12 @@ class _Reader:
         if (found, kind) == (Kind.SET, Kind.TRUTH):
             return self._operation("any", Kind.TRUTH, [term])
         raise self.source.error(
-            message("expressions.kind.problem", part=_shown(node), found=_named(found), wanted=_named(kind)),
+            message(
+                "{part} is {found} where {wanted} is needed",
+                part=_shown(node),
+                found=_named(found),
+                wanted=_named(kind),
+            ),
             _REMEDIES[found, kind],
         )
 
@@ -217,7 +235,7 @@ class _Reader:
                 return self._number(-value)
             case ast.Constant(value=float()):
                 raise self.source.error(
-                    message("expressions.fraction.problem", part=_shown(node)), message("expressions.fraction.remedy")
+                    message("{part} is not whole", part=_shown(node)), message("Only `chance(...)` takes a fraction.")
                 )
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return self._arithmetic("-", self._number(0), self._typed(operand, Kind.NUMBER, depth))
@@ -231,11 +249,14 @@ class _Reader:
             case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
                 return self._comparison(node, depth)
             case ast.Compare():
-                raise self.source.error(message("expressions.in_is.problem"), message("expressions.in_is.remedy"))
+                raise self.source.error(
+                    message("`in` and `is` are not understood"), message("Use `&` for sets, and `==` to compare.")
+                )
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self._call(name, node.args, depth)
         raise self.source.error(
-            message("expressions.foreign.problem", part=_shown(node)), message("expressions.foreign.remedy")
+            message("{part} is not part of the language", part=_shown(node)),
+            message("Use words, numbers, comparisons, and, or, not, & | + - *."),
         )
 
     def _name(self, name: str, depth: int) -> _Term:
@@ -256,16 +277,14 @@ class _Reader:
             return _Term(Expr("constant", Kind.TRUTH, value=int(TRUTHS[name])))
         if name in FUNCTIONS or name == "chance":
             raise self.source.error(
-                message("expressions.function.problem", name=name), message("expressions.function.remedy", name=name)
+                message("'{name}' is a function", name=name), message("Write `{name}(...)`.", name=name)
             )
-        raise self.source.error(
-            message("expressions.unknown_name", name=quoted(name)), suggestion(name, self.checker.names)
-        )
+        raise self.source.error(message("unknown name {name}", name=quoted(name)), suggestion(name, self.checker.names))
 
     def _number(self, value: int) -> _Term:
         if abs(value) > limits.NUMBER:
             raise self.source.error(
-                message("expressions.large_number"), message("expressions.limit", limit=limits.NUMBER)
+                message("a number is too large"), message("The limit is {limit:_}.", limit=limits.NUMBER)
             )
         return _Term(Expr("constant", Kind.NUMBER, value=value), magnitude=abs(value))
 
@@ -277,14 +296,18 @@ class _Reader:
         if not on_sets:
             return self._arithmetic(op, left, right)
         if op == "|" and _lacks_brackets(node):
-            raise self.source.error(message("expressions.mixed.problem"), message("expressions.mixed.remedy"))
+            raise self.source.error(
+                message("`|` meets `&` or `-` without brackets"),
+                message("Add brackets to say which comes first: `(a | b) & c`."),
+            )
         return self._operation("without" if op == "-" else op, Kind.SET, [left, right])
 
     def _arithmetic(self, op: str, left: _Term, right: _Term) -> _Term:
         magnitude = left.magnitude * right.magnitude if op == "*" else left.magnitude + right.magnitude
         if magnitude > limits.ARITHMETIC:
             raise self.source.error(
-                message("expressions.large_calculation"), message("expressions.limit", limit=limits.ARITHMETIC)
+                message("a calculation could grow too large"),
+                message("The limit is {limit:_}.", limit=limits.ARITHMETIC),
             )
         return replace(self._operation(op, Kind.NUMBER, [left, right]), magnitude=magnitude)
 
@@ -295,7 +318,7 @@ class _Reader:
         if len(kinds := {term.expr.kind: None for term in terms}) > 1:
             raise self.source.error(
                 reduce(_compared, map(_named, kinds)),
-                message("expressions.unlike.remedy"),
+                message("Compare like with like; `count(...)` and `points(...)` turn a set into a number."),
             )
         links = [self._operation(op, Kind.TRUTH, pair) for op, pair in zip(ops, pairwise(terms), strict=True)]
         return links[0] if len(links) == 1 else self._operation("and", Kind.TRUTH, links)
@@ -305,19 +328,22 @@ class _Reader:
             match arguments:
                 case [ast.Constant(value=int(value) | float(value))] if 0 <= value <= 1:
                     return self._operation("chance", Kind.TRUTH, [], value=float(value), salt=self._salt())
-            raise self.source.error(message("expressions.chance.problem"), message("expressions.chance.remedy"))
+            raise self.source.error(
+                message("`chance` takes one plain number from 0 to 1"), message("Write it as in `chance(0.25)`.")
+            )
         if name not in FUNCTIONS:
-            remedy = message("expressions.no_brackets") if name in WORDS else suggestion(name, [*FUNCTIONS, "chance"])
-            raise self.source.error(message("expressions.unknown_function", name=quoted(name)), remedy)
+            remedy = message("Leave out the brackets.") if name in WORDS else suggestion(name, [*FUNCTIONS, "chance"])
+            raise self.source.error(message("unknown function {name}", name=quoted(name)), remedy)
         if len(arguments) != 1:
             raise self.source.error(
-                message("expressions.arguments.problem", name=name), message("expressions.arguments.remedy", name=name)
+                message("`{name}` takes one set of cards", name=name),
+                message("Write it as in `{name}(hand & trumps)`.", name=name),
             )
         cards = self._typed(arguments[0], Kind.SET, depth)
         if name == "count" and cards.expr.op == "word" and (word := cards.expr.name) in _WHOLE_DECK:
-            problem = message("expressions.whole_deck.problem", word=word)
+            problem = message("`count({word})` counts the whole deck's, so it never changes,", word=word)
             self.checker.warnings.append(
-                self.source.fault(problem, message("expressions.whole_deck.remedy", word=word))
+                self.source.fault(problem, message("Did you mean `hand & {word}`?", word=word))
             )
         salt = self._salt() if name == "random" else 0
         return self._operation("call", FUNCTIONS[name].kind, [cards], name=name, salt=salt)
@@ -328,14 +354,14 @@ class _Reader:
         self.checker.operations += max(1, len(terms) - 1)
         if self.checker.operations > limits.POLICY_OPERATIONS:
             raise self.source.error(
-                message("expressions.large_policy.problem"),
-                message("expressions.large_policy.remedy", limit=limits.POLICY_OPERATIONS),
+                message("the policy grows too large"),
+                message("The limit is {limit:_} operations in all.", limit=limits.POLICY_OPERATIONS),
             )
         size = 1 + sum(term.size for term in terms)
         if size > limits.EXPRESSION_SIZE:
             raise self.source.error(
-                message("expressions.expansion.problem"),
-                message("expressions.expansion.remedy", limit=limits.EXPRESSION_SIZE),
+                message("the [let] names expand to too large an expression"),
+                message("The limit is {limit:_} parts.", limit=limits.EXPRESSION_SIZE),
             )
         return _Term(
             Expr(op, kind, tuple(term.expr for term in terms), name, value, salt),
@@ -353,7 +379,9 @@ class _Reader:
 
 def _refuse_cante(term: _Term, source: Source) -> None:
     if "cante" in term.words:
-        raise source.error(message("expressions.cante.problem"), message("expressions.cante.remedy"))
+        raise source.error(
+            message("'cante' has a value only for `sing`, and is used"), message("Did you mean 'pairs'?")
+        )
 
 
 def _lacks_brackets(union: ast.BinOp) -> bool:
@@ -368,15 +396,15 @@ def _lacks_brackets(union: ast.BinOp) -> bool:
 
 
 def _named(kind: Kind) -> Message:
-    return message(f"expressions.kinds.{kind.name.lower()}")
+    return _KIND_NAMES[kind.name.lower()]
 
 
 def _compared(first: Message, second: Message) -> Message:
-    return message("expressions.unlike.problem", first=first, second=second)
+    return message("{first} is compared with {second}", first=first, second=second)
 
 
 def _shown(node: ast.expr) -> Text:
     try:
         return f"`{shortened(ast.unparse(node))}`"
     except RecursionError:
-        return message("expressions.part")
+        return message("a part")

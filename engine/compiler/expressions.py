@@ -12,16 +12,22 @@ from guinote.engine.messages import Message, Text, message
 
 _TYPESET = str.maketrans({"–": "-", "—": "-", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="})
 _SLIPS = (
-    (r"=[<>]", message("expressions.slips.order")),
-    (r"(?<![=!<>])=(?!=)", message("expressions.slips.equals")),
-    (r"&&", message("expressions.slips.and")),
-    (r"\|\|", message("expressions.slips.or")),
-    (r"<>", message("expressions.slips.differs")),
-    (r"!(?!=)|~", message("expressions.slips.not")),
-    (r"[/%]|\*\*", message("expressions.slips.division")),
-    (r"(?<=[0-9]),(?=[0-9])", message("expressions.slips.comma")),
-    (r"\b[0-9][0-9_.]*[a-z]\w*", message("expressions.slips.card")),
-    (r"[^a-z0-9_ ().,&|+*<>=!-]", message("expressions.slips.sign")),
+    (r"=[<>]", message("Write `<=` or `>=`.")),
+    (r"(?<![=!<>])=(?!=)", message("To compare, write `==` instead of `=`.")),
+    (r"&&", message("Write `and`.")),
+    (r"\|\|", message("Write `or`.")),
+    (r"<>", message("Write `!=`.")),
+    (r"!(?!=)|~", message("Write `not` for a truth, or take a set away with `-`.")),
+    (r"[/%]|\*\*", message("Numbers are whole, and have only +, - and *. For a chance, write `chance(0.25)`.")),
+    (r"(?<=[0-9]),(?=[0-9])", message("Write decimals with a point, and thousands without a comma.")),
+    (
+        r"\b[0-9][0-9_.]*[a-z]\w*",
+        message("Cards are named by sets, as in `aces & trumps`, and numbers are plain digits."),
+    ),
+    (
+        r"[^a-z0-9_ ().,&|+*<>=!-]",
+        message("An expression has only words, numbers, (brackets) and & | + - * < > == !=."),
+    ),
 )
 
 
@@ -41,28 +47,29 @@ class Source:
     def fault(self, problem: Text, remedy: Text) -> Message:
         """Where, what, and how to mend it."""
         text = shortened(" ".join(self.text.split()))
-        fault = message("expressions.fault", problem=problem, text=text, remedy=remedy)
-        return message("common.located", where=self.where, problem=fault)
+        fault = message("{problem} in `{text}`. {remedy}", problem=problem, text=text, remedy=remedy)
+        return message("{where}: {problem}", where=self.where, problem=fault)
 
 
 def read_expression(source: Source, names: Container[str]) -> ast.expr:
     """The tree of an expression, with its words in their one spelling. `names` are the words that it may use."""
     if len(source.text) > limits.EXPRESSION_LENGTH:
         raise source.error(
-            message("expressions.long.problem"), message("expressions.long.remedy", limit=limits.EXPRESSION_LENGTH)
+            message("too much text"),
+            message("The limit is {limit:_} characters: use [let] names.", limit=limits.EXPRESSION_LENGTH),
         )
     text = " ".join(unaccented(re.sub("#.*", "", source.text).translate(_TYPESET)).split())
     if not text:
-        raise error_at(source.where, message("expressions.empty"))
+        raise error_at(source.where, message("an expression is empty. Write one, or leave its line out."))
     with located(source.where):
         refuse_curly_quotes(text)
         for number in re.findall(r"[0-9][0-9.,]*", text):
             refuse_ambiguous_number(number)
     for pattern, remedy in _SLIPS:
         if slip := re.search(pattern, text):
-            raise source.error(message("expressions.slip", text=shortened(slip[0])), remedy)
+            raise source.error(message("`{text}` is not understood", text=shortened(slip[0])), remedy)
     if text.count("(") != text.count(")"):
-        raise source.error(message("expressions.brackets.problem"), message("expressions.brackets.remedy"))
+        raise source.error(message("the brackets do not match"), message("Close each `(` with one `)`."))
     text = re.sub(r"\w+(?:-\w+)*", lambda words: _joined(words[0], names), text)
     try:
         return ast.parse(text, mode="eval").body
@@ -71,11 +78,13 @@ def read_expression(source: Source, names: Container[str]) -> ast.expr:
             raise too_deep(source) from None
         rest = text[error.offset - 1 :] if error.offset else ""
         problem = (
-            message("expressions.syntax.unread", rest=shortened(rest))
+            message("cannot read from `{rest}` on", rest=shortened(rest))
             if rest
-            else message("expressions.syntax.unfinished")
+            else message("something is missing at the end")
         )
-        raise source.error(problem, message("expressions.syntax.remedy")) from None
+        raise source.error(
+            problem, message("Put one operator, such as `and`, `&` or `>`, between each two values.")
+        ) from None
     except (RecursionError, MemoryError):  # how Python's parser says that its stack is full
         raise too_deep(source) from None
 
@@ -83,7 +92,8 @@ def read_expression(source: Source, names: Container[str]) -> ast.expr:
 def too_deep(source: Source) -> InputError:
     """The error for an expression that goes beyond the limit on depth."""
     return source.error(
-        message("expressions.deep.problem"), message("expressions.deep.remedy", limit=limits.EXPRESSION_DEPTH)
+        message("nesting is too deep"),
+        message("The limit is {limit} levels, [let] names included.", limit=limits.EXPRESSION_DEPTH),
     )
 
 

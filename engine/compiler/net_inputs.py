@@ -65,7 +65,14 @@ class NetInputs:
                 rows = [*flags, inputs.rows - 3 + max(moment - SWAPPING + 1, 0)]
                 for expr, (text, low, high), first in zip(self._checked.settings, inputs.settings, firsts, strict=True):
                     if (value := _number(self._evaluator(now, moment, position), expr, now).known) is None:
-                        raise InputError(message("nets.bad_input", name=self.net.name, text=shortened(text)))
+                        raise InputError(
+                            message(
+                                "{name}: the net is damaged: its input `{text}` cannot be worked out. Copy it again, "
+                                "or make one with `guinote train`.",
+                                name=self.net.name,
+                                text=shortened(text),
+                            )
+                        )
                     rows.append(first + min(max(value, low), high) - low)
                 shared[vueltas, trick, situation, : 1 + len(rows)] = len(rows), *rows
         return shared.reshape(-1, shared.shape[-1])

@@ -99,7 +99,7 @@ def expression_text(value: object) -> str:
         return value
     if isinstance(value, int):
         return quoted(value)
-    raise InputError(message("policy.not_expression", given=quoted(value)))
+    raise InputError(message('{given} is not an expression. Write one as text in "quotes".', given=quoted(value)))
 
 
 def split_overrides(spec: str) -> tuple[str, dict[str, str]]:
@@ -111,7 +111,7 @@ def split_overrides(spec: str) -> tuple[str, dict[str, str]]:
     with located(shortened(spec)):
         for key, value in map(parse_assignment, _BETWEEN_OVERRIDES.split(rest)):
             if key in overrides:
-                raise InputError(message("policy.twice", name=quoted(key)))
+                raise InputError(message("{name} is given twice. Keep one.", name=quoted(key)))
             overrides[key] = value
     return base.strip(), overrides
 
@@ -122,4 +122,8 @@ def _peek(value: object) -> str:
         return "all" if TRUTHS[word] else "none"
     if word in ("none", "partner", "all"):
         return word
-    raise InputError(message("values.not_one_of", given=quoted(value), choices="false, partner, true"))
+    raise InputError(
+        message(
+            "{given} is not allowed: it must be one of {choices}.", given=quoted(value), choices="false, partner, true"
+        )
+    )

@@ -85,7 +85,9 @@ def parse_suit(text: object) -> int:
     """The real suit written as `o` or `Oros`."""
     if isinstance(text, str) and (suit := _SUIT_OF.get(unaccented(text))) is not None:
         return suit
-    raise InputError(message("cards.not_a_suit", given=quoted(text)))
+    raise InputError(
+        message("{given} is not a suit. Write o, c, e or b, for oros, copas, espadas or bastos.", given=quoted(text))
+    )
 
 
 def parse_card(text: object) -> int:
@@ -93,10 +95,22 @@ def parse_card(text: object) -> int:
     match = re.fullmatch(_CARD, unaccented(text)) if isinstance(text, str) else None
     if not match:
         refuse_curly_quotes(quoted(text))
-        raise InputError(message("cards.not_a_card", given=quoted(text)))
+        raise InputError(
+            message(
+                "{given} is not a card. Write its number (1 to 7, 10, 11 or 12) and the letter of its suit (o, c, e "
+                "or b), as in 1o or 12b, or its name, as in 'rey de copas'.",
+                given=quoted(text),
+            )
+        )
     number = _NUMBER_OF[match[1]]
     if number not in NUMBERS:
-        raise InputError(message("cards.not_in_deck", given=quoted(text)))
+        raise InputError(
+            message(
+                "{given} is not a card: the deck of forty has no 8 or 9. The Sota is 10, the Caballo 11 and the Rey "
+                "12.",
+                given=quoted(text),
+            )
+        )
     return 4 * NUMBERS.index(number) + _SUIT_OF[match[2]]
 
 
@@ -106,10 +120,10 @@ def parse_cards(given: object) -> list[int]:
         words = (match[0] for match in re.finditer(_CARD_OR_WORD, " ".join(unaccented(given).split())))
         given = (word for word in words if word not in ("y", "and"))
     if not isinstance(given, Iterable):
-        raise InputError(message("cards.not_cards", given=quoted(given)))
+        raise InputError(message("{given} is not a list of cards. Write them as in '1o 12c 7b'.", given=quoted(given)))
     cards: list[int] = []
     for card in map(parse_card, given):
         if card in cards:
-            raise InputError(message("cards.twice", card=card_name(card)))
+            raise InputError(message("{card} appears twice, and the deck has only one.", card=card_name(card)))
         cards.append(card)
     return cards

@@ -21,28 +21,66 @@ PRESETS = ("basic", "aragon", "fournier")
 class Rules:
     """The rules of a table. Start from a preset: `Rules.preset("aragon", players=2, ultimas=0)`."""
 
-    players: int = option(4, OneOf(2, 4))
-    hand_size: int = option(6, Between(2, 10), fournier=10)
-    arrastre: bool = option(True, Truth())
-    must_beat: bool = option(False, Truth(), aragon=True, fournier=True)
-    partner_exempt: bool = option(False, Truth(), aragon=True)
-    undertrump: bool = option(True, Truth(), aragon=False, fournier=False)
-    swap_seven: str = option("never", OneOf("never", "scoring", "any"), aragon="scoring")
-    partner_sings: bool = option(True, Truth())
-    cantes_per_trick: str = option("all", OneOf("all", "one"), fournier="one")
-    sing_in_arrastre: bool = option(True, Truth())
-    tute: bool = option(False, Truth(), fournier=True)
-    veinte: int = option(20, Between(0, 200))
-    cuarenta: int = option(40, Between(0, 200))
-    ultimas: int = option(10, Between(0, 200))
-    card_points: tuple[int, ...] = option((11, 10, 4, 3, 2), CardPoints())
-    target: int = option(101, Between(1, 1000))
-    both_reach: str = option("ultimas", OneOf("ultimas", "higher"), fournier="higher")
-    minimum: int = option(0, Between(0, 100))
-    next_dealer: str = option("rotates", OneOf("rotates", "last_trick"), aragon="last_trick", fournier="last_trick")
-    figures: str = option("sota", OneOf("sota", "caballo"))
-    games_per_coto: int = option(3, Between(1, 20))
-    cotos_to_win: int = option(2, Between(1, 20))
+    players: int = option(4, OneOf(2, 4), message("Two rivals, or two partnerships."))
+    hand_size: int = option(6, Between(2, 10), message("Cards dealt to each player."), fournier=10)
+    arrastre: bool = option(
+        True, Truth(), message("Once nothing is left to draw, players must follow suit, or else trump.")
+    )
+    must_beat: bool = option(
+        False, Truth(), message("In the arrastre, a player who can take the trick must."), aragon=True, fournier=True
+    )
+    partner_exempt: bool = option(
+        False, Truth(), message("No duty to beat or trump a trick held by the partner."), aragon=True
+    )
+    undertrump: bool = option(
+        True,
+        Truth(),
+        message("A player without the suit led must trump even if it loses."),
+        aragon=False,
+        fournier=False,
+    )
+    swap_seven: str = option(
+        "never",
+        OneOf("never", "scoring", "any"),
+        message("Which pintas the 7 of trumps may be swapped for."),
+        aragon="scoring",
+    )
+    partner_sings: bool = option(True, Truth(), message("The partner of a trick's winner may sing too."))
+    cantes_per_trick: str = option(
+        "all", OneOf("all", "one"), message("How many cantes a player may sing after a trick."), fournier="one"
+    )
+    sing_in_arrastre: bool = option(True, Truth(), message("Cantes may be sung after a trick of the arrastre."))
+    tute: bool = option(False, Truth(), message("Four Reyes or four Sotas in one hand win the game."), fournier=True)
+    veinte: int = option(20, Between(0, 200), message("Points for the Rey and Sota of a plain suit."))
+    cuarenta: int = option(40, Between(0, 200), message("Points for the Rey and Sota of trumps."))
+    ultimas: int = option(10, Between(0, 200), message("Points for the last trick of a deal."))
+    card_points: tuple[int, ...] = option(
+        (11, 10, 4, 3, 2), CardPoints(), message("Points for the As, Tres, Rey, Sota and Caballo.")
+    )
+    target: int = option(101, Between(1, 1000), message("Points that win a game."))
+    both_reach: str = option(
+        "ultimas",
+        OneOf("ultimas", "higher"),
+        message("If both sides reach the target, the last trick wins, or the higher total."),
+        fournier="higher",
+    )
+    minimum: int = option(
+        0, Between(0, 100), message("If both reach the target, a side with less without its cantes loses.")
+    )
+    next_dealer: str = option(
+        "rotates",
+        OneOf("rotates", "last_trick"),
+        message("The next seat deals next, or the winner of the last trick."),
+        aragon="last_trick",
+        fournier="last_trick",
+    )
+    figures: str = option(
+        "sota",
+        OneOf("sota", "caballo"),
+        message("Which of the two ranks under the Rey, scores as the Sota does, and sings."),
+    )
+    games_per_coto: int = option(3, Between(1, 20), message("Games that win a coto."))
+    cotos_to_win: int = option(2, Between(1, 20), message("Cotos that win a match."))
 
     def __post_init__(self) -> None:
         by_card = isinstance(self.card_points, Mapping)
@@ -92,11 +130,11 @@ def as_rules(given: RulesLike) -> Rules:
         options = parse_keys(given, ["preset", *OPTIONS], "option")
         return Rules.preset(options.pop("preset", DEFAULT_PRESET), **options)
     if not isinstance(given, str | os.PathLike):
-        raise InputError(message("rules.not_rules", given=quoted(given)))
+        raise InputError(message("rules: {given} is not a preset's name, a file or a Rules.", given=quoted(given)))
     if isinstance(given, str) and (folded(given) in PRESETS or not looks_like_file(given)):
         return Rules.preset(given)
     if not (table := read_toml(given, "rules")):
-        warn(message("rules.empty", path=given, preset=DEFAULT_PRESET))
+        warn(message("{path} is empty, so the rules are {preset}.", path=given, preset=DEFAULT_PRESET))
     with located(given):
         return as_rules(table)
 

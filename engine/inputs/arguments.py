@@ -14,7 +14,18 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from guinote.engine.errors import error_at, located, quoted
 from guinote.engine.inputs.spelling import is_plain, parse_truth
-from guinote.engine.messages import Message, message
+from guinote.engine.messages import Message, in_context, message
+
+_TYPE_NAMES = {
+    "text": in_context("Python type", "text"),
+    "truth": in_context("Python type", "a truth"),
+    "number": in_context("Python type", "a number"),
+    "path": in_context("Python type", "a path"),
+    "dict": in_context("Python type", "a dict"),
+    "list": in_context("Python type", "a list"),
+    "function": in_context("Python type", "a function"),
+    "name": in_context("Python type", "a name"),
+}
 
 
 def checked(member: Any, module: str) -> Any:
@@ -78,7 +89,9 @@ def _fitted(name: str, value: Any, kinds: list[Any]) -> Any:
         return value if NoneType in kinds else False
     if any(_is_a(value, kind) for kind in kinds):
         return value
-    raise error_at(name, message("values.not_a", given=quoted(value), expected=_either(kinds)))
+    raise error_at(
+        name, message("{given} is not allowed: it must be {expected}.", given=quoted(value), expected=_either(kinds))
+    )
 
 
 def _is_a(value: object, kind: Any) -> bool:
@@ -98,12 +111,12 @@ def _is_number(value: object) -> bool:
 
 def _either(kinds: list[Any]) -> Message:
     names = {str(name): name for kind in kinds if kind is not NoneType and (name := _named(kind))}
-    return message("values.types.either", types=list(names.values()))
+    return in_context("Python type", "{types:or}", types=list(names.values()))
 
 
 def _named(kind: Any) -> Message | None:
     if kind.__module__.startswith(("guinote.", "pandas")):
-        return None if kind.__name__ == "Side" else message("values.types.class", name=kind.__name__)
+        return None if kind.__name__ == "Side" else in_context("Python type", "a {name}", name=kind.__name__)
     known: dict[str, Any] = {
         "text": str,
         "truth": bool,
@@ -113,4 +126,4 @@ def _named(kind: Any) -> Message | None:
         "list": Iterable,
         "function": Callable,
     }
-    return message(f"values.types.{next((key for key, base in known.items() if issubclass(kind, base)), 'name')}")
+    return _TYPE_NAMES[next((key for key, base in known.items() if issubclass(kind, base)), "name")]

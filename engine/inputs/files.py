@@ -73,11 +73,11 @@ def _first_bytes(path: PathLike, count: int) -> bytes:
             with Path(path).expanduser().open("rb") as file:
                 return file.read(count)
         except FileNotFoundError:
-            raise InputError(message("files.missing")) from None
+            raise InputError(message("there is no such file. Check the name and the folder.")) from None
         except IsADirectoryError:
-            raise InputError(message("files.folder")) from None
+            raise InputError(message("this is a folder. Name a file in it.")) from None
         except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(message("files.unreadable", reason=reason_of(error))) from None
+            raise InputError(message("cannot be read: {reason}.", reason=reason_of(error))) from None
 
 
 def read_toml(path: PathLike, due: FileKind = "position") -> dict[str, Any]:
@@ -135,11 +135,13 @@ def _json_table(text: str) -> dict[str, Any] | None:
 
 def _toml_table(text: str, where: Text) -> dict[str, Any]:
     if len(text) > limits.FILE_BYTES:
-        raise error_at(where, message("files.too_long", limit=limits.FILE_BYTES))
+        raise error_at(
+            where, message("the text is too long: the limit is {limit:_} characters.", limit=limits.FILE_BYTES)
+        )
     text = standard_toml(text)
     keys = re.split("[=,\n]", re.sub(_STRING_OR_COMMENT, "", text))
     if any(key.count(".") >= limits.KEY_PARTS for key in keys):
-        raise error_at(where, message("files.dots", limit=limits.KEY_PARTS))
+        raise error_at(where, message("a key has too many dots: the limit is {limit} parts.", limit=limits.KEY_PARTS))
     try:
         with located(where):
             return tomllib.loads(text, parse_float=_float)
@@ -148,9 +150,9 @@ def _toml_table(text: str, where: Text) -> dict[str, Any]:
     except InputError:
         raise
     except RecursionError:
-        raise error_at(where, message("files.nested")) from None
+        raise error_at(where, message("brackets are nested too deeply.")) from None
     except ValueError:
-        raise error_at(where, message("files.digits")) from None
+        raise error_at(where, message("a number has too many digits.")) from None
 
 
 def standard_toml(text: str) -> str:
@@ -164,7 +166,7 @@ def unfenced(text: str) -> str:
 
 
 def _too_large(limit: int) -> InputError:
-    return InputError(message("files.too_large", limit=limit))
+    return InputError(message("the file is too large: the limit is {limit:_} bytes.", limit=limit))
 
 
 def reason_of(error: Exception) -> str:
@@ -180,7 +182,7 @@ def _decoded(data: bytes) -> str:
             continue
         if "\0" not in text:
             return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
-    raise InputError(message("files.not_text"))
+    raise InputError(message("this is not a text file. Save it as plain text, in UTF-8."))
 
 
 def _likely_encodings(data: bytes) -> list[str]:
@@ -212,13 +214,21 @@ def _explained(error: tomllib.TOMLDecodeError, text: str, where: Text) -> InputE
     lines = text.rstrip().split("\n")
     number = min(int(found[1]), len(lines)) if (found := re.match(r"line (\d+)", place)) else len(lines)
     line = lines[number - 1].strip()
-    where = within(where, message("common.line", number=number))
+    where = within(where, message("line {number}", number=number))
     with located(where):
         refuse_curly_quotes(line.partition("#")[0])
     if "twice" in reason or "overwrite" in reason:
-        remedy = message("files.once")
+        remedy = message("Give each key once, and start each rule with [[play]], in double brackets.")
     elif "\\" in line:
-        remedy = message("files.slashes")
+        remedy = message("Write a path with / instead of \\.")
     else:
-        remedy = message("files.lines")
-    return error_at(where, message("files.not_toml", text=shortened(line), reason=shortened(reason), remedy=remedy))
+        remedy = message('Write each line as key = value, with text in "straight quotes" and a point for decimals.')
+    return error_at(
+        where,
+        message(
+            "`{text}` is not valid TOML ({reason}). {remedy}",
+            text=shortened(line),
+            reason=shortened(reason),
+            remedy=remedy,
+        ),
+    )

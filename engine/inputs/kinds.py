@@ -21,6 +21,27 @@ _KEYS: dict[FileKind, str] = {
 _RECORDS = re.compile(r'[\s\[]*\{.{0,2000}?"deals"\s*:', re.DOTALL)
 _PYTHON = re.compile(r"^(?:def \w+\(|import \w|from [\w.]+ import )", re.MULTILINE)
 
+_KIND_NAMES = {
+    "policy": message("a policy"),
+    "rules": message("a rules file"),
+    "position": message("a position"),
+    "maxim": message("a maxim"),
+    "record": message("a record of play"),
+    "net": message("a net"),
+    "python": message("a Python program"),
+}
+_USES = {
+    "policy": message("A policy is named as a player, as in `guinote compare FILE expert`, or after --policy."),
+    "rules": message("A rules file goes after --rules."),
+    "position": message("A position is for `guinote advise`."),
+    "maxim": message("A maxim is for `guinote report`."),
+    "record": message("Records are for `guinote replay` and `guinote review`."),
+    "net": message("A net is named as a player, as in `guinote compare FILE expert`, or after --policy."),
+    "python": message(
+        "To play it, end its name in .py and name it as a player, as in `guinote compare mine.py:choose expert`."
+    ),
+}
+
 
 def is_net(data: bytes) -> bool:
     """Whether these bytes are an archive that starts with an array."""
@@ -41,5 +62,5 @@ def kind_of_text(text: str, due: FileKind) -> FileKind:
 def refuse_other_kind(found: FileKind, due: FileKind) -> None:
     """Say what the file is, and where such a file goes."""
     if found != due:
-        kinds = {"found": message(f"files.kinds.{found}"), "due": message(f"files.kinds.{due}")}
-        raise InputError(message("files.other_kind", **kinds, use=message(f"files.uses.{found}")))
+        kinds = {"found": _KIND_NAMES[found], "due": _KIND_NAMES[due]}
+        raise InputError(message("this is {found}, where {due} is needed. {use}", **kinds, use=_USES[found]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.inputs.spelling import folded, is_plain, parse_name, parse_truth, parse_whole, refuse_curly_quotes
-from guinote.engine.messages import message, say
+from guinote.engine.messages import Message, message, say
 
 Value = bool | int | str | tuple[int, ...]
 
@@ -44,7 +44,7 @@ class Between:
         return parse_whole(value, self.low, self.high)
 
     def __str__(self) -> str:
-        return say("values.between", low=self.low, high=self.high)
+        return say("{low} to {high}", low=self.low, high=self.high)
 
 
 class OneOf:
@@ -59,7 +59,9 @@ class OneOf:
             if is_plain(spelling) and spelling in (choice, str(choice)):
                 return choice
         refuse_curly_quotes(quoted(value))
-        raise InputError(message("values.not_one_of", given=quoted(value), choices=self))
+        raise InputError(
+            message("{given} is not allowed: it must be one of {choices}.", given=quoted(value), choices=self)
+        )
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.choices))
@@ -72,7 +74,13 @@ class CardPoints:
 
     def parse(self, value: object) -> tuple[int, ...]:
         if isinstance(value, Set):
-            raise InputError(message("values.unordered", given=quoted(value)))
+            raise InputError(
+                message(
+                    "{given} is a set, which has no order. Give a list for the As, Tres, Rey, Sota and Caballo, such "
+                    "as [11, 10, 4, 3, 2].",
+                    given=quoted(value),
+                )
+            )
         if isinstance(value, Mapping):
             value = _points_by_card(value)
         parts = re.split(r"[\s/,]+", value.strip("[]() ")) if isinstance(value, str) else value
@@ -82,11 +90,17 @@ class CardPoints:
             else ()
         )
         if len(points) != 5 or sum(points) < 5:
-            raise InputError(message("values.not_points", given=quoted(value), allowed=self))
+            raise InputError(
+                message(
+                    "{given} is not allowed: it must be {allowed}, such as 11/10/4/3/2.",
+                    given=quoted(value),
+                    allowed=self,
+                )
+            )
         return points
 
     def __str__(self) -> str:
-        return say("values.points", high=self.high)
+        return say("five numbers of 0 to {high} that add up to 5 or more", high=self.high)
 
 
 def _points_by_card(table: Mapping[object, object]) -> list[object]:
@@ -95,7 +109,7 @@ def _points_by_card(table: Mapping[object, object]) -> list[object]:
     names = {spelling: spellings[0] for spellings in _SCORING_CARDS for spelling in spellings}
     found = {names[parse_name(key, names, "card")]: points for key, points in scoring}
     if not len(scoring) == len(found) == len(_SCORING_CARDS):
-        raise InputError(message("values.points_table"))
+        raise InputError(message("a table must give the points of each of 1, 3, 12, 10 and 11 once, as in 1 = 11."))
     return [found[name] for name, *_ in _SCORING_CARDS]
 
 
@@ -108,12 +122,8 @@ class Option:
 
     name: str
     values: Values
+    meaning: Message
     presets: Mapping[str, Value]  # where a preset differs from the default
-
-    @property
-    def meaning(self) -> str:
-        """In the language in force."""
-        return say(f"rules.options.{self.name}")
 
     def parse(self, value: object) -> Value:
         """The value meant, if it is one that this option allows."""
@@ -121,9 +131,9 @@ class Option:
             return self.values.parse(value)
 
 
-def option(default: Value, values: Values, **presets: Value) -> Any:
-    """Declare a field of `Rules`. Its meaning goes in the catalogue, under `rules.options`."""
-    return field(default=default, metadata={"values": values, "presets": presets})
+def option(default: Value, values: Values, meaning: Message, **presets: Value) -> Any:
+    """Declare a field of `Rules`."""
+    return field(default=default, metadata={"values": values, "meaning": meaning, "presets": presets})
 
 
 def written(value: Value) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from guinote.engine.errors import InputError, error_at, quoted, shortened
 from guinote.engine.inputs.spelling import parse_keys
-from guinote.engine.messages import Text, lookup, message, within
+from guinote.engine.messages import Text, message, within
 
 _EXPECTED = {
     "string": "text",
@@ -20,6 +20,28 @@ _EXPECTED = {
     "bool": "truth",
 }
 _BOUNDS = {"ge": "at_least", "min_length": "too_few", "le": "at_most", "max_length": "too_many"}
+
+_OUT_OF_BOUNDS = {
+    "at_least": message("{given} is not allowed: it must be at least {limit}."),
+    "at_most": message("{given} is not allowed: it must be at most {limit}."),
+    "too_few": message("{given} is too short: its length must be at least {limit}."),
+    "too_many": message("{given} is too long: its length must be at most {limit}."),
+}
+_EXPECTED_NAMES = {
+    "text": message('text in "quotes"'),
+    "list": message("a list in [brackets]"),
+    "table": message("a table of key = value"),
+    "whole": message("a whole number"),
+    "number": message("a number"),
+    "truth": message("true or false"),
+}
+_ITEMS = {
+    "deals": message("deal {number}"),
+    "tricks": message("trick {number}"),
+    "cantes": message("cante {number}"),
+    "hands": message("hand of seat {number}"),
+    "play": message("rule {number}"),
+}
 
 
 class Schema(BaseModel):
@@ -47,9 +69,9 @@ def validated(schema: type[S], table: object, where: object) -> S:
     if fault["type"] != "missing":
         problem = _problem(fault["type"], fault["input"], fault.get("ctx", {}))
     elif isinstance(last := steps.pop(), str):
-        problem = message("values.missing", key=last)
+        problem = message("`{key}` is missing. Add it.", key=last)
     else:
-        problem = message("values.missing_item", given=quoted(fault["input"]))
+        problem = message("{given} has too few values. Add those that are missing.", given=quoted(fault["input"]))
     raise error_at(within(where, *_places(steps)) if steps else where, problem)
 
 
@@ -58,22 +80,27 @@ def _problem(fault: str, value: object, context: Mapping[str, Any]) -> Text | In
     if fault == "value_error":
         return error if isinstance(error := context["error"], InputError) else str(error)
     if bound := next((bound for bound in _BOUNDS if bound in context), None):
-        return message(f"values.bounds.{_BOUNDS[bound]}", given=given, limit=context[bound])
+        return _OUT_OF_BOUNDS[_BOUNDS[bound]](given=given, limit=context[bound])
     if kind in _EXPECTED and detail in ("type", "parsing", "from_float"):
-        return message("values.not_a", given=given, expected=message(f"values.expected.{_EXPECTED[kind]}"))
+        return message(
+            "{given} is not allowed: it must be {expected}.", given=given, expected=_EXPECTED_NAMES[_EXPECTED[kind]]
+        )
     if fault == "literal_error":
-        return message("values.not_one_of", given=given, choices=context["expected"].replace(" or ", ", "))
-    return message("values.not_allowed", given=given)
+        return message(
+            "{given} is not allowed: it must be one of {choices}.",
+            given=given,
+            choices=context["expected"].replace(" or ", ", "),
+        )
+    return message("{given} is not allowed here.", given=given)
 
 
 def _places(steps: Sequence[int | str]) -> Iterator[Text]:
     """`deals, 0, hands, 2` as "deal 1, hand of seat 2"."""
-    items = lookup("values.items")
     for before, step, after in zip([None, *steps], steps, [*steps[1:], None], strict=False):
         if isinstance(step, str):
-            if not (isinstance(after, int) and step in items):
+            if not (isinstance(after, int) and step in _ITEMS):
                 yield shortened(step)
-        elif before in items:
-            yield message(f"values.items.{before}", number=step if before == "hands" else step + 1)
+        elif before in _ITEMS:
+            yield _ITEMS[before](number=step if before == "hands" else step + 1)
         else:
-            yield message("values.item", number=step + 1)
+            yield message("item {number}", number=step + 1)

@@ -9,7 +9,7 @@ from typing import Any
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted, suggestion
-from guinote.engine.messages import Text, lookup, message
+from guinote.engine.messages import Text, in_context, message
 
 DEFAULT_SEED = 1
 TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
@@ -21,6 +21,21 @@ _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _NUMBER = re.compile(r"([+-]?(?:[0-9]{1,40}(?:\.[0-9]{1,40})?|\.[0-9]{1,40})(?:e[+-]?[0-9]{1,3})?)([kmg]?)")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:([.,])[0-9]{3}(?:\1[0-9]{3})+|(?: [0-9]{3})+)")
 _THOUSAND_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3} ?[kmg]?")
+
+_NOUNS = {
+    "key": in_context("unknown name", "key"),
+    "option": in_context("unknown name", "option"),
+    "preset": in_context("unknown name", "preset"),
+    "override": in_context("unknown name", "setting or param"),
+    "policy": in_context("unknown name", "policy"),
+    "unit": in_context("unknown name", "unit"),
+    "level": in_context("unknown name", "level"),
+    "language": in_context("unknown name", "language"),
+    "report": in_context("unknown name", "report"),
+    "question": in_context("unknown name", "question"),
+    "declaration": in_context("unknown name", "declaration"),
+    "card": in_context("unknown name", "scoring card"),
+}
 
 
 def readable(text: str) -> str:
@@ -50,7 +65,12 @@ def parse_name(given: object, known: Collection[str], what: str) -> str:
     if isinstance(given, str):
         refuse_curly_quotes(given)
     raise InputError(
-        message("values.unknown", what=_noun(what), given=quoted(given), suggestion=suggestion(spelling, known))
+        message(
+            "unknown {what} {given}. {suggestion}",
+            what=_noun(what),
+            given=quoted(given),
+            suggestion=suggestion(spelling, known),
+        )
     )
 
 
@@ -60,7 +80,7 @@ def parse_keys(table: Mapping[Any, Any], known: Collection[str], what: str = "ke
     for key, value in table.items():
         name = parse_name(key, known, what)
         if name in parsed:
-            raise InputError(message("values.twice", what=_noun(what), name=name))
+            raise InputError(message("the {what} '{name}' is given twice. Keep one.", what=_noun(what), name=name))
         parsed[name] = value
     return parsed
 
@@ -69,7 +89,7 @@ def parse_assignment(text: str) -> tuple[str, str]:
     """The two halves of `KEY=VALUE`."""
     key, _, value = (part.strip() for part in text.partition("="))
     if not key or not value:
-        raise InputError(message("values.not_assignment", given=quoted(text)))
+        raise InputError(message("{given} is not of the form KEY=VALUE.", given=quoted(text)))
     return key, value
 
 
@@ -86,14 +106,21 @@ def parse_truth(value: object) -> bool:
             return truth
     elif is_plain(value) and value in (True, False):
         return bool(value)
-    raise InputError(message("values.not_truth", given=quoted(value)))
+    raise InputError(message("{given} is not allowed: it must be true or false.", given=quoted(value)))
 
 
 def parse_whole(value: object, low: int, high: int) -> int:
     """A whole number from `low` to `high`, given as a number or as `20`, `1_000`, `500k`, `2M` or `1e6`."""
     number = _number(value)
     if number is None or not low <= number <= high or number != int(number):
-        raise InputError(message("values.not_whole", given=quoted(value), low=low, high=high))
+        raise InputError(
+            message(
+                "{given} is not allowed: it must be a whole number from {low:_} to {high:_}.",
+                given=quoted(value),
+                low=low,
+                high=high,
+            )
+        )
     return int(number)
 
 
@@ -106,7 +133,9 @@ def parse_fraction(value: object) -> float:
     else:
         number = _number(value)
     if number is None or not 0 <= number <= 1:
-        raise InputError(message("values.not_fraction", given=quoted(value)))
+        raise InputError(
+            message("{given} is not allowed: it must be from 0 to 1, such as 0.2 or 20%.", given=quoted(value))
+        )
     return float(number)
 
 
@@ -125,20 +154,28 @@ def parse_seed(value: object) -> int:
 def refuse_curly_quotes(text: str) -> None:
     """Word processors put these in, and they look too much like straight ones to be left unnamed."""
     if found := CURLY_QUOTES.search(text):
-        raise InputError(message("values.curly", mark=found[0]))
+        raise InputError(
+            message('curly quotes ({mark}) are not understood. Use straight quotes (") or none.', mark=found[0])
+        )
 
 
 def refuse_ambiguous_number(text: str) -> None:
     """`1.000` is a thousand in Spain and one in England, and `1,000` the other way round."""
     if _THOUSAND_OR_DECIMAL.fullmatch(text):
         raise InputError(
-            message("values.ambiguous", text=text, plain=re.sub("[.,]", "", text), spaced=re.sub("[.,]", "_", text))
+            message(
+                "'{text}' is ambiguous: the mark could separate thousands or decimals. Write {plain} or {spaced} "
+                "for thousands.",
+                text=text,
+                plain=re.sub("[.,]", "", text),
+                spaced=re.sub("[.,]", "_", text),
+            )
         )
 
 
 def _noun(what: str) -> Text:
     """An argument's own name, such as `render_mode`, has no entry."""
-    return message(f"values.nouns.{what}") if what in lookup("values.nouns") else what
+    return _NOUNS.get(what, what)
 
 
 def _number(value: object) -> Decimal | int | None:

@@ -21,18 +21,31 @@ def swept(text: str, limit: int) -> list[str]:
     if ".." not in text:
         return [text]
     if not (found := _RANGE.fullmatch(text)):
-        raise InputError(message("values.not_range", given=quoted(text)))
+        raise InputError(
+            message("{given} is not a range. Write it as 1..6, or with a step, as 0..30:5.", given=quoted(text))
+        )
     first, last, step = (Decimal(number) for number in found.groups("1"))
     if step <= 0 or last < first:
-        raise InputError(message("values.downwards", given=quoted(text)))
+        raise InputError(
+            message("the range {given} must go upwards, by a step above 0, such as 0..30:5.", given=quoted(text))
+        )
     count = int((last - first) // step) + 1
     if count > limit:
-        raise InputError(message("values.long_range", given=quoted(text), values=count, limit=limit))
+        raise InputError(
+            message(
+                "the range {given} has {values:_} values: the limit is {limit}. Take a larger step.",
+                given=quoted(text),
+                values=count,
+                limit=limit,
+            )
+        )
     return [f"{(first + number * step).normalize():f}" for number in range(count)]
 
 
 def grid(axes: Sequence[Sequence[T]], limit: int) -> list[tuple[T, ...]]:
     """Every way to take one value from each axis."""
     if (size := math.prod(map(len, axes))) > limit:
-        raise InputError(message("values.large_grid", size=size, limit=limit))
+        raise InputError(
+            message("these values make a grid of {size:_}: the limit is {limit}. Give fewer.", size=size, limit=limit)
+        )
     return list(itertools.product(*axes))

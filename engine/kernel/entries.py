@@ -44,7 +44,7 @@ def _part(function: Callable[..., Any]) -> str:
 def _folder(part: str) -> Path | None:
     folder = filled_folder(part)
     if folder is None:
-        print(say("kernel.no_cache"), file=sys.stderr)
+        print(say("No cache folder can be written, so each run compiles. Set NUMBA_CACHE_DIR to one."), file=sys.stderr)
     return folder
 
 

@@ -73,9 +73,18 @@ def parse_net(data: bytes, name: str) -> Net:
     except InputError:
         raise
     except Exception:  # zipfile, zlib, numpy and json each have several ways to say that the bytes are not theirs
-        raise InputError(message("nets.damaged")) from None
+        raise InputError(
+            message("this is not a net file, or it is damaged. Copy it again, or make one with `guinote train`.")
+        ) from None
     if found != FORMAT:
-        raise InputError(message("nets.format", found=shortened(str(found)), known=FORMAT))
+        raise InputError(
+            message(
+                "this net has format {found}, and this version of guinote reads format {known}. Install a later "
+                "version.",
+                found=shortened(str(found)),
+                known=FORMAT,
+            )
+        )
     net = Net(name, validated(Header, table, "header"), arrays)
     _check_shapes(net)
     vars(net)["data"] = data
@@ -87,7 +96,11 @@ def _unpacked(data: bytes) -> dict[str, NDArray[Any]]:
     arrays = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.NET_BYTES:
-            raise InputError(message("nets.too_large", limit=f"{limits.NET_BYTES:_}"))
+            raise InputError(
+                message(
+                    "the net is too large once unpacked: the limit is {limit} bytes.", limit=f"{limits.NET_BYTES:_}"
+                )
+            )
         for member in archive.infolist():
             with archive.open(member) as file:
                 npy.read_magic(file)
@@ -103,9 +116,21 @@ def _check_shapes(net: Net) -> None:
     def expect(name: str, kind: type, *shape: int | range) -> tuple[int, ...]:
         array, allowed = net.arrays.get(name), [[size] if isinstance(size, int) else size for size in shape]
         if array is None or array.dtype != kind or array.ndim != len(shape):
-            raise InputError(message("nets.bad_array", name=name))
+            raise InputError(
+                message(
+                    "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
+                    "with `guinote train`.",
+                    name=name,
+                )
+            )
         if any(size not in sizes for size, sizes in zip(array.shape, allowed, strict=True)):
-            raise InputError(message("nets.bad_array", name=name))
+            raise InputError(
+                message(
+                    "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
+                    "with `guinote train`.",
+                    name=name,
+                )
+            )
         return tuple(array.shape)
 
     def widths(step: int) -> range:
@@ -113,7 +138,13 @@ def _check_shapes(net: Net) -> None:
 
     inputs = net.header.inputs
     if any(low > high for _, low, high in (*inputs.numbers, *inputs.settings)):
-        raise InputError(message("nets.bad_array", name="header"))
+        raise InputError(
+            message(
+                "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
+                "with `guinote train`.",
+                name="header",
+            )
+        )
     _, width = expect("planes", np.int8, 40 * len(inputs.planes), widths(layout.FIRST_STEP))
     expect("numbers", np.int16, inputs.rows, width)
     last = max((number for number in range(layout.MOST_LAYERS) if f"weights_{number}" in net.arrays), default=0)
@@ -123,4 +154,10 @@ def _check_shapes(net: Net) -> None:
         expect(f"biases_{number}", np.int32, width)
     expect("gain", np.int32, 1)
     if not 0 <= net.arrays["gain"][0] < 1 << 28:
-        raise InputError(message("nets.bad_array", name="gain"))
+        raise InputError(
+            message(
+                "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
+                "with `guinote train`.",
+                name="gain",
+            )
+        )

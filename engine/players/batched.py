@@ -68,18 +68,44 @@ class BatchedPlayer(PythonPlayer):
         if answer.dtype.kind in "iu" and answer.shape == (rows,):
             return answer
         if answer.dtype != np.bool_ or answer.shape != (rows, len(DECK)):
-            raise self._refusal(choose, turns, message("python.not_columns", given=_described(answer), rows=rows))
+            raise self._refusal(
+                choose,
+                turns,
+                message(
+                    "returned {given}. Return {rows} whole numbers, a column of `views.cards` for each row, as "
+                    "`views.legal.argmax(axis=1)` does.",
+                    given=_described(answer),
+                    rows=rows,
+                ),
+            )
         sets = card_arrays.packed(answer)
         sizes = np.bitwise_count(sets)
         if len(wrong := np.flatnonzero(sizes > 1 if extends else sizes != 1)):
             row = int(wrong[0])
-            raise self._refusal(choose, turns, message("python.not_one_card", cards=int(sizes[row])), row)
+            raise self._refusal(
+                choose,
+                turns,
+                message(
+                    "returned a set of {cards} cards. Return one card in each row, as `views.lowest(views.legal)` "
+                    "does.",
+                    cards=int(sizes[row]),
+                ),
+                row,
+            )
         return np.where(sizes, np.bitwise_count(sets - 1).astype(np.int8), _LEFT)
 
     def _truths(self, decide: Decide, turns: Turns) -> NDArray[np.bool_]:
         answer, rows = self._ask(decide, turns), len(turns.lanes)
         if answer.dtype != np.bool_ or answer.shape not in ((), (rows,), (rows, len(DECK))):
-            raise self._refusal(decide, turns, message("python.not_truths", given=_described(answer), rows=rows))
+            raise self._refusal(
+                decide,
+                turns,
+                message(
+                    "returned {given}. Return a bool array of shape ({rows},), a truth for each row.",
+                    given=_described(answer),
+                    rows=rows,
+                ),
+            )
         return np.broadcast_to(answer.any(axis=1) if answer.ndim == 2 else answer, rows)
 
     def _ask(self, decide: Decide, turns: Turns) -> NDArray[Any]:
@@ -92,19 +118,34 @@ class BatchedPlayer(PythonPlayer):
             views._close()
 
     def _refusal(self, decide: Decide, turns: Turns, problem: Message, row: int | None = None) -> InputError:
-        places = [turns.when()] if row is None else [message("python.row", row=row), turns.place(row)]
+        places = [turns.when()] if row is None else [message("row {row}", row=row), turns.place(row)]
         return error_at(within(self.policy.name, *places), error_at(return_line(decide, Views(turns)), problem))
 
 
 def _illegal(column: int, turns: Turns, row: int) -> Message:
     if column not in DECK:
-        problem = message("python.not_a_column", column=column)
+        problem = message("{column}, which is not a column from 0 to 39", column=column)
     else:
         name = Views.cards[column]
-        held, card = name in turns.cards("hand", row).split(), message("python.column", column=column, card=name)
-        problem = message("python.not_legal" if held else "python.not_held", card=card)
-    return message("python.bad_column", problem=problem, legal=turns.cards("legal", row))
+        held, card = (
+            name in turns.cards("hand", row).split(),
+            message("column {column} ({card})", column=column, card=name),
+        )
+        problem = (
+            message("{card}, which is not legal here", card=card)
+            if held
+            else message("{card}, which is not in the hand", card=card)
+        )
+    return message(
+        "returned {problem}. Return a column that is true in that row of `views.legal`: {legal}.",
+        problem=problem,
+        legal=turns.cards("legal", row),
+    )
 
 
 def _described(answer: NDArray[Any]) -> Message | str:
-    return message("python.array", type=answer.dtype, shape=answer.shape) if answer.ndim else quoted(answer.item())
+    return (
+        message("an array of {type} of shape {shape}", type=answer.dtype, shape=answer.shape)
+        if answer.ndim
+        else quoted(answer.item())
+    )

@@ -105,13 +105,27 @@ class Views:
 
     def _turns(self, name: str) -> Turns:
         if self._open is None:
-            raise RuntimeError(say("python.too_late", name=name))
+            raise RuntimeError(
+                say(
+                    "'{name}' was not read during the call, and these games have moved on. Read it inside the "
+                    "function.",
+                    name=name,
+                )
+            )
         return self._open
 
     def _checked(self, cards: ArrayLike, function: str) -> Flags:
         flags, shape = np.asarray(cards), (len(self), len(DECK))
         if flags.dtype != np.bool_ or flags.shape not in (shape, shape[1:]):
-            raise TypeError(say("python.not_sets", name=function, wanted=shape, type=flags.dtype, shape=flags.shape))
+            raise TypeError(
+                say(
+                    "`{name}` takes a bool array of shape {wanted}, and was given {type} of shape {shape}.",
+                    name=function,
+                    wanted=shape,
+                    type=flags.dtype,
+                    shape=flags.shape,
+                )
+            )
         return np.broadcast_to(flags, shape)
 
     def _call(self, name: str, cards: Flags) -> NDArray[Any]:

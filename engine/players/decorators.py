@@ -45,7 +45,14 @@ def declares(
         try:
             inspect.signature(decider).bind(None)
         except (TypeError, ValueError):
-            raise InputError(message("python.not_a_decider", name=name, given=quoted(decider))) from None
+            raise InputError(
+                message(
+                    "`{name}` must be a function of one view, and {given} is not. Write it as `{name}=lambda view: "
+                    "view.trick > 3`.",
+                    name=name,
+                    given=quoted(decider),
+                )
+            ) from None
     return lambda function: _marked(function, "declares", deciders)
 
 
@@ -55,7 +62,12 @@ def _base(spec: SideLike) -> Policy:
     with located("extends"):
         base = side(spec)
         if len(base.policies) > 1 or player_of(base.policies[0]).steps_in:
-            raise InputError(message("python.bad_base", name=base.name))
+            raise InputError(
+                message(
+                    "{name} cannot be extended. Name one policy that is a list of rules or a net, without `worlds`.",
+                    name=base.name,
+                )
+            )
     return base.policies[0]
 
 
@@ -63,7 +75,13 @@ def _marked(function: _Function, decorator: str, marks: Mapping[str, object]) ->
     """A copy, so that one function can be decorated in two ways and compared with itself. A wrapper would add a frame
     to tracebacks, and hide the user's line."""
     if not callable(function) or isinstance(function, type):
-        raise InputError(message("python.not_a_function", decorator=decorator, given=quoted(function)))
+        raise InputError(
+            message(
+                "`guinote.{decorator}` goes on a function, and {given} is not one. For a class, put it on `__call__`.",
+                decorator=decorator,
+                given=quoted(function),
+            )
+        )
     copy: Any
     if inspect.isfunction(function):
         copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)

@@ -31,7 +31,14 @@ class NetPlayer(Player):
     def check(self, rules: Rules) -> None:
         super().check(rules)
         if strange := list(_untrained(self.strategy, rules)):
-            warn(message("nets.untrained", name=self.strategy.nets[0].net.name, settings=strange))
+            warn(
+                message(
+                    "{name} was not trained with {settings:list}. It plays legal cards there, but perhaps badly: "
+                    "`guinote train --from` can teach it.",
+                    name=self.strategy.nets[0].net.name,
+                    settings=strange,
+                )
+            )
 
 
 def _untrained(strategy: Strategy, rules: Rules) -> Iterator[str]:

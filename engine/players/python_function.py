@@ -14,7 +14,7 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.layout import SWAPPING
 from guinote.engine.kernel.opcodes import BY_PYTHON
 from guinote.engine.kernel.structs import Numbers
-from guinote.engine.messages import Message, message, within
+from guinote.engine.messages import Message, in_context, message, within
 from guinote.engine.play.block import Block
 from guinote.engine.players.interface import Player
 from guinote.engine.players.turns import Turns
@@ -36,7 +36,7 @@ class PythonPlayer(Player):
 
     @property
     def reasons(self) -> dict[int, str]:
-        return super().reasons | {BY_PYTHON: "(Python function)"}
+        return super().reasons | {BY_PYTHON: in_context("rule", "(Python function)").text}
 
     def blind_to(self, word: str) -> bool:
         return False
@@ -90,16 +90,22 @@ def _legal_card(answer: object, view: View) -> int | Message:
     try:
         card = parse_card(answer)
     except InputError:
-        problem = message("python.not_a_card", given=quoted(answer))
+        problem = message("{given}, which is not a card", given=quoted(answer))
     else:
         if (name := card_name(card)) in view.legal:
             return view._cards.kernel[card]
-        problem = message("python.not_legal" if name in view.hand else "python.not_held", card=name)
-    return message("python.bad_card", problem=problem, legal=" ".join(view.legal))
+        problem = (
+            message("{card}, which is not legal here", card=name)
+            if name in view.hand
+            else message("{card}, which is not in the hand", card=name)
+        )
+    return message(
+        "returned {problem}. Return one of `view.legal`: {legal}.", problem=problem, legal=" ".join(view.legal)
+    )
 
 
 def _truth(answer: object, _: View) -> int | Message:
     """As in the policy language, a set is true unless it is empty."""
     if isinstance(answer, bool | np.bool_ | Set):
         return bool(answer)
-    return message("python.not_a_truth", given=quoted(answer))
+    return message("returned {given}, which is not a truth. Return True or False.", given=quoted(answer))

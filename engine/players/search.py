@@ -18,6 +18,7 @@ from guinote.engine.kernel.opcodes import BY_SEARCH
 from guinote.engine.kernel.search import choosing, solver
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.structs import Goal, Grid, Numbers, Program, Search, Solver, new_block
+from guinote.engine.messages import in_context
 from guinote.engine.play.block import NO_LOG, Block
 from guinote.engine.play.driver import Dealer
 from guinote.engine.play.vueltas_odds import vueltas_chances
@@ -119,7 +120,7 @@ class Searcher(Player):
 
     @property
     def reasons(self) -> dict[int, str]:
-        return super().reasons | {BY_SEARCH: "(search)"}
+        return super().reasons | {BY_SEARCH: in_context("rule", "(search)").text}
 
     def blind_to(self, word: str) -> bool:
         return False

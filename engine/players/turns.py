@@ -75,18 +75,18 @@ class Turns:
         return " ".join(names[card] for card in cards_in(int(self.words(word)[0, row])))
 
     def when(self) -> Message:
-        return message("python.when", deal=self.block.deal + 1, trick=self.block.trick + 1)
+        return message("deal {deal}, trick {trick}", deal=self.block.deal + 1, trick=self.block.trick + 1)
 
     def place(self, row: int) -> Message:
         """Where in which game a row is, for an error."""
         return message(
-            "python.place",
+            "game {game}, {when}, seat {seat} (trumps {trump}; hand {hand}; table {table})",
             game=int(self.block.games[self.lanes[row]]),
             when=self.when(),
             seat=int(self.seats[row]),
             trump=SUITS[self.trumps[row]][0],
             hand=self.cards("hand", row),
-            table=self.cards("table", row) or message("python.empty"),
+            table=self.cards("table", row) or message("empty"),
         )
 
 

@@ -139,8 +139,12 @@ def no_such_word(name: str, view: object) -> AttributeError:
     if name.startswith("_"):  # `pickle` and `copy` ask for these before a view has its fields
         return AttributeError(name)
     if name in WORDS:
-        return AttributeError(say("python.no_trick", name=name))
-    return AttributeError(say("python.no_such_word", name=name, suggestion=suggestion(name, dir(view))))
+        return AttributeError(
+            say("'{name}' describes a trick in progress, and there is none when swapping or singing.", name=name)
+        )
+    return AttributeError(
+        say("a view has no '{name}'. {suggestion}", name=name, suggestion=suggestion(name, dir(view)))
+    )
 
 
 @lru_cache(maxsize=4096)

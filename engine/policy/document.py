@@ -23,7 +23,7 @@ from guinote.engine.messages import Text, message, within
 
 def _checked_name(name: str) -> str:
     if not name.strip() or len(name) > limits.NAME_LENGTH:
-        raise InputError(message("policy.name_length", limit=limits.NAME_LENGTH))
+        raise InputError(message("a name must have from 1 to {limit} characters.", limit=limits.NAME_LENGTH))
     return name.strip()
 
 
@@ -76,14 +76,16 @@ def laid_over(parent: Recipe, fragment: Fragment, where: Text, *, stated: bool =
     """`parent` with the fragment's rules tried first, and its settings, params and `let`s in force for all rules."""
     own = [*fragment.params, *fragment.let]
     if max(len(own), len({*map(folded, own), *parent.params, *parent.lets})) > limits.POLICY_NAMES:
-        raise error_at(where, message("policy.many_names", limit=limits.POLICY_NAMES))
+        raise error_at(
+            where, message("too many params and [let] names. The limit is {limit:_}.", limit=limits.POLICY_NAMES)
+        )
     params, lets = dict(parent.params), dict(parent.lets)
     names = iter(_new_names(own, where))
     for given, name in zip(fragment.params.values(), names, strict=False):
-        params[name] = _param(given, parent.params.get(name), within(where, message("policy.param", name=name)))
+        params[name] = _param(given, parent.params.get(name), within(where, message("param '{name}'", name=name)))
         lets.pop(name, None)
     for text, name in zip(fragment.let.values(), names, strict=True):
-        lets[name] = Source(text, within(where, message("policy.let", name=name)))
+        lets[name] = Source(text, within(where, message("let '{name}'", name=name)))
         params.pop(name, None)
     recipe = replace(parent, rules=_merged_rules(parent, fragment, where), params=params, lets=lets)
     if fragment.rivals is not None:
@@ -98,19 +100,19 @@ def _new_names(spellings: list[str], where: Text) -> list[str]:
     for spelling in spellings:
         name = folded(spelling)
         if not re.fullmatch(rf"[a-z_][a-z0-9_]{{0,{limits.NAME_LENGTH - 1}}}", name):
-            problem = message("policy.names.malformed")
+            problem = message("cannot be a name. Use letters, digits and _, starting with a letter")
         elif name in SETTINGS:
-            problem = message("policy.names.setting")
+            problem = message("is a setting. Write it at the top of the file, above any [heading]")
         elif (name in WORDS and WORDS[name].reserved) or name in TRUTHS or keyword.iskeyword(name):
-            problem = message("policy.names.reserved")
+            problem = message("is already a word of the language. Choose another name")
         elif name in names:
-            problem = message("policy.names.twice")
+            problem = message("is defined twice. Keep one")
         else:
             names.append(name)
             continue
         raise error_at(
-            within(where, message("policy.names.place")),
-            message("policy.names.fault", name=quoted(spelling), problem=problem),
+            within(where, message("[params] or [let]")),
+            message("{name} {problem}.", name=quoted(spelling), problem=problem),
         )
     return names
 
@@ -123,7 +125,9 @@ def _param(given: object, inherited: Param | None, where: Text) -> Param:
             return inherited.at(table.value)
     with located(where):
         if table.min is not None and table.max is not None and table.min > table.max:
-            raise InputError(message("policy.bounds", low=table.min, high=table.max))
+            raise InputError(
+                message("min ({low}) is above max ({high}). Exchange them.", low=table.min, high=table.max)
+            )
         return param.at(table.value)
 
 
@@ -133,37 +137,46 @@ def _merged_rules(parent: Recipe, fragment: Fragment, where: Text) -> tuple[Rule
         if folded(name) not in inherited:
             remedy = suggestion(name, (rule.name for rule in inherited.values()))
             raise error_at(
-                within(where, "without"), message("policy.not_inherited", name=quoted(name), suggestion=remedy)
+                within(where, "without"),
+                message(
+                    "there is no inherited rule {name} to drop. {suggestion}", name=quoted(name), suggestion=remedy
+                ),
             )
         del inherited[folded(name)]
     own: dict[str, Rule] = {}
     for number, table in enumerate(fragment.play[: limits.POLICY_RULES + 1], start=1):
         rule = _rule(table, number, where, taken=ChainMap(own, inherited))
         if folded(rule.name) in own:
-            raise error_at(rule.cards.where, message("policy.same_name"))
+            raise error_at(rule.cards.where, message("an earlier rule has the same name. Give each its own."))
         own[folded(rule.name)] = rule
     rules = (
         *(rule for key, rule in own.items() if key not in inherited),
         *(own.get(key, rule) for key, rule in inherited.items()),
     )
     if len(rules) > limits.POLICY_RULES:
-        raise error_at(where, message("policy.many_rules", limit=limits.POLICY_RULES))
+        raise error_at(
+            where,
+            message("too many rules. The limit is {limit:_}, inherited ones included.", limit=limits.POLICY_RULES),
+        )
     return rules
 
 
 def _rule(given: object, number: int, where: Text, taken: Container[str]) -> Rule:
     if isinstance(given, Mapping) and isinstance(given.get("name"), str):
-        where = within(where, message("policy.named_rule", number=number, name=shortened(given["name"])))
+        where = within(where, message('rule {number} ("{name}")', number=number, name=shortened(given["name"])))
     else:
-        where = within(where, message("policy.rule", number=number))
+        where = within(where, message("rule {number}", number=number))
     if isinstance(given, Mapping) and (
         stray := [key for key in given if key in (*SETTINGS, "extends", "without", "net", "rivals")]
     ):
-        raise error_at(where, message("policy.stray", setting=stray[0]))
+        raise error_at(
+            where,
+            message("`{setting}` belongs to the whole policy. Move it above the first [heading].", setting=stray[0]),
+        )
     table = validated(RuleTable, given, where)
     cards = table.card if table.avoid is None else table.avoid
     if cards is None or (table.card is not None and table.avoid is not None):
-        raise error_at(where, message("policy.card_or_avoid"))
+        raise error_at(where, message('a rule needs either `card`, as in "lowest(hand)", or `avoid`, but not both.'))
     # A rule without a name must not replace an inherited one that had none either.
     unnamed = (f"rule {free}" for free in count(number) if f"rule_{free}" not in taken)
     return Rule(

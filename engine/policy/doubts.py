@@ -7,7 +7,7 @@ from guinote.engine.compiler.syntax import Expr, Play, Strategy
 from guinote.engine.errors import quoted, suggestion
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
-from guinote.engine.messages import Message, Text, message, within
+from guinote.engine.messages import Message, Text, message, plural, within
 
 _ALL_CANDIDATES = ("hand", "legal")
 
@@ -17,14 +17,27 @@ def idle_names(recipe: Recipe, read: Collection[str], stated: Collection[str], w
     for name in stated:
         if name in recipe.params and name not in read:
             hint = suggestion(name, others) if (others := [p for p in recipe.params if p in read]) else None
-            doubt = message("policy.idle.misspelt", suggestion=hint) if hint else message("policy.idle.unread")
-            yield _at(within(where, message("policy.param", name=name)), doubt)
+            doubt = (
+                message("no rule reads it, so it changes nothing. {suggestion}", suggestion=hint)
+                if hint
+                else message("no rule reads it, so it changes nothing. Use it in a rule, or remove it.")
+            )
+            yield _at(within(where, message("param '{name}'", name=name)), doubt)
         elif name in recipe.lets and name not in read:
-            yield _at(within(where, message("policy.let", name=name)), message("policy.idle.unread"))
+            yield _at(
+                within(where, message("let '{name}'", name=name)),
+                message("no rule reads it, so it changes nothing. Use it in a rule, or remove it."),
+            )
         elif name == "rivals" and name not in read and not recipe.worlds:
-            yield _at(within(where, name), message("policy.idle.rivals"))
+            yield _at(
+                within(where, name),
+                message("this changes nothing, as the policy does not search. Give it `worlds` too."),
+            )
         elif name == "forget" and recipe.mind.forget and recipe.mind.memory == "none":
-            yield _at(within(where, name), message("policy.idle.forget"))
+            yield _at(
+                within(where, name),
+                message("this changes nothing, as with memory=none there is nothing to forget. Set `memory` too."),
+            )
 
 
 def idle_rules(recipe: Recipe, strategy: Strategy) -> Iterator[Message]:
@@ -34,29 +47,58 @@ def idle_rules(recipe: Recipe, strategy: Strategy) -> Iterator[Message]:
     for number, (rule, play) in enumerate(zip(recipe.rules, strategy.plays, strict=True), start=1):
         conditions = shapes.conditions(play.when)
         if first := next((name for needed, name in catching if needed <= conditions), None):
-            yield _at(rule.cards.where, message("policy.idle.shadowed", first=quoted(first)))
+            yield _at(
+                rule.cards.where,
+                message(
+                    "this rule is never reached: wherever it applies, {first} has already picked a card. Move it above "
+                    "that rule.",
+                    first=quoted(first),
+                ),
+            )
         elif _names_every_candidate(play) and not rule.picks:
-            yield _at(rule.cards.where, message("policy.idle.avoids_all"))
+            yield _at(
+                rule.cards.where,
+                message("avoiding every card avoids none, so this rule changes nothing. Name fewer cards."),
+            )
         elif _names_every_candidate(play) and conditions:
             catching.append((conditions, rule.name))
         elif _names_every_candidate(play):
             if later := recipe.rules[number:]:
-                yield _at(rule.cards.where, message("policy.idle.later", count=len(later), next=quoted(later[0].name)))
+                yield _at(
+                    rule.cards.where,
+                    plural(
+                        "this rule always picks a card, so the one after it, {next}, is never reached. Move it to the "
+                        "end, or give it a `when`.",
+                        "this rule always picks a card, so the {count} after it, from {next} on, are never reached. "
+                        "Move it to the end, or give it a `when`.",
+                        count=len(later),
+                        next=quoted(later[0].name),
+                    ),
+                )
             if recipe.nets:
-                yield _at(rule.cards.where, message("policy.idle.net"))
+                yield _at(
+                    rule.cards.where,
+                    message("this rule always picks a card, so the net never does. Give it a `when`, or remove it."),
+                )
             return
 
 
 def idle_under(recipe: Recipe, rules: Rules) -> Iterator[Message]:
     """The settings that the user stated, and that these rules leave no room for."""
     if recipe.swap.stated and rules.swap_seven == "never":
-        yield _at(recipe.swap.where, message("policy.idle.no_swap"))
+        yield _at(
+            recipe.swap.where,
+            message("this changes nothing under swap_seven=never. Try --rules aragon, or --set swap_seven=any."),
+        )
     elif recipe.swap.stated and not settings_of(rules).draws:
-        yield _at(recipe.swap.where, message("policy.idle.no_stock"))
+        yield _at(
+            recipe.swap.where,
+            message("this changes nothing when all the cards are dealt, as no pinta is left to swap for."),
+        )
 
 
 def _at(where: Text, doubt: Message) -> Message:
-    return message("common.located", where=where, problem=doubt)
+    return message("{where}: {problem}", where=where, problem=doubt)
 
 
 def _names_every_candidate(play: Play) -> bool:

@@ -8,11 +8,13 @@ from guinote.engine import limits
 from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.inputs.files import PathLike
-from guinote.engine.messages import LANGUAGES, message, say, speaking
+from guinote.engine.messages import LANGUAGES, message, speaking
 from guinote.engine.policy.marks import recipe_under
 from guinote.engine.policy.policy import Policy, overridden, read_policy
 from guinote.engine.policy.sources import PYTHON_SPEC, bundled_only, find, find_from_file, from_file
 from guinote.engine.policy.user_code import CallableChoice, Choose, FileChoice
+
+_LABELS = {"none": message("{name}"), "partner": message("{name} (peeks at partner)"), "all": message("{name} (peeks)")}
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Side:
     @property
     def label(self) -> str:
         """What text calls it, in the language in force. A policy that sees hidden cards is marked."""
-        return "+".join(say(f"policy.peek.{each._strategy.mind.peek}", name=each.name) for each in self.policies)
+        return "+".join(str(_LABELS[each._strategy.mind.peek](name=each.name)) for each in self.policies)
 
     @property
     def hash(self) -> str:
@@ -54,7 +56,9 @@ def side(spec: SideLike) -> Side:
     if callable(spec):
         choice = CallableChoice(spec)
         return Side((Policy(choice.name, "", recipe_under(choice.function), choice),))
-    raise InputError(message("policy.not_a_policy", given=quoted(spec)))
+    raise InputError(
+        message("{given} is not a policy. Give a bundled name, a path, a Policy or a function.", given=quoted(spec))
+    )
 
 
 def policy_in_file(spec: str, folder: Path) -> Policy:
@@ -106,7 +110,7 @@ def _split(spec: str) -> list[str]:
         return [spec]
     partners = spec.split("+")
     if len(partners) != 2 or not all(map(str.strip, partners)):
-        raise error_at(quoted(spec), message("policy.partnership"))
+        raise error_at(quoted(spec), message("a partnership is two policies, as in expert+casual."))
     return partners
 
 
@@ -116,7 +120,9 @@ def _policy(spec: str) -> Policy:
         choice = FileChoice.read(python["path"], python["function"] or "choose")
         policy = Policy(f"{Path(choice.path).name}:{choice.name}", "", recipe_under(choice.function), choice)
     elif ":" in os.path.basename(name) and not os.path.isfile(name):
-        raise error_at(quoted(spec), message("policy.after_colon"))
+        raise error_at(
+            quoted(spec), message("after `:` come overrides of the form KEY=VALUE, as in casual:memory=none.")
+        )
     else:
         policy = read_policy(find(name, Path()))
     return overridden(policy, overrides, stated=True)

@@ -38,7 +38,9 @@ class Policy:
         if self._function and (
             self._recipe.worlds or (self._recipe.rules and not mark_of(self._function.function, "extends"))
         ):
-            raise error_at(self.name, message("policy.python_with_rules"))
+            raise error_at(
+                self.name, message("a Python policy cannot have [[play]] rules or `worlds`. Use a TOML one.")
+            )
         strategy, doubts, names_read = check(self._recipe)
         object.__setattr__(self, "_names_read", names_read)
         object.__setattr__(self, "_strategy", strategy)
@@ -49,7 +51,11 @@ class Policy:
     def from_toml(cls, text: str, name: str = "policy") -> "Policy":
         """The policy that this text describes. A path in its `extends` starts from the working folder."""
         if not isinstance(text, str):
-            raise InputError(message("policy.not_text", given=quoted(text)))
+            raise InputError(
+                message(
+                    "{given} is not the text of a policy. A path needs no Policy: pass it as it is.", given=quoted(text)
+                )
+            )
         return read_policy(PolicyText(text, str(name), str(name)))
 
     def __repr__(self) -> str:
@@ -65,7 +71,7 @@ def read_policy(text: PolicyText) -> Policy:
     found = resolved(text)
     policy = Policy(found.name, found.description, found.recipe)
     if text.path and not found.stated:
-        warn(message("policy.empty", where=text.where))
+        warn(message("{where} is empty, so it always plays the lowest card.", where=text.where))
     idle = idle_names(found.recipe, policy._names_read, found.stated, text.where)
     for doubt in (*policy._warnings, *idle, *idle_rules(found.recipe, policy._strategy)):
         warn(doubt)

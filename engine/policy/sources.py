@@ -64,7 +64,13 @@ def bundled_only() -> Iterator[None]:
 
 def _refuse_if_barred(name: str, bundled: Collection[str]) -> None:
     if _files_barred.get() and folded(name) not in map(folded, bundled):
-        raise InputError(message("policy.not_bundled", name=quoted(name), suggestion=suggestion(folded(name), bundled)))
+        raise InputError(
+            message(
+                "{name} is not bundled, and no file can be named here. {suggestion}",
+                name=quoted(name),
+                suggestion=suggestion(folded(name), bundled),
+            )
+        )
 
 
 def find(name: str, folder: Path) -> PolicyText:
@@ -78,8 +84,16 @@ def find(name: str, folder: Path) -> PolicyText:
         return from_file(path)
     refuse_curly_quotes(name)
     if os.path.isfile(f"{path}.toml"):
-        raise InputError(message("policy.lacks_suffix", given=quoted(name), name=name))
-    raise InputError(message("policy.unknown", given=quoted(name), suggestion=suggestion(folded(name), BUNDLED)))
+        raise InputError(
+            message("unknown policy {given}. Did you mean the file '{name}.toml'?", given=quoted(name), name=name)
+        )
+    raise InputError(
+        message(
+            "unknown policy {given}. {suggestion} A policy of your own is named by its path, such as mine.toml.",
+            given=quoted(name),
+            suggestion=suggestion(folded(name), BUNDLED),
+        )
+    )
 
 
 def find_from_file(name: str, folder: Path) -> PolicyText:
@@ -88,10 +102,16 @@ def find_from_file(name: str, folder: Path) -> PolicyText:
     if folded(name) in BUNDLED:
         return find(name, folder)
     if PYTHON_SPEC.fullmatch(name):
-        raise InputError(message("policy.python_in_file", name=quoted(name)))
+        raise InputError(
+            message(
+                "{name} is Python, which a file may not run. Name a bundled policy or a .toml file.", name=quoted(name)
+            )
+        )
     path = path_from(folder, name)
     if looks_like_file(name) and os.path.exists(path) and not os.path.isfile(path):
-        raise InputError(message("policy.not_plain", name=quoted(name)))
+        raise InputError(
+            message("{name} is not a plain file. Name a bundled policy or a .toml file.", name=quoted(name))
+        )
     return find(name, folder)
 
 
@@ -120,9 +140,15 @@ def find_nets(name: str, folder: Path) -> tuple["Net", ...]:
             return tuple(read_net(_BUNDLED_FOLDER / file, bundled) for file in files)
     path = path_from(folder, name)
     if not looks_like_file(name) and not os.path.isfile(path):
-        raise InputError(message("nets.unknown", name=quoted(name), suggestion=suggestion(folded(name), BUNDLED_NETS)))
+        raise InputError(
+            message(
+                "unknown net {name}. {suggestion} A net of your own is named by its path, such as mine.npz.",
+                name=quoted(name),
+                suggestion=suggestion(folded(name), BUNDLED_NETS),
+            )
+        )
     if os.path.exists(path) and not os.path.isfile(path):
-        raise InputError(message("nets.not_plain", name=quoted(name)))
+        raise InputError(message("{name} is not a plain file. Name a bundled net or an .npz file.", name=quoted(name)))
     return (read_net(path, readable(path.name)),)
 
 
@@ -152,6 +178,10 @@ def resolved(policy: PolicyText, children: tuple[PolicyText, ...] = ()) -> Resol
 def _refuse_endless(line: tuple[PolicyText, ...], parent: PolicyText) -> None:
     if parent.path and any(child.path and child.path.samefile(parent.path) for child in line):
         cycle = " -> ".join(policy.where for policy in (*line, parent))
-        raise InputError(message("policy.cycle", files=cycle))
+        raise InputError(
+            message("the files extend each other in a cycle ({files}). Remove one `extends`.", files=cycle)
+        )
     if len(line) > limits.EXTENDS_DEPTH:
-        raise InputError(message("policy.deep", limit=limits.EXTENDS_DEPTH))
+        raise InputError(
+            message("the chain of `extends` is too deep. The limit is {limit}.", limit=limits.EXTENDS_DEPTH)
+        )

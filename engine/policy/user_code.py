@@ -45,7 +45,11 @@ class FileChoice:
             functions = (name for name, member in members.items() if inspect.isfunction(member))
             raise error_at(
                 self.path,
-                message("policy.no_function", name=quoted(self.name), suggestion=suggestion(self.name, functions)),
+                message(
+                    "there is no function {name}. {suggestion}",
+                    name=quoted(self.name),
+                    suggestion=suggestion(self.name, functions),
+                ),
             )
         return function
 
@@ -113,11 +117,11 @@ def failure(error: BaseException) -> Text:
     frames = traceback.extract_tb(error.__traceback__)[1:]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     what = f"{type(error).__name__}: {error}"
-    return message("common.located", where=_line(own[-1].filename, own[-1].lineno), problem=what) if own else what
+    return message("{where}: {problem}", where=_line(own[-1].filename, own[-1].lineno), problem=what) if own else what
 
 
 def _line(path: str, number: int | None) -> Message:
-    return within(path, message("common.line", number=number))
+    return within(path, message("line {number}", number=number))
 
 
 @cache
@@ -154,4 +158,4 @@ def _check_signature(function: Choose, name: str) -> None:
     try:
         inspect.signature(function).bind(None)
     except (TypeError, ValueError):
-        raise error_at(name, message("policy.one_argument")) from None
+        raise error_at(name, message("a Python policy takes one argument. Write it as `def choose(view):`.")) from None

@@ -36,10 +36,10 @@ class Expression:
     def error(self, problem: Message) -> InputError:
         return error_at(self.where, problem)
 
-    def without(self, words: Collection[str], key: str) -> "Expression":
-        """Itself, unless it uses any of these words. `key` is the message that says why it may not."""
+    def without(self, words: Collection[str], why: Message) -> "Expression":
+        """Itself, unless it uses any of these words. `why` is given the `word` and the `text`."""
         if used := sorted(self.words.intersection(words)):
-            raise self.error(message(key, word=used[0], text=shortened(str(self))))
+            raise self.error(why(word=used[0], text=shortened(str(self))))
         return self
 
     def parts(self) -> list["Expression"]:
@@ -74,12 +74,18 @@ def checked(given: object, where: Any, kind: Kind | None) -> Expression:
 
 def condition(given: object, where: Any) -> Expression:
     """A truth about a card being played, in the words of `measure`."""
-    return checked(given, where, Kind.TRUTH).without(["cante"], "questions.cante")
+    return checked(given, where, Kind.TRUTH).without(
+        ["cante"],
+        message("'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"),
+    )
 
 
 def quantity(given: object, where: Any) -> Expression:
     """A number or a truth about a card being played, in the words of `measure`."""
-    return number_or_truth(given, where).without(["cante"], "questions.cante")
+    return number_or_truth(given, where).without(
+        ["cante"],
+        message("'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"),
+    )
 
 
 def number_or_truth(given: object, where: Any) -> Expression:
@@ -88,7 +94,13 @@ def number_or_truth(given: object, where: Any) -> Expression:
     if found.kind is not Kind.SET:
         return found
     if found.tree.op == "word":
-        raise found.error(message("questions.bare_set", word=found.tree.name))
+        raise found.error(
+            message(
+                "`{word}` is a set of cards where a number or a truth is needed. Write `count({word})`, "
+                "`points({word})` or `count({word}) > 0`.",
+                word=found.tree.name,
+            )
+        )
     return Expression(found.text, Kind.TRUTH, Expr("any", Kind.TRUTH, (found.tree,)), found.words, where)
 
 

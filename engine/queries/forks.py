@@ -81,7 +81,14 @@ def check_players(table: Table, spots: Sequence[Spot]) -> None:
     """A Python function has no candidates to narrow, so its choices must leave it no card to pick."""
     for player, choice in product(table.players, (choice for spot in spots for choice in spot.choices)):
         if not (player.takes_rules or (choice.tree.op == "call" and FUNCTIONS[choice.tree.name].picks)):
-            raise choice.error(message("questions.python_choice", name=player.policy.name, text=shortened(str(choice))))
+            raise choice.error(
+                message(
+                    "{name} is a Python function, which cannot be asked to pick among `{text}`. Name one card, as in "
+                    "`lowest({text})`.",
+                    name=player.policy.name,
+                    text=shortened(str(choice)),
+                )
+            )
 
 
 @lru_cache(maxsize=64)

@@ -105,20 +105,47 @@ def spot_of(when: object, choices: Sequence[object] = (), by: object = None, dec
     with located("declare"):
         kind = None if declare is None else parse_name(declare, ("swap", "sing"), "declaration")
     if kind and choices:
-        raise InputError(message("questions.choices_and_declare"))
+        raise InputError(message("with --declare the choices are yes and no. Leave out the sets of cards."))
     if not kind and not 2 <= len(choices) <= limits.CHOICES:
-        raise InputError(message("questions.how_many_choices", most=limits.CHOICES))
+        raise InputError(
+            message(
+                'give from 2 to {most} choices after the condition, each a set of cards in quotes, such as "winners '
+                '& trumps" "plain". For a swap or a cante, use --declare.',
+                most=limits.CHOICES,
+            )
+        )
 
     def allowed(expression: Expression) -> Expression:
-        expression.without(AFTER_CHOOSING, "questions.only_in_measure")
-        expression.without(_IN_TRICK if kind else (), "questions.in_trick")
-        return expression.without(["cante"] if kind != "sing" else (), "questions.cante")
+        expression.without(
+            AFTER_CHOOSING,
+            message(
+                "'{word}' is known only once the card is chosen, so `spot` cannot use it in `{text}`. Ask with "
+                "`measure`."
+            ),
+        )
+        expression.without(
+            _IN_TRICK if kind else (),
+            message(
+                "'{word}' is about a trick in progress, in `{text}`. Swaps and cantes come between tricks, so leave "
+                "it out."
+            ),
+        )
+        return expression.without(
+            ["cante"] if kind != "sing" else (),
+            message(
+                "'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"
+            ),
+        )
 
     return Spot(
         allowed(checked(when, "when", Kind.TRUTH)),
         tuple(
-            allowed(checked(cards, message("questions.choice", number=number), Kind.SET)).without(
-                HIDDEN_HANDS, "questions.hindsight_choice"
+            allowed(checked(cards, message("choice {number}", number=number), Kind.SET)).without(
+                HIDDEN_HANDS,
+                message(
+                    "'{word}' is hidden from the player, who could not choose by it in `{text}`. Use it in the "
+                    "condition or in --by."
+                ),
             )
             for number, cards in enumerate(choices, 1)
         ),

@@ -25,7 +25,13 @@ PROVENANCE = ("seed", "game", "games", "policies", "reasons", "version", "timing
 
 def _parse_format(value: object) -> int:
     if value not in (FORMAT, str(FORMAT)):
-        raise InputError(message("records.format", given=quoted(value), format=FORMAT))
+        raise InputError(
+            message(
+                "{given} is not known: this version of guinote reads format {format}.",
+                given=quoted(value),
+                format=FORMAT,
+            )
+        )
     return FORMAT
 
 
@@ -69,9 +75,15 @@ class Trick(Schema):
         """Only a deal's last trick may be unfinished, and then nothing follows it."""
         cards, declares = len(self.cards), self.cantes or self.swap is not None or self.tute is not None
         if cards > rules.players or (cards < rules.players and not is_last):
-            raise InputError(message("records.trick_length", players=rules.players, cards=cards))
+            raise InputError(
+                message(
+                    "a trick has {players} cards, one for each player, and this one has {cards}.",
+                    players=rules.players,
+                    cards=cards,
+                )
+            )
         if cards < rules.players and declares:
-            raise InputError(message("records.early_declaration"))
+            raise InputError(message("it is not finished, so no swap, cante or tute can follow it yet."))
 
 
 class Deal(Schema):
@@ -114,23 +126,49 @@ def parse_record(value: object, where: object, options: Mapping[str, Any]) -> Re
 def pack_of(deal: Deal, rules: Rules) -> list[int]:
     """The forty cards in the order dealt: a hand for each seat from mano on, the stock, and last the pinta."""
     if len(deal.hands) != rules.players:
-        raise InputError(message("records.hands", hands=len(deal.hands), players=rules.players))
+        raise InputError(
+            message(
+                "there are {hands} hands for {players} players. Check `players` in the rules.",
+                hands=len(deal.hands),
+                players=rules.players,
+            )
+        )
     if deal.dealer >= rules.players:
-        raise InputError(message("records.no_such_dealer", seat=deal.dealer, last=rules.players - 1))
+        raise InputError(
+            message(
+                "the dealer is seat {seat}, but the seats are 0 to {last}.", seat=deal.dealer, last=rules.players - 1
+            )
+        )
     for seat, hand in enumerate(deal.hands):
         if len(hand) != rules.hand_size:
-            raise InputError(message("records.hand_size", seat=seat, cards=len(hand), size=rules.hand_size))
+            raise InputError(
+                message(
+                    "seat {seat} is dealt {cards} cards, but `hand_size` is {size}.",
+                    seat=seat,
+                    cards=len(hand),
+                    size=rules.hand_size,
+                )
+            )
     cards = [card for place in range(rules.players) for card in deal.hands[(deal.dealer + 1 + place) % rules.players]]
     if len(cards) == len(DECK):
         if deal.pinta not in deal.hands[deal.dealer]:
-            raise InputError(message("records.dealers_pinta", card=card_name(deal.pinta)))
+            raise InputError(
+                message(
+                    "with no stock the pinta is one of the dealer's cards, and {card} is not.",
+                    card=card_name(deal.pinta),
+                )
+            )
         cards.remove(deal.pinta)
     cards += [*deal.stock, deal.pinta]
     for card in DECK:
         if cards.count(card) > 1:
-            raise InputError(message("records.twice", card=card_name(card)))
+            raise InputError(
+                message("{card} appears twice in the hands, the stock and the pinta. Keep one.", card=card_name(card))
+            )
     if missing := [card_name(card) for card in DECK if card not in cards]:
-        raise InputError(message("records.missing", cards=" ".join(missing)))
+        raise InputError(
+            message("the stock lacks {cards}. List every face-down card, in the order drawn.", cards=" ".join(missing))
+        )
     return cards
 
 

@@ -172,7 +172,13 @@ def parse_position(value: object, where: object, options: Mapping[str, Any], fol
     elif "tricks" not in keys and keys & (Remembered.model_fields.keys() - Position.model_fields.keys()):
         position = validated(Remembered, value, where)
     elif keys == keys & Position.model_fields.keys() - {"seat"} and {"hand", "pinta"} <= keys:
-        raise error_at(where, message("positions.no_seat"))
+        raise error_at(
+            where,
+            message(
+                "`seat` is missing. Add it, counting from mano, who is 0. For a position from memory, give `trick` "
+                "instead."
+            ),
+        )
     else:
         position = validated(Position, value, where)
     with located(where):
@@ -185,7 +191,13 @@ def parse_position(value: object, where: object, options: Mapping[str, Any], fol
             if score:
                 _check_carried(score, rules)
         elif isinstance(position.pinta, _Trumps) and position.trick <= settings_of(rules).draws:
-            raise InputError(message("positions.pinta_still_up", number=position.trick))
+            raise InputError(
+                message(
+                    "at trick {number} the pinta is still on the table, so give its card in `pinta`, and not only its "
+                    "suit.",
+                    number=position.trick,
+                )
+            )
     return position.model_copy(update={"rules": rules, key: score})
 
 
@@ -207,17 +219,37 @@ def in_buenas(score: tuple[int, int], rules: Rules) -> list[tuple[int, int]]:
 
 
 def buenas_hint(meant: list[tuple[int, int]], rules: Rules) -> Message:
-    return message("positions.buenas", malas=rules.target // 2, scores=[str(list(score)) for score in meant])
+    return message(
+        "If you counted in buenas, add the {malas} malas: {scores:or}.",
+        malas=rules.target // 2,
+        scores=[str(list(score)) for score in meant],
+    )
 
 
 def _check_carried(carried: tuple[int, int], rules: Rules) -> None:
     if max(carried) >= rules.target:
-        raise InputError(message("positions.would_have_won", key="carried", points=max(carried), target=rules.target))
+        raise InputError(
+            message(
+                "`{key}` has {points} points, and {target} would have won the game.",
+                key="carried",
+                points=max(carried),
+                target=rules.target,
+            )
+        )
     if sum(carried) in (totals := carried_totals(rules)):
         return
     if not totals:
-        raise InputError(message("positions.no_vueltas"))
+        raise InputError(message("under these rules the first deal always decides the game, so there are no vueltas."))
     meant = [score for score in in_buenas(carried, rules) if max(score) < rules.target and sum(score) in totals]
-    remedy = buenas_hint(meant, rules) if meant else message("positions.whole_points")
+    remedy = (
+        buenas_hint(meant, rules) if meant else message("Give each side's whole score, cantes and últimas included.")
+    )
     nearest = sorted(sorted(totals, key=lambda total: abs(total - sum(carried)))[:4])
-    raise InputError(message("positions.carried", total=sum(carried), totals=nearest, remedy=remedy))
+    raise InputError(
+        message(
+            "`carried` adds up to {total}, and no deal ends so: the nearest totals are {totals:or}. {remedy}",
+            total=sum(carried),
+            totals=nearest,
+            remedy=remedy,
+        )
+    )

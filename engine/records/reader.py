@@ -51,7 +51,9 @@ def outcomes(source: Source, answer: Callable[[object, Text], T]) -> Iterator[tu
             yield where, error
             refused += 1
             if refused == limits.REFUSED_RECORDS:
-                raise error_at(where, message("reader.too_many_refused", refused=f"{refused:_}")) from None
+                raise error_at(
+                    where, message("{refused} records were refused, so the rest are not read.", refused=f"{refused:_}")
+                ) from None
 
 
 def answers(source: Source, answer: Callable[[object, Text], T]) -> T | list[T]:
@@ -75,10 +77,10 @@ def _values(source: Source) -> Iterable[tuple[Text, object]]:
     if isinstance(source, str | os.PathLike):
         return _values_in(_pieces(source), str(source))
     if isinstance(source, Mapping | Recorded):
-        return [(message("records.record"), source)]
+        return [(message("record"), source)]
     if isinstance(source, Iterable):
-        return ((message("records.numbered", number=number), value) for number, value in enumerate(source, 1))
-    raise InputError(message("reader.not_a_source", given=quoted(source)))
+        return ((message("record {number}", number=number), value) for number, value in enumerate(source, 1))
+    raise InputError(message("{given} is not a file, a record or a list of records.", given=quoted(source)))
 
 
 def _pieces(path: PathLike) -> Iterator[str]:
@@ -93,10 +95,10 @@ def _pieces(path: PathLike) -> Iterator[str]:
             text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
             while piece := text.read(limits.FILE_BYTES):
                 if "\0" in piece:
-                    raise error_at(path, message("reader.not_text"))
+                    raise error_at(path, message("this is not a text file. Save it as plain text, in UTF-8."))
                 yield piece
     except OSError as error:
-        raise error_at(path, message("reader.unreadable", reason=reason_of(error))) from None
+        raise error_at(path, message("cannot be read: {reason}.", reason=reason_of(error))) from None
 
 
 def _values_in(pieces: Iterator[str], name: str) -> Iterator[tuple[Text, object]]:
@@ -104,21 +106,29 @@ def _values_in(pieces: Iterator[str], name: str) -> Iterator[tuple[Text, object]
     first, second = next(pieces, ""), next(pieces, "")
     first = first if second else unfenced(first)
     if not second and _SPACE.fullmatch(first):
-        raise error_at(name, message("reader.empty"))
+        raise error_at(
+            name,
+            message(
+                "the file is empty: it has no record and no position. Write at least `seat`, `hand` and `pinta`, or "
+                "one JSON record a line."
+            ),
+        )
     named_toml = name.lower().endswith((".toml", ".toml.txt"))
     if _LIKE_TOML.match(first) or (named_toml and not _LIKE_JSON.match(first)):
         if second:
-            raise error_at(name, message("reader.too_large", most=f"{limits.FILE_BYTES:_}"))
+            raise error_at(
+                name, message("the file is too large: the limit is {most} bytes.", most=f"{limits.FILE_BYTES:_}")
+            )
         yield name, parse_toml(first.lstrip("\ufeff"), name)
         return
     is_array = first[_skip(_SPACE, first) :].startswith("[") and bool(second or first.rstrip().endswith("]"))
     values = _Window(chain([first, second], pieces)).values(is_array)
     number = 0
     for number, (line, value) in enumerate(values, 1):
-        place = [message("common.line", number=line), *[message("records.numbered", number=number)] * is_array]
+        place = [message("line {number}", number=line), *[message("record {number}", number=number)] * is_array]
         yield within(name, *place), value
     if not number:
-        raise error_at(name, message("reader.no_record"))
+        raise error_at(name, message("there is no record in this file. Write one JSON object a line."))
 
 
 class _Window:
@@ -143,7 +153,10 @@ class _Window:
                 self._find_next_record()
             yield line, value
         if is_array and not self._text.rstrip().endswith("]"):
-            yield self._line, InputError(message("reader.cut_short"))
+            yield (
+                self._line,
+                InputError(message("this is not valid JSON: it is cut short. Close every bracket and quote.")),
+            )
 
     def _move(self, start: int) -> None:
         self._line, self._start = self._line + self._text.count("\n", self._start, start), start
@@ -172,7 +185,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in pairs:
         if key in table:
-            raise InputError(message("reader.repeated_key", name=quoted(key)))
+            raise InputError(message("the key {name} is given twice. Keep one.", name=quoted(key)))
         table[key] = value
     return table
 
@@ -188,19 +201,30 @@ def _decode(text: str, line: int) -> tuple[object, int]:
         following = _NEXT_RECORD.search(text)
         own = text[: following.start()] if following else text
         if len(own) == limits.FILE_BYTES:
-            raise InputError(message("reader.too_long", most=f"{limits.FILE_BYTES:_}")) from None
+            raise InputError(
+                message("the record is too long: the limit is {most} characters.", most=f"{limits.FILE_BYTES:_}")
+            ) from None
         refuse_curly_quotes(own)
         if (mended := _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[1] else found[0], own)) != own:
             with suppress(ValueError, RecursionError):
                 return _DECODER.raw_decode(mended)
         if error.pos >= len(own.rstrip()) or error.msg.startswith("Unterminated"):
-            raise InputError(message("reader.cut_short")) from None
+            raise InputError(
+                message("this is not valid JSON: it is cut short. Close every bracket and quote.")
+            ) from None
         near, fault = shortened(own[error.pos :].partition("\n")[0][:30]), error.msg.removesuffix(" at").lower()
         place = {"line": line + error.lineno - 1, "column": error.colno}
-        raise InputError(message("reader.not_json", fault=fault, near=near, **place)) from None
+        raise InputError(
+            message(
+                "this is not valid JSON: {fault} at `{near}` (line {line}, column {column}).",
+                fault=fault,
+                near=near,
+                **place,
+            )
+        ) from None
     except RecursionError:
-        raise InputError(message("reader.too_deep")) from None
+        raise InputError(message("brackets are nested too deeply.")) from None
     except InputError:
         raise
     except ValueError:
-        raise InputError(message("reader.too_many_digits")) from None
+        raise InputError(message("a number has too many digits.")) from None

@@ -17,7 +17,7 @@ __all__ = ["PlayedDeal", "PlayedTrick", "decline_all", "play_deal", "refereed", 
 
 def resumed(record: Mapping[str, Any], moves: int | None = None, seed: int | None = None) -> GameState:
     """A record as JSON holds it, or its first so many `moves`, as a game to play on. `seed` shuffles later deals."""
-    where = message("records.record")
+    where = message("record")
     state = refereed(parse_record(record, where, {}), where, open_ended=True)
     return state.rewound(len(state.moves) if moves is None else moves, seed)
 
@@ -29,14 +29,28 @@ def refereed(record: Record, where: object, *, open_ended: bool = False) -> Game
     """
     state = GameState(record.rules)
     for number, deal in enumerate(record.deals, 1):
-        play_deal(state, deal, within(where, message("records.deal", number=number)))
+        play_deal(state, deal, within(where, message("deal {number}", number=number)))
     closed = state.copy() if open_ended else state
     decline_all(closed)
     if record.winner not in (None, closed.winner):
-        found = message("records.not_over" if closed.winner is None else "records.side_wins", side=closed.winner)
-        raise error_at(where, message("records.wrong_winner", given=record.winner, found=found))
+        found = (
+            message("the game is not over")
+            if closed.winner is None
+            else message("side {side} wins", side=closed.winner)
+        )
+        raise error_at(
+            where,
+            message("`winner` is {given}, but {found}. Correct it, or leave it out.", given=record.winner, found=found),
+        )
     if record.score not in (None, closed.score):
-        raise error_at(where, message("records.wrong_score", given=list(record.score or ()), found=list(closed.score)))
+        raise error_at(
+            where,
+            message(
+                "`score` is {given}, but the tricks add up to {found}. Correct it, or leave it out.",
+                given=list(record.score or ()),
+                found=list(closed.score),
+            ),
+        )
     return state
 
 
@@ -52,7 +66,7 @@ def play_deal(state: GameState, deal: Deal, where: object) -> None:
     with located(where):
         state.deal(deal)
     for number, trick in enumerate(deal.tricks, 1):
-        place = within(where, message("records.trick", number=number))
+        place = within(where, message("trick {number}", number=number))
         with located(place):
             trick.check_length(state.rules, is_last=number == len(deal.tricks))
         if trick.cards:
@@ -62,7 +76,7 @@ def play_deal(state: GameState, deal: Deal, where: object) -> None:
 
 
 def _at_seat(where: object, seat: int, problem: Message | InputError) -> InputError:
-    return error_at(within(where, message("records.seat", number=seat)), problem)
+    return error_at(within(where, message("seat {number}", number=seat)), problem)
 
 
 def _play_trick(state: GameState, trick: Trick, where: object) -> None:
@@ -76,18 +90,20 @@ def _play_trick(state: GameState, trick: Trick, where: object) -> None:
     judge = _Judge(state)
     if trick.swap is not None:
         if not state.is_open(trick.swap, SWAP):
-            raise _at_seat(where, trick.swap, message("records.no_swap", why=judge.swap(trick.swap, pinta)))
+            raise _at_seat(where, trick.swap, message("cannot swap: {why}.", why=judge.swap(trick.swap, pinta)))
         state.apply(Move(trick.swap, None, SWAP))
     elif SWAP in state.declarations and (trick.cantes or trick.tute is not None):
         state.declare(SWAP, made=False)
     if trick.tute is not None:
         if not state.is_open(trick.tute, TUTE):
-            raise _at_seat(where, trick.tute, message("records.no_tute", why=judge.tute(trick.tute)))
+            raise _at_seat(where, trick.tute, message("cannot declare a tute: {why}.", why=judge.tute(trick.tute)))
         state.apply(Move(trick.tute, None, TUTE))
     for number, cante in enumerate(trick.cantes):
         if not state.is_open(cante.seat, cante_in(cante.suit)):
             why = judge.cante(cante, trick.cantes[:number], trick.tute is not None)
-            raise _at_seat(where, cante.seat, message("records.no_cante", suit=SUITS[cante.suit], why=why))
+            raise _at_seat(
+                where, cante.seat, message("cannot sing a cante in {suit}: {why}.", suit=SUITS[cante.suit], why=why)
+            )
         state.apply(Move(cante.seat, None, cante_in(cante.suit)))
 
 
@@ -100,30 +116,34 @@ class _Judge:
 
     def swap(self, seat: int, pinta: CardSet) -> Message:
         if self.rules.swap_seven == "never":
-            return message("records.why.no_swaps")
+            return message("`swap_seven` is never in these rules")
         if not pinta:
-            return message("records.why.pinta_drawn")
+            return message("the pinta is no longer on the table")
         if pinta == SEVEN_OF_TRUMPS:
-            return message("records.why.pinta_is_seven")
+            return message("the pinta is the 7 of trumps")
         if not pinta & self.block.settings.swappable:
-            return message("records.why.blank_pinta")
-        return self._side(seat) or self._too_late() or message("records.why.no_seven")
+            return message("`swap_seven` allows only an As, Tres, Rey, Sota or Caballo to be taken")
+        return self._side(seat) or self._too_late() or message("it does not hold the 7 of trumps")
 
     def tute(self, seat: int) -> Message:
         if not self.rules.tute:
-            return message("records.why.no_tutes")
-        return self._singer(seat) or self._too_late() or message("records.why.no_four", figure=self._figure)
+            return message("these rules have no `tute`")
+        return (
+            self._singer(seat)
+            or self._too_late()
+            or message("it does not hold four Reyes or four {figure}s", figure=self._figure)
+        )
 
     def cante(self, cante: Cante, earlier: list[Cante], after_tute: bool) -> Message:
         if self.state.sota(cante.suit) & self.block.sung or any(each.suit == cante.suit for each in earlier):
-            return message("records.why.sung")
+            return message("that suit has been sung already")
         if fault := self._singer(cante.seat):
             return fault
         if after_tute:
-            return message("records.why.tute_instead")
+            return message("a tute is declared instead of any cante")
         if self.block.settings.one_cante and any(each.seat == cante.seat for each in earlier):
-            return message("records.why.one_cante")
-        return self._too_late() or message("records.why.no_pair", figure=self._figure)
+            return message("`cantes_per_trick` allows a player one")
+        return self._too_late() or message("it does not hold that Rey and {figure}", figure=self._figure)
 
     @property
     def _figure(self) -> str:
@@ -131,16 +151,20 @@ class _Judge:
 
     def _side(self, seat: int) -> Message | None:
         if seat >= self.rules.players:
-            return message("records.why.no_such_seat", last=self.rules.players - 1)
-        return message("records.why.other_side", seat=self.block.leader) if (seat - self.block.leader) % 2 else None
+            return message("the seats are 0 to {last}", last=self.rules.players - 1)
+        return (
+            message("the trick went to the other side, to seat {seat}", seat=self.block.leader)
+            if (seat - self.block.leader) % 2
+            else None
+        )
 
     def _singer(self, seat: int) -> Message | None:
         if fault := self._side(seat):
             return fault
         if seat != self.block.leader and not self.rules.partner_sings:
-            return message("records.why.not_the_partner")
+            return message("only the trick's winner may, without `partner_sings`")
         trick = len(self.state.deals[-1].tricks) - 1
-        return None if may_sing(trick, self.block.settings) else message("records.why.not_in_arrastre")
+        return None if may_sing(trick, self.block.settings) else message("nobody may, without `sing_in_arrastre`")
 
     def _too_late(self) -> Message | None:
-        return message("records.why.too_late") if self.won_by_trick else None
+        return message("the trick reached the target, and ended the game") if self.won_by_trick else None

@@ -29,6 +29,12 @@ from guinote.engine.records.history import (
 )
 from guinote.engine.table import Table, dealer_of
 
+REVOKES = {
+    "beat": message("{card} is a revoke: in the arrastre the seat must beat the trick (`must_beat`), with {legal:or}."),
+    "follow": message("{card} is a revoke: in the arrastre the seat must follow suit, with {legal:or}."),
+    "trump": message("{card} is a revoke: in the arrastre the seat must trump, with {legal:or}."),
+}
+
 
 class GameState:
     """A game as far as it has been played. Cards are real names, and side 0 has the even seats.
@@ -180,16 +186,20 @@ class GameState:
         real = parse_card(card)
         name = card_name(real)
         if self.to_play is None:
-            return message("state.deal_over" if self.winner is None else "state.game_over", card=name)
+            return (
+                message("{card} is played after the deal is over.", card=name)
+                if self.winner is None
+                else message("{card} is played after the game is over.", card=name)
+            )
         if self._open:
-            return message("state.declare_first", card=name)
+            return message("{card} must wait: first make or decline what may be declared.", card=name)
         chosen, legal = 1 << self.cards.kernel[real], int(self.block.legal[0])
         if chosen & legal:
             return None
         if not chosen & self.block.hand(self.to_play):
-            return message("state.not_held", card=name)
+            return message("{card} is not held: that seat does not have it in hand.", card=name)
         duty = "beat" if chosen & suit_of(legal) else "follow" if legal & self.block.led else "trump"
-        return message(f"state.revoke.{duty}", card=name, legal=[*self.legal])
+        return REVOKES[duty](card=name, legal=[*self.legal])
 
     def play(self, card: str) -> None:
         """Plays a card for `to_move`."""
@@ -203,11 +213,13 @@ class GameState:
         """Makes a move. One that is not allowed raises an `InputError`, and changes nothing."""
         if move.card is not None:
             if self.to_move not in (None, move.seat):
-                raise InputError(message("state.out_of_turn", seat=move.seat, mover=self.to_move))
+                raise InputError(
+                    message("it is seat {mover}'s turn, not seat {seat}'s.", seat=move.seat, mover=self.to_move)
+                )
             if fault := self.fault(move.card):
                 raise InputError(fault)
         elif move._replace(made=True) not in self._open:
-            raise InputError(message("state.not_open", seat=move.seat))
+            raise InputError(message("seat {seat} cannot declare that now.", seat=move.seat))
         self._make(move)
         self._deal_if_due()
 
@@ -215,11 +227,18 @@ class GameState:
         """Begins the next deal with these cards. Its tricks are not read."""
         pack, players = pack_of(deal, self.rules), self.rules.players
         if self.winner is not None:
-            raise InputError(message("state.already_won", side=self.winner))
+            raise InputError(message("side {side} has already won the game. Remove this deal.", side=self.winner))
         if not self.deal_due:
-            raise InputError(message("state.unfinished_deal"))
+            raise InputError(message("the deal before this one is not finished. Add its missing tricks."))
         if self.deals and deal.dealer != (due := (self.next_mano - 1) % players):
-            raise InputError(message("state.wrong_dealer", seat=deal.dealer, rule=self.rules.next_dealer, due=due))
+            raise InputError(
+                message(
+                    "seat {seat} is the dealer, but with `next_dealer` set to {rule} seat {due} deals.",
+                    seat=deal.dealer,
+                    rule=self.rules.next_dealer,
+                    due=due,
+                )
+            )
         number = len(self.deals) + (self.carried is not None)
         key = 0 if self._seed is None else shuffled(self.rules, self._seed, self._game, number).key
         self.cards = card_map(deal.pinta % len(SUITS), self.rules.figures)
@@ -239,7 +258,7 @@ class GameState:
 
     def _mover(self) -> int:
         if (seat := self.to_move) is None:
-            raise InputError(message("state.nobody_to_move"))
+            raise InputError(message("nobody is to move: the game is over, or a deal is due."))
         return seat
 
     def _make(self, move: Move) -> None:

@@ -39,7 +39,7 @@ def witness(told: Position | TypedGame, where: object, *, at_own_turn: bool) -> 
 
 
 def _trick(number: int) -> Message:
-    return message("records.trick", number=number)
+    return message("trick {number}", number=number)
 
 
 def _tricks(told: Told, rules: Rules) -> list[Trick]:
@@ -47,10 +47,18 @@ def _tricks(told: Told, rules: Rules) -> list[Trick]:
     swaps = [told.swap] if told.swap else []
     for seat in (told.seat, *(each.seat for each in (*told.cantes, *swaps))):
         if seat >= rules.players:
-            raise InputError(message("positions.no_such_seat", seat=seat, last=rules.players - 1))
+            raise InputError(
+                message(
+                    "there is no seat {seat}: counting from mano, the seats are 0 to {last}.",
+                    seat=seat,
+                    last=rules.players - 1,
+                )
+            )
     for declared in (*told.cantes, *swaps):
         if declared.after > len(told.tricks):
-            raise InputError(message("positions.no_such_trick", number=declared.after))
+            raise InputError(
+                message("a cante or swap is after trick {number}, which is not in `tricks`.", number=declared.after)
+            )
     tricks = [
         Trick.model_construct(
             cards=cards,
@@ -104,7 +112,13 @@ class _Detective:
         if isinstance(self.told, Position):
             self._note_hand(self.told, swapped=bool(self.told.swap))
         elif (extra := len(self.told.drew) - min(self.table.trick, self.draws)) > 0:
-            raise InputError(message("positions.drew_too_many", card=self.names[self._drawn(self.told)[-extra]]))
+            raise InputError(
+                message(
+                    "`drew` goes on to {card}, but there was no draw for it. List one card for each trick, while the "
+                    "stock lasts.",
+                    card=self.names[self._drawn(self.told)[-extra]],
+                )
+            )
         return Deal.of([self.cards.real[card] for card in self._pack()], 0, self.rules, tricks)
 
     def _drawn(self, told: TypedGame) -> list[int]:
@@ -112,20 +126,37 @@ class _Detective:
 
     def _note_dealt(self, told: TypedGame) -> None:
         if len(told.dealt) != self.rules.hand_size:
-            raise InputError(message("positions.dealt_size", cards=len(told.dealt), size=self.rules.hand_size))
+            raise InputError(
+                message(
+                    "`dealt` has {cards} cards, but a player is dealt {size}.",
+                    cards=len(told.dealt),
+                    size=self.rules.hand_size,
+                )
+            )
         self.hand = [self.cards.kernel[card] for card in told.dealt]
         with located("dealt"):
             for card in self.hand:
                 self._need(card, _Holding(self.seat, 0))
         if self.public[self.pinta] == self.seat and self.pinta not in self.hand:
-            raise InputError(message("positions.dealers_pinta", card=self.names[self.pinta]))
+            raise InputError(
+                message(
+                    "with no stock the dealer keeps the pinta, so {card} belongs in `dealt`.",
+                    card=self.names[self.pinta],
+                )
+            )
 
     def _follow(self, trick: Trick, number: int) -> None:
         for real in trick.cards:
             seat, card = self.table.mover, self.cards.kernel[real]
-            self._see(card, _Holding(seat, number - 1), message("positions.in_trick", number=number))
+            self._see(card, _Holding(seat, number - 1), message("in trick {number}", number=number))
             if isinstance(self.told, TypedGame) and seat == self.seat:
-                self._spend(card, "positions.not_in_hand")
+                self._spend(
+                    card,
+                    message(
+                        "{card} falls to you, seat {seat}, but by `dealt` and `drew` you then hold {hand}. Check the "
+                        "card, and that the trick starts with the winner of the one before."
+                    ),
+                )
                 self.hand.remove(card)
             self.table.play(card)
             for other in cards_in(self.table.lacks(seat)):
@@ -133,10 +164,10 @@ class _Detective:
         while self.table.declaring:
             self.table.answer()
 
-    def _spend(self, card: int, key: str) -> None:
+    def _spend(self, card: int, wording: Message) -> None:
         if card not in self.hand:
             hand = " ".join(self.cards.names_of(card_set(self.hand)))
-            raise InputError(message(key, card=self.names[card], seat=self.seat, hand=hand))
+            raise InputError(wording(card=self.names[card], seat=self.seat, hand=hand))
 
     def _close(self, trick: Trick, number: int, is_last: bool) -> None:
         """Notes the swap, the draw and the cantes that follow a trick."""
@@ -149,7 +180,9 @@ class _Detective:
             self._need(SEVEN, _Holding(trick.swap, min(number, self.draws - 1)))
             self.public = {self.pinta: trick.swap, SEVEN: None}
             if typed and trick.swap == self.seat:
-                self._spend(SEVEN, "positions.cannot_declare")
+                self._spend(
+                    SEVEN, message("your swap or cante needs {card}, but by `dealt` and `drew` you then hold {hand}.")
+                )
                 self.hand[self.hand.index(SEVEN)] = self.pinta
         if number == self.draws:
             self.public[SEVEN if SEVEN in self.public else self.pinta] = self.places[-1].seat
@@ -158,7 +191,10 @@ class _Detective:
         for cante in trick.cantes:
             for card in cards_in((REYES | SOTAS) & suit_of(1 << self.cards.kernel[cante.suit])):
                 if typed and cante.seat == self.seat:
-                    self._spend(card, "positions.cannot_declare")
+                    self._spend(
+                        card,
+                        message("your swap or cante needs {card}, but by `dealt` and `drew` you then hold {hand}."),
+                    )
                 self._need(card, _Holding(cante.seat, number))
 
     def _draw(self, number: int, is_last: bool) -> None:
@@ -168,15 +204,29 @@ class _Detective:
         if number == self.draws and self.places[-1].seat == self.seat:
             face_up = SEVEN if SEVEN in self.public else self.pinta
             if drawn not in ([], [face_up]):
-                raise InputError(message("positions.last_draw", due=self.names[face_up], card=self.names[drawn[0]]))
+                raise InputError(
+                    message(
+                        "you drew last, so you took {due} from the table, and `drew` has {card}.",
+                        due=self.names[face_up],
+                        card=self.names[drawn[0]],
+                    )
+                )
             drawn = [face_up]
         if not drawn and not is_last:
-            raise InputError(message("positions.drew_too_few"))
+            raise InputError(
+                message("you drew a card after this trick, and `drew` has no more. List every card drawn, in order.")
+            )
         self.unnamed += not drawn
         for card in drawn:
             if card in self.seen or card in self.hand:
-                place = self.seen.get(card, message("positions.in_own_hand"))
-                raise InputError(message("positions.drew_again", card=self.names[card], place=place))
+                place = self.seen.get(card, message("in your hand"))
+                raise InputError(
+                    message(
+                        "`drew` has {card} after this trick, but it is already {place}.",
+                        card=self.names[card],
+                        place=place,
+                    )
+                )
             with located("drew"):
                 self._need(card, _Holding(self.seat, number))
             self.hand.append(card)
@@ -194,38 +244,59 @@ class _Detective:
         at_last_draw = self.table.step == self.draws * self.rules.players > 0 and not swapped
         self.before_draw = at_last_draw and told.hand.size == due - 1 and SEVEN in self.hand
         if told.hand.size != due - self.before_draw:
-            raise InputError(message("positions.hand_size", cards=told.hand.size, trick=tricks + 1, due=due))
+            raise InputError(
+                message(
+                    "`hand` has {cards} cards, but at trick {trick} a player holds {due}. Write ? for each card that "
+                    "you leave open.",
+                    cards=told.hand.size,
+                    trick=tricks + 1,
+                    due=due,
+                )
+            )
         self.unnamed = due - len(self.hand)
         for card in self.hand:
             with located("hand"):
-                self._see(card, _Holding(self.seat, tricks - self.before_draw), message("positions.in_hand"))
+                self._see(card, _Holding(self.seat, tricks - self.before_draw), message("in `hand`"))
         own = [card for card, holding in self.needed.items() if holding.seat == self.seat and card not in self.public]
         for card in (*own, *(card for card, holder in self.public.items() if holder == self.seat)):
             if card not in self.seen:
                 if len(self.hand) == told.hand.size:
-                    raise InputError(message("positions.lost", card=self.names[card]))
+                    raise InputError(
+                        message(
+                            "you took or sang {card}, but it is neither in `hand` nor in `tricks`.",
+                            card=self.names[card],
+                        )
+                    )
                 self.hand.append(card)
 
     def _see(self, card: int, holding: _Holding, place: Message) -> None:
         if card in self.seen:
-            raise InputError(message("positions.again", card=self.names[card], place=self.seen[card]))
+            raise InputError(
+                message(
+                    "{card} is already {place}, and the deck has only one.",
+                    card=self.names[card],
+                    place=self.seen[card],
+                )
+            )
         self.seen[card] = place
         self._need(card, holding)
 
     def _need(self, card: int, holding: _Holding) -> None:
         if card in self.public:
-            holder, why = self.public[card], "positions.why.took"
+            holder, why = self.public[card], message("seat {seat} took it as the pinta")
         else:
-            holder, why = self.needed.setdefault(card, holding).seat, "positions.why.had"
+            holder, why = self.needed.setdefault(card, holding).seat, message("seat {seat} had it")
         fault = None
         if holder is None:
-            fault = message("positions.why.face_up")
+            fault = message("it is the pinta, and still on the table")
         elif holder != holding.seat:
-            fault = message(why, seat=holder)
+            fault = why(seat=holder)
         elif shown := self.lacks[holding.seat].get(card):
-            fault = message("positions.why.revoke", number=shown)
+            fault = message("its card in trick {number} would then be a revoke", number=shown)
         if fault:
-            raise InputError(message("positions.cannot_have", seat=holding.seat, card=self.names[card], why=fault))
+            raise InputError(
+                message("seat {seat} cannot have {card}: {why}.", seat=holding.seat, card=self.names[card], why=fault)
+            )
 
     def _fits(self, card: int, place: int) -> bool:
         if card == self.pinta or place == len(DECK) - 1:
@@ -256,10 +327,30 @@ class _Detective:
             if placed(card, set()):
                 continue
             if card in self.needed:
-                raise InputError(message("positions.too_soon", seat=self.needed[card].seat, card=self.names[card]))
-            raise InputError(message("positions.homeless", card=self.names[card]))
+                raise InputError(
+                    message(
+                        "seat {seat} cannot have held {card} and all its other cards so soon.",
+                        seat=self.needed[card].seat,
+                        card=self.names[card],
+                    )
+                )
+            raise InputError(
+                message(
+                    "nobody can be holding {card}: every seat with room for it has played a trick in a way that denies "
+                    "it. Check the tricks of the arrastre.",
+                    card=self.names[card],
+                )
+            )
         return [pack[place] for place in DECK]
 
 
 def not_your_turn(told: Told, mover: int) -> InputError:
-    return InputError(message("positions.not_your_turn", tricks=len(told.tricks), mover=mover, seat=told.seat))
+    return InputError(
+        message(
+            "after trick {tricks} as written, seat {mover} is to play, and `seat` is {seat}. Count the seats "
+            "from mano, who is 0, and list the cards up to your turn.",
+            tricks=len(told.tricks),
+            mover=mover,
+            seat=told.seat,
+        )
+    )

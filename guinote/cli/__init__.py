@@ -56,10 +56,20 @@ def _language_asked(arguments: list[str]) -> str | None:
 
 def _check_language(asked: str | None) -> None:
     if asked is not None and folded(asked) not in LANGUAGES:
-        raise InputError(message("cli.unknown_language", given=quoted(asked), suggestion=suggestion(asked, LANGUAGES)))
+        raise InputError(
+            message(
+                "unknown language {given}. {suggestion}", given=quoted(asked), suggestion=suggestion(asked, LANGUAGES)
+            )
+        )
     usual = os.environ.get("GUINOTE_LANG", "").strip()
     if asked is None and usual and not usual.lower().startswith(language()):
-        print_warning(say("cli.ignored_language", given=quoted(usual), languages=LANGUAGES))
+        print_warning(
+            say(
+                "GUINOTE_LANG is {given}, which is not one of {languages:list}, so English is used.",
+                given=quoted(usual),
+                languages=LANGUAGES,
+            )
+        )
 
 
 def _status(asked: str | None) -> int:
@@ -77,7 +87,7 @@ def _status(asked: str | None) -> int:
     except OSError as error:
         print_error(f"{error.filename}: {system_reason(error)}." if error.filename else f"{system_reason(error)}.")
     except MemoryError:
-        print_error(say("cli.out_of_memory"))
+        print_error(say("out of memory. Ask for fewer games or jobs."))
     except RuntimeError as error:
         from guinote.engine.kernel.jit.cache import CompilationError
 

@@ -48,7 +48,13 @@ def chosen_rules(rules: str | None, settings: list[str] | None, players: str | N
     for setting in typed:
         [(name, value)] = parse_settings([setting]).items()
         if value != changes[name]:
-            warn(message("rules.replaced", setting=setting, later=f"{name}={written(changes[name])}"))
+            warn(
+                message(
+                    "{setting} is not used, as {later} is given too.",
+                    setting=setting,
+                    later=f"{name}={written(changes[name])}",
+                )
+            )
         elif value != getattr(base, name) and (doubt := _idle(name, chosen)):
             warn(doubt)
     return chosen
@@ -57,9 +63,9 @@ def chosen_rules(rules: str | None, settings: list[str] | None, players: str | N
 def _idle(name: str, rules: Rules) -> Message | None:
     """Why an option can have no effect under the others, if so."""
     if name in ("partner_exempt", "partner_sings") and rules.players == 2:
-        return message("rules.idle.no_partner", name=name)
+        return message("{name} changes nothing with two players, as there is no partner.", name=name)
     if name in ("must_beat", "partner_exempt", "undertrump") and not rules.arrastre:
-        return message("rules.idle.no_duties", name=name)
+        return message("{name} changes nothing under arrastre=false, as any card may be played.", name=name)
     if name == "swap_seven" and not settings_of(rules).draws:
-        return message("rules.idle.no_stock", name=name)
+        return message("{name} changes nothing when all the cards are dealt, as no pinta is left to take.", name=name)
     return None

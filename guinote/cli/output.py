@@ -69,11 +69,11 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 def print_error(text: Text) -> None:
-    print_aside(say("cli.error", text=text))
+    print_aside(say("Error: {text}", text=text))
 
 
 def print_warning(text: Text) -> None:
-    print_aside(say("cli.warning", text=text))
+    print_aside(say("Warning: {text}", text=text))
 
 
 def prepare_streams() -> None:

@@ -4,14 +4,30 @@ Typer's older versions use click and the newer their own copy, so their objects 
 """
 
 import re
+import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from inspect import cleandoc
+from pathlib import Path
 from typing import Any
 
 from guinote.engine.errors import quoted, suggestion
-from guinote.engine.messages import lookup, say
+from guinote.engine.messages import Message, language, message
+
+_HELP = Path(__file__).parents[2] / "engine/texts"
+
+
+def lookup(key: str) -> Any:
+    area, *steps = key.split(".")
+    entry: Any = tomllib.loads((_HELP / language() / f"{area}.toml").read_text("utf-8"))
+    for step in steps:
+        entry = entry[step]
+    return entry
+
+
+def say(key: str, /, **values: object) -> str:
+    return str(Message(lookup(key), values))
 
 
 def translate(root: Any) -> None:
@@ -40,7 +56,7 @@ def misuse(error: Any, root: Any, arguments: list[str]) -> str:
     if not arguments:
         return str(context.get_help())
     command = context.command if context else next((root.commands[w] for w in arguments if w in root.commands), root)
-    problem = say("cli.error", text=_problem(error, command, arguments))
+    problem = str(message("Error: {text}", text=_problem(error, command, arguments)))
     if context is None:
         return problem
     usage = f"{say('help.frame.usage')}{context.command_path} {_pieces(command, context)}"

@@ -66,7 +66,12 @@ def build_app(
 
 def _lost(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    return refusal(RefusedError(error.status_code, message("web.no_such_route")))
+    return refusal(
+        RefusedError(
+            error.status_code,
+            message("There is nothing at this address, or it takes another method. The page is at /."),
+        )
+    )
 
 
 def _warm_up(jobs: Jobs) -> None:

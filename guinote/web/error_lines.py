@@ -22,12 +22,12 @@ def line_of(error: InputError, name: str, text: str) -> int | None:
     for step in steps[1:]:
         if not isinstance(step, Message):
             keys.append(folded(str(step)))
-        elif step.key == "common.line":
+        elif step.text.startswith("line "):
             return int(step.values["number"])
-        elif step.key in ("policy.rule", "policy.named_rule"):
+        elif step.text.startswith("rule "):
             lines = _rule(lines, step.values["number"])
             rule = next(iter(lines), None)
-        elif step.key in ("policy.let", "policy.param"):
+        elif "name" in step.values:
             keys.append(step.values["name"])
     assigned = {number: found.groups() for number, line in lines.items() if (found := _ASSIGNMENT.match(line))}
     quotes = {each.strip("'") for each in _quotes(problem)}
@@ -40,7 +40,7 @@ def line_of(error: InputError, name: str, text: str) -> int | None:
 
 
 def _steps(place: object) -> Iterator[object]:
-    if isinstance(place, Message) and place.key == "common.within":
+    if isinstance(place, Message) and "places" in place.values:
         for inner in place.values["places"]:
             yield from _steps(inner)
     else:

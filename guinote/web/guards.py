@@ -75,7 +75,9 @@ class Guard:
     def _check_host(self, request: Request) -> str:
         host = _HOST.fullmatch(request.headers.get("host", "").lower())
         if not host or not self.access.knows(host["six"] or host["name"]):
-            raise RefusedError(403, message("web.wrong_host"))
+            raise RefusedError(
+                403, message("This server does not answer to that name. Use the address that guinote serve printed.")
+            )
         return host["port"] or "80"
 
     def _check_token(self, request: Request, port: str) -> dict[str, str]:
@@ -84,7 +86,13 @@ class Guard:
         if self.access.admits(request.cookies.get(cookie, "")):
             return {}
         if not self.access.admits(request.query_params.get("token", "")):
-            raise RefusedError(403, message("web.wrong_token"))
+            raise RefusedError(
+                403,
+                message(
+                    "The token is missing or old. Open the whole address that guinote serve printed: it changes at "
+                    "each start."
+                ),
+            )
         return {"Set-Cookie": f"{cookie}={self.access.token}; Path=/; HttpOnly; SameSite=Lax; Max-Age=31536000"}
 
 
@@ -92,7 +100,9 @@ def _check_origin(request: Request, is_api: bool) -> None:
     own = f"http://{request.headers['host']}".lower()
     foreign = is_api and request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     if foreign or request.headers.get("origin", own).lower() != own:
-        raise RefusedError(403, message("web.wrong_origin"))
+        raise RefusedError(
+            403, message("This server answers only its own page. Open the address that guinote serve printed.")
+        )
 
 
 def _language(request: Request) -> str | None:

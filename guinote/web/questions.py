@@ -63,7 +63,7 @@ class Question(Schema):
 
 def _contender(given: object) -> OwnPolicy | str:
     if isinstance(given, Mapping):
-        return validated(OwnPolicy, given, message("web.policy"))
+        return validated(OwnPolicy, given, message("policy"))
     return parse_name(given, BUNDLED, "policy")
 
 
@@ -151,7 +151,7 @@ class Position(Schema):
 
     def check(self) -> None:
         """Refuse one that cannot have happened."""
-        where = message("web.position")
+        where = message("The position")
         asked(parse_position(self.to_dict(), where, {}, Path()), where, None)
 
     def to_toml(self) -> str:

@@ -44,7 +44,15 @@ def serve(
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
         url = _url(listener, access)
         print(url, flush=True)
-        print(say("web.serving" if host is None else "web.serving_others"), file=sys.stderr)
+        print(
+            say("Open that address to play. Ctrl-C stops the server; your games are kept.")
+            if host is None
+            else say(
+                "Open that address, token and all. Whoever has it can play here and keep this computer busy, and "
+                "nothing is encrypted: use it only on a network that you trust. Ctrl-C stops the server."
+            ),
+            file=sys.stderr,
+        )
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         _run(server, listener)
@@ -57,7 +65,12 @@ def _new_token() -> str:
 
 def _listen(host: object, port: int | None) -> socket.socket:
     if not isinstance(host, str) or not host.strip():
-        raise InputError(message("web.bad_host", host=quoted(host)))
+        raise InputError(
+            message(
+                "host: cannot listen at {host}. Give one of this computer's addresses, or 0.0.0.0 for all of them.",
+                host=quoted(host),
+            )
+        )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, _USUAL_PORT if port is None else port), family=family)
@@ -66,8 +79,15 @@ def _listen(host: object, port: int | None) -> socket.socket:
         if code == errno.EADDRINUSE and port is None:
             return _listen(host, 0)
         if code in (errno.EADDRINUSE, errno.EACCES):
-            raise InputError(message("web.port_taken", port=port)) from None
-        raise InputError(message("web.bad_host", host=quoted(host))) from None
+            raise InputError(
+                message("port: {port} is in use, or is not allowed. Choose another, or 0 for any free one.", port=port)
+            ) from None
+        raise InputError(
+            message(
+                "host: cannot listen at {host}. Give one of this computer's addresses, or 0.0.0.0 for all of them.",
+                host=quoted(host),
+            )
+        ) from None
     # Without this, each answer on a connection that is kept alive waits 40 ms for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

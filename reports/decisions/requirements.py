@@ -32,7 +32,13 @@ def holds(requires: Source, rules: Rules) -> bool:
         me = Viewpoint(rules, Mind(), True, 0, False, True, 0)
         known = Evaluator(me, WORDS).value(tree, Clock(0, False)).known
     if known is None:
-        raise error_at(requires.where, message("report.maxim.only_options", text=shortened(requires.text)))
+        raise error_at(
+            requires.where,
+            message(
+                "only rule options can be tested in `{text}`. Put anything else in a rule's `when`.",
+                text=shortened(requires.text),
+            ),
+        )
     return bool(known)
 
 

@@ -43,7 +43,7 @@ def slug(text: str, taken: Container[str], otherwise: str) -> str:
 def sentence(text: str) -> str:
     """The user's words, on one line."""
     if len(text) > limits.CLAIM_LENGTH:
-        raise InputError(message("report.too_long", most=limits.CLAIM_LENGTH))
+        raise InputError(message("this is too long. The limit is {most} characters.", most=limits.CLAIM_LENGTH))
     return " ".join(text.split())
 
 
@@ -116,7 +116,14 @@ def _read(path: Path, name: str, sides: Sequence[Side]) -> Maxim:
         with located(path):
             spot = two_way(file.when, file.follow, file.against)
         if spot.hindsight:
-            raise error_at(path, message("report.maxim.hindsight", word=spot.hindsight[0]))
+            raise error_at(
+                path,
+                message(
+                    "a player cannot know `{word}`, so no saying can go by it. Ask that with `guinote spot`, or in a "
+                    "file of questions.",
+                    word=spot.hindsight[0],
+                ),
+            )
         decision = Decision(name, "maxims", spot, requires, file.expect, baseline=baseline)
         fragments = {arm: decision.fragment(choice) for choice, arm in enumerate(ARMS)}
         sides = sides[-1:]
@@ -129,12 +136,20 @@ def _read(path: Path, name: str, sides: Sequence[Side]) -> Maxim:
 def _validated(table: Mapping[str, Any], path: Path) -> _ArmsFile | _SpotFile:
     keys = set(map(folded, table))
     if not keys.isdisjoint(("play", "extends", "net")):
-        raise error_at(path, message("report.maxim.a_policy"))
+        raise error_at(
+            path,
+            message(
+                "this reads like a policy. A maxim has a `claim`, and its rules go under [[follow.play]] and "
+                "[[against.play]]. For the reports on a policy of your own, name it after --policy."
+            ),
+        )
     file = validated(_SpotFile, table, path) if "when" in keys else validated(_ArmsFile, table, path)
     if not file.claim:
-        raise error_at(path, message("report.maxim.no_claim"))
+        raise error_at(path, message("`claim` is empty. Write the saying there."))
     if not file.follow and not file.against:
-        raise error_at(path, message("report.maxim.no_arms"))
+        raise error_at(
+            path, message("there is nothing to compare. Add a rule under [[follow.play]] or [[against.play]].")
+        )
     return file
 
 

@@ -1,4 +1,4 @@
-"""The book's words and number formats: a folder of texts for each language, with a file for each report."""
+"""The book's words and number formats. Its English is in `texts/`, and the catalogue knows each text by its key."""
 
 import tomllib
 from collections.abc import Mapping
@@ -10,11 +10,11 @@ from typing import Any
 
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.game.rules import Rules
+from guinote.engine.messages import speaking, translations, with_marks
 from guinote.engine.policy.naming import Side
 from guinote.reports.study.grid import Setting, house
 
 TEXTS = Path(__file__).parents[1] / "texts"
-LANGUAGES = sorted(folder.name for folder in TEXTS.iterdir() if folder.is_dir())
 MATTERS = 0.005  # half a game in a hundred
 
 # For each unit: the factor, the decimals, and the sign: "+" always, "-" when negative, "" never.
@@ -46,7 +46,13 @@ def trend(estimate: Estimate, reference: float = 0, matters: float = MATTERS) ->
 @cache
 def catalogue(language: str) -> dict[str, Any]:
     """All the messages of a language, by file."""
-    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in (TEXTS / language).glob("*.toml")}
+
+    def worded(key: str, entry: Any) -> Any:
+        if isinstance(entry, dict):
+            return {name: worded(f"{key}.{name}", inner) for name, inner in entry.items()}
+        return translations(language).pgettext(key, entry)
+
+    return {path.stem: worded(path.stem, tomllib.loads(path.read_text("utf-8"))) for path in TEXTS.glob("*.toml")}
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ class Voice(Formatter):
                 entry = entry.get(step) if isinstance(entry, dict) else None
             if entry is not None:
                 return entry
-        raise KeyError(f"no message '{key}' under '{self.scopes[0]}' in {TEXTS / self.language}")
+        raise KeyError(f"no message '{key}' under '{self.scopes[0]}' in {TEXTS}")
 
     def number(self, value: float, unit: str, *, short: bool = False) -> str:
         """A number as the language writes it. A `short` one has only the decimals that it needs, up to two more."""
@@ -95,9 +101,10 @@ class Voice(Formatter):
         if short:
             digits = digits.rstrip("0").rstrip(".")
         sign = "" if not signs or not digits.strip("0.") else "\N{MINUS SIGN}" if value < 0 else signs.strip("-")
-        marks = self.lookup("numbers")
-        digits = digits.translate({ord(","): marks["thousands"], ord("."): marks["decimal"]})
-        return sign + digits + (marks["percent"] if unit in ("rate", "exact_rate", "percent") else "")
+        with speaking(self.language):
+            number = sign + with_marks(digits)
+        is_rate = unit in ("rate", "exact_rate", "percent")
+        return catalogue(self.language)["common"]["percent"].format(number=number) if is_rate else number
 
     def interval(self, estimate: Estimate, unit: str) -> str:
         """An interval as "±0.2" where that says it, or else by its ends."""

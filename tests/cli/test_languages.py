@@ -1,137 +1,18 @@
-"""A missing message fails here; and `--lang` on the command line."""
+"""`--lang` on the command line."""
 
-import ast
 import re
-import tomllib
-from fnmatch import fnmatchcase
-from functools import cache
-from string import Formatter
 
 import pytest
 
 from guinote.analysis.output.rule_names import shown
 from guinote.cli import translation
 from guinote.cli.app import COMMANDS, build_app
-from guinote.engine.messages import LANGUAGES, TEXTS, speaking
+from guinote.engine.messages import LANGUAGES, speaking
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import side
 from guinote.engine.policy.sources import BUNDLED
 
-ROOT = TEXTS.parents[1]
 OTHERS = LANGUAGES[1:]
-
-
-@cache
-def catalogue(language):
-    """Each entry by its dotted key. One with `one` and `other` is one entry."""
-
-    def flat(key, entry):
-        if isinstance(entry, dict) and entry.keys() != {"one", "other"}:
-            return {k: v for name, inner in entry.items() for k, v in flat(f"{key}.{name}", inner).items()}
-        return {key: entry}
-
-    files = (TEXTS / language).glob("*.toml")
-    return {k: v for path in files for k, v in flat(path.stem, tomllib.loads(path.read_text("utf-8"))).items()}
-
-
-def is_help(key):
-    """These have their English in the commands' declarations."""
-    return key.startswith(("help.", "help_"))
-
-
-def fields(entry):
-    if isinstance(entry, dict):
-        return {"count", *fields(entry["one"]), *fields(entry["other"])}
-    if not isinstance(entry, str):
-        return set()
-    return {re.match(r"\w*", name)[0] for _, name, _, _ in Formatter().parse(entry) if name is not None}
-
-
-@cache
-def nodes():
-    paths = [
-        path for package in ("guinote", "engine", "analysis", "reports") for path in (ROOT / package).rglob("*.py")
-    ]
-    return [(path.relative_to(ROOT), node) for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
-
-
-def calls(*names):
-    for path, node in nodes():
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in names:
-            yield path, node
-
-
-def patterns(node):
-    """What a literal may be, with * for each field of an f-string."""
-    if isinstance(node, ast.IfExp):
-        return patterns(node.body) + patterns(node.orelse)
-    if isinstance(node, ast.JoinedStr):
-        return ["".join(part.value if isinstance(part, ast.Constant) else "*" for part in node.values)]
-    return [node.value] if isinstance(node, ast.Constant) and isinstance(node.value, str) else []
-
-
-def under(pattern, keys):
-    return [key for key in keys if fnmatchcase(key, pattern) or fnmatchcase(key, f"{pattern}.*")]
-
-
-@pytest.mark.parametrize("language", OTHERS)
-def test_the_languages_have_the_same_keys_and_fields(language):
-    english, other = (
-        {key: fields(v) for key, v in catalogue(each).items() if not is_help(key)} for each in ("en", language)
-    )
-    assert other == english
-
-
-def test_every_key_in_the_source_exists_and_is_given_its_fields():
-    entries, faults = catalogue(OTHERS[0]), []
-    for path, call in calls("message", "say", "lookup"):
-        if path.parts[0] == "reports" and ast.unparse(call.func) == "say":  # the book has a catalogue of its own
-            continue
-        given = {keyword.arg for keyword in call.keywords}
-        for key in patterns(call.args[0]) if call.args else ():
-            if not (key in entries or under(key, entries)):
-                faults.append(f"{path}:{call.lineno}: no {key}")
-            elif key in entries and ast.unparse(call.func) != "lookup" and None not in given:
-                faults += [f"{path}:{call.lineno}: {key} needs {name}" for name in fields(entries[key]) - given]
-    assert not faults
-
-
-def test_no_key_is_unused():
-    keys = {key for key in catalogue(OTHERS[0]) if not re.match(r"help_|help\.params", key)}
-    literals = {each for _, node in nodes() for each in patterns(node) if re.fullmatch(r"\w+\.[\w.*-]+", each)}
-    tables = {each for each in literals - keys if not each.endswith(".")}
-    assert not sorted(keys - literals - {key for pattern in tables for key in under(pattern, keys)})
-
-
-def test_no_error_or_warning_is_an_english_literal():
-    worded = (
-        "InputError",
-        "InputWarning",
-        "error_at",
-        "located",
-        "warn",
-        "warnings.warn",
-        "print_error",
-        "print_warning",
-    )
-    found = [
-        f"{path}:{call.lineno}"
-        for path, call in calls(*worded, "print_text", "print_aside")
-        for argument in call.args
-        for part in ([argument.left, argument.right] if isinstance(argument, ast.BinOp) else [argument])
-        if any(re.search(r"[A-Za-z]{2,} [A-Za-z*]|\* [A-Za-z]{2,}", text) for text in patterns(part))
-    ]
-    assert not found
-
-
-def test_commands_print_nothing_past_the_frame():
-    found = [
-        f"{path}:{call.lineno}" for path, call in calls("print") if not any(k.arg == "file" for k in call.keywords)
-    ]
-    found += [
-        f"{path}:{n.lineno}" for path, n in nodes() if isinstance(n, ast.Attribute) and ast.unparse(n) == "sys.stdout"
-    ]
-    assert not [place for place in found if place.startswith("guinote/cli/commands")]
 
 
 @pytest.mark.parametrize("language", OTHERS)

@@ -148,7 +148,7 @@ def test_an_error_is_data_that_travels():
     with pytest.raises(InputError) as caught:
         Policy.from_toml('[[play]]\nname = "r"\navoid = "brescsa"', "mía")
     [place], problem = dissected(caught.value)
-    assert (place.values["places"][1].values["number"], problem.key) == (1, "expressions.fault")
+    assert place.values["places"][1].values["number"] == 1 and "brescsa" in str(problem)
     with speaking("es"):
         said = str(pickle.loads(pickle.dumps(caught.value)))
     assert said == "mía, regla 1 (\"r\"): no existe el nombre 'brescsa' en `brescsa`. ¿Querías decir 'brescas'?"
@@ -156,7 +156,7 @@ def test_an_error_is_data_that_travels():
 
 def test_what_is_bundled_is_described_in_each_language():
     def descriptions():
-        return [*guinote.policies().values(), *guinote.rules().values(), *(each.meaning for each in OPTIONS.values())]
+        return [*guinote.policies().values(), *guinote.rules().values(), *(str(o.meaning) for o in OPTIONS.values())]
 
     english = descriptions()
     with speaking("es"):

@@ -73,7 +73,7 @@ def test_a_declaration_is_a_move_and_a_copy_is_apart():
     state = until_open("swap")
     seat, before = state.to_move, state.view(state.to_move)
     assert (state.legal, state.words()["can_swap"]) == ([], -1)
-    assert state.fault(before.hand[0]).key == "state.declare_first"
+    assert "must wait" in str(state.fault(before.hand[0]))
     other = state.copy()
     other.declare(SWAP)
     assert before.pinta in other.hand(seat)

@@ -8,8 +8,8 @@ from urllib.request import url2pathname
 import pytest
 
 import guinote
+from guinote.engine.messages import LANGUAGES
 from guinote.reports.questions import NAMES
-from guinote.reports.render.voice import LANGUAGES
 
 pytestmark = pytest.mark.browser
 

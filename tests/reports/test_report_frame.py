@@ -14,7 +14,7 @@ from guinote.engine.game.cards import parse_cards
 from guinote.reports.questions import NAMES
 from guinote.reports.render import writers
 from guinote.reports.render.page import Cards, Code, Column, Fold, Link, Page, Section, Sheet, Term
-from guinote.reports.render.voice import LANGUAGES, UNITS, Voice, catalogue, trend
+from guinote.reports.render.voice import UNITS, Voice, catalogue, trend
 from guinote.reports.study.grid import Grid
 
 EN, ES = Voice("en"), Voice("es")
@@ -31,12 +31,6 @@ def messages(table, path=""):
 
 def blanks(message):
     return {(name, spec) for _, name, spec, _ in Formatter().parse(str(message)) if name is not None}
-
-
-@pytest.mark.parametrize("language", [language for language in LANGUAGES if language != "en"])
-def test_every_language_has_every_message_with_the_same_blanks(language):
-    english, other = ({key: blanks(text) for key, text in messages(catalogue(each))} for each in ("en", language))
-    assert other == english
 
 
 def test_every_report_has_its_texts():

@@ -33,7 +33,7 @@ def asked(question: Typed | Record, where: object, seat: int | None) -> Asked:
         _pass_swap(state, keep=state.is_open(seat, SWAP))
         return Asked(knowledge_of(state, seat), state, draws_on=True)
     if seat not in (None, question.seat):
-        raise error_at(where, message("advice.own_seat"))
+        raise error_at(where, message("a typed position shows only the cards of its own `seat`. Ask without --seat."))
     if isinstance(question, Remembered):
         with located(where):
             return Asked(recollection_of(question))
@@ -58,12 +58,21 @@ def next_player(state: GameState, where: object) -> int:
     closed = state.copy()
     decline_all(closed)
     if closed.to_play is None:
-        why = message("advice.no_deal") if closed.winner is None else message("advice.won", side=closed.winner)
-        raise error_at(where, message("advice.no_card", why=why))
+        why = (
+            message("no deal is in play")
+            if closed.winner is None
+            else message("side {side} has won the game", side=closed.winner)
+        )
+        raise error_at(
+            where, message("there is no card to choose: {why}. Stop at the turn that you are asking about.", why=why)
+        )
     return closed.to_play
 
 
 def checked_seat(seat: int, state: GameState, where: object) -> int:
     if seat >= state.rules.players:
-        raise error_at(where, message("advice.no_such_seat", seat=seat, last=state.rules.players - 1))
+        raise error_at(
+            where,
+            message("there is no seat {seat}: the seats are 0 to {last}.", seat=seat, last=state.rules.players - 1),
+        )
     return seat

@@ -72,7 +72,7 @@ def adviser(shared: Consultation, source: Source, open_hands: bool, infer: bool)
 
     def answer(value: object, where: object) -> Result:
         if open_hands and is_typed(value):
-            raise error_at(where, message("advice.open.needs_record"))
+            raise error_at(where, message("open hands need a whole record, and this position gives only one hand."))
         question = shared.read(value, where, source)
         from guinote.analysis.commands.advise.asking import asked
         from guinote.analysis.commands.advise.pricing import Pricer, solved

@@ -82,20 +82,32 @@ class Pricer:
 
     def _gauge(self, asked: Asked, company: Company) -> Gauge:
         if self.infer and asked.state is None:
-            warn(message("advice.nothing_to_infer"))
+            warn(
+                message(
+                    "A position from memory does not say who played what, so nothing is inferred. Type its `tricks` "
+                    "for that."
+                )
+            )
         if not (self.infer and asked.state and asked.state.block.step):
             worlds = self.worlds or usual_worlds(company, _WORLDS)
             return Gauge(Trial.of(asked.known, company, np.random.default_rng(self.seed), worlds))
         if not company.compiled:
-            warn(message("advice.inferred_by", name=company.side.name, other=default_side().name))
+            warn(
+                message(
+                    "{name} is too slow to be asked about every layout, so the play so far is weighed as if it were "
+                    "{other}'s.",
+                    name=company.side.name,
+                    other=default_side().name,
+                )
+            )
         blocks = -(-(self.worlds or usual_worlds(company, _INFERRED_WORLDS)) // evidence.LAYOUTS)
         task = partial(_inferred, evidence.Evidence.of(asked.known, asked.state), company, self.seed)
-        parts = self.runner.map(task, blocks, [company.table], message("advice.inferring"), largest=1)
+        parts = self.runner.map(task, blocks, [company.table], message("Weighing the layouts"), largest=1)
         return Gauge(Trial.on(asked.known, company, Layouts.joined([part for _, part in parts])), evidence.PER_CHAIN)
 
     def _play(self, trial: Trial, answers: Sequence[Answer], choices: Sequence[Choice]) -> Outcomes:
         task, largest = partial(trial.part, answers, choices), -(-trial.size // 16) if is_solved(trial.known) else None
-        parts = self.runner.map(task, trial.size, [trial.company.table], message("advice.playing"), largest)
+        parts = self.runner.map(task, trial.size, [trial.company.table], message("Playing out"), largest)
         return trial.joined([part for _, part in parts])
 
     def _cards(self, gauge: Gauge, answers: list[Answer]) -> dict[str, Any]:
@@ -152,12 +164,27 @@ def solved(record: Record, where: object, seed: int, runner: Runner) -> OpenEndi
     start, state = time.perf_counter(), refereed(record, where)
     seat, block = next_player(state, where), state.block
     if block.vueltas or block.trick < block.settings.draws:
-        stops = message("advice.open.in_vueltas" if block.vueltas else "advice.open.with_stock")
-        raise error_at(where, message("advice.open.not_arrastre", stops=stops))
+        stops = message("in the vueltas") if block.vueltas else message("with cards left to draw")
+        raise error_at(
+            where,
+            message(
+                "open hands are solved only in the arrastre of a first deal, and this record stops {stops}. Ask "
+                "without --open.",
+                stops=stops,
+            ),
+        )
     if not state.rules.arrastre and (left := 40 - block.step) > limits.FREE_ENDING:
-        raise error_at(where, message("advice.open.too_long", most=limits.FREE_ENDING, left=left))
+        raise error_at(
+            where,
+            message(
+                "with free play, open hands are solved from {most} cards left, and this record has {left}. Stop it "
+                "later, or ask without --open.",
+                most=limits.FREE_ENDING,
+                left=left,
+            ),
+        )
     # Compiled code is deaf to Ctrl-C, so even this one task goes to a worker.
-    ((_, found),) = runner.map(partial(_margins, state), 1, [], message("advice.open.solving"))
+    ((_, found),) = runner.map(partial(_margins, state), 1, [], message("Solving"))
     order = sorted(found, key=lambda card: -found[card])
     return OpenEnding(
         best=order[0],

@@ -8,13 +8,15 @@ from guinote.engine.advice.playouts import CHANCE, LENGTH, POINTS, TAKES_TRICK, 
 from guinote.engine.game.card_sets import TRUMPS, CardSet, paired_sotas, with_reyes
 from guinote.engine.game.cards import SUITS, parse_suit
 from guinote.engine.game.scoring import may_sing
-from guinote.engine.messages import Message, message
+from guinote.engine.messages import Message, message, plural
 from guinote.engine.records.history import Declaration
 
 _ULTIMAS_GAP = 0.15
 _POINTS_GAP = 1.5
 _TRICK_GAP = 0.3
 _CHANCE_GAP = 0.02  # a difference that must be given some reason
+
+_DEEDS = {"swap": message("swap the 7"), "tute": message("declare the tute")}
 
 
 class Tried(NamedTuple):
@@ -42,8 +44,12 @@ def plain_reason(known: Knowledge, this: Tried) -> Message:
     """What a card does to the trick, or to the game if it ends it."""
     card = known.cards.names[this.card]
     if known.start.vueltas and this.ends_game:
-        return message("advice.why.wins_now" if this.mean(CHANCE) else "advice.why.loses_now", card=card)
-    return message("advice.why.alone", card=card, trick=_trick(this))
+        return (
+            message("{card} wins the game on the spot.", card=card)
+            if this.mean(CHANCE)
+            else message("{card} loses the game on the spot.", card=card)
+        )
+    return message("With {card} your side {trick}.", card=card, trick=_trick(this))
 
 
 def reason(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Message:
@@ -52,44 +58,74 @@ def reason(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Messa
     if not (known.start.vueltas and this.ends_game):
         for good, more in _differences(known, this, other, pairs):
             if not gap or good == (gap > 0):
-                key = "advice.why.and" if good == (this.mean(TAKES_TRICK) >= 0.5) else "advice.why.but"
-                return message(key, card=known.cards.names[this.card], trick=_trick(this), more=more)
+                wording = (
+                    message("With {card} your side {trick}, and {more}.")
+                    if good == (this.mean(TAKES_TRICK) >= 0.5)
+                    else message("With {card} your side {trick}, but {more}.")
+                )
+                return wording(card=known.cards.names[this.card], trick=_trick(this), more=more)
     return plain_reason(known, this)
 
 
 def _trick(this: Tried) -> Message:
     takes, tenths = this.mean(TAKES_TRICK), _tenths(this.mean(TAKES_TRICK))
     if takes in (0, 1):
-        return message("advice.why.takes" if takes else "advice.why.gives")
+        return message("takes the trick") if takes else message("gives up the trick")
     if tenths in (0, 10):
-        return message("advice.why.nearly_takes" if tenths else "advice.why.seldom_takes")
-    return message("advice.why.takes_some", count=tenths)
+        return message("nearly always takes the trick") if tenths else message("hardly ever takes the trick")
+    return plural("takes the trick once in 10", "takes the trick {count} times in 10", count=tenths)
 
 
 def _differences(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Iterator[tuple[bool, Message]]:
     """Whether each is in favour of `this`, and its words. The most telling come first."""
 
-    def either(good: bool, better: str, worse: str, **values: object) -> tuple[bool, Message]:
-        return good, message(f"advice.why.{better if good else worse}", other=known.cards.names[other.card], **values)
+    def either(good: bool, better: Message, worse: Message, **values: object) -> tuple[bool, Message]:
+        return good, (better if good else worse)(other=known.cards.names[other.card], **values)
 
     def only_one_in(cards: CardSet) -> bool:
         return bool((cards >> this.card ^ cards >> other.card) & 1)
 
     chance, ultimas, points = (this.mean(measure) - other.mean(measure) for measure in (CHANCE, ULTIMAS, POINTS))
     if known.start.vueltas and other.ends_game:
-        yield either(not other.mean(CHANCE), "stays_alive", "waits")
+        yield either(
+            not other.mean(CHANCE),
+            message("stays in the game that {other} loses at once"),
+            message("puts off the win that {other} makes at once"),
+        )
     if only_one_in(pairs) and (keeps := bool(pairs >> other.card & 1)) == (points > 0):
-        pair = "cuarenta" if TRUMPS >> (other if keeps else this).card & 1 else "veinte"
-        yield either(keeps, f"keeps_{pair}", f"breaks_{pair}")
+        if TRUMPS >> (other if keeps else this).card & 1:
+            yield either(keeps, message("keeps the cuarenta that {other} breaks up"), message("breaks up the cuarenta"))
+        else:
+            yield either(keeps, message("keeps the veinte that {other} breaks up"), message("breaks up a veinte"))
     if abs(ultimas) >= _ULTIMAS_GAP:
         times = {"ours": _tenths(this.mean(ULTIMAS)), "theirs": _tenths(other.mean(ULTIMAS))}
-        yield either(ultimas > 0, "more_ultimas", "fewer_ultimas", **times)
+        yield either(
+            ultimas > 0,
+            message("wins the últimas more often than with {other} ({ours} in 10 against {theirs})"),
+            message("wins the últimas less often than with {other} ({ours} in 10 against {theirs})"),
+            **times,
+        )
     if abs(points) >= _POINTS_GAP:
-        yield either(points > 0, "more", "fewer", points=round(abs(points)))
+        yield either(
+            points > 0,
+            message("makes {points} points more in this deal than with {other}"),
+            message("makes {points} points fewer in this deal than with {other}"),
+            points=round(abs(points)),
+        )
     if abs(chance) >= _CHANCE_GAP:
         if only_one_in(TRUMPS):
-            yield either(bool(TRUMPS >> other.card & 1), "keeps_trump", "spends_trump")
-        yield either(chance > 0, "wins_more", "wins_less", ours=this.mean(CHANCE), theirs=other.mean(CHANCE))
+            yield either(
+                bool(TRUMPS >> other.card & 1),
+                message("saves a trump, unlike with {other}"),
+                message("spends a trump, unlike with {other}"),
+            )
+        yield either(
+            chance > 0,
+            message("wins more games than with {other} ({ours:.0%} against {theirs:.0%})"),
+            message("wins fewer games than with {other} ({ours:.0%} against {theirs:.0%})"),
+            ours=this.mean(CHANCE),
+            theirs=other.mean(CHANCE),
+        )
 
 
 def _tenths(rate: float) -> int:
@@ -105,6 +141,6 @@ def unsung(known: Knowledge, hand: CardSet, sung: CardSet = 0) -> CardSet:
 def deed(declaration: Declaration, trump: int) -> Message:
     """A declaration as something to do, such as `sing the cuarenta`."""
     if declaration.suit is None:
-        return message(f"advice.do.{declaration.kind}")
+        return _DEEDS[declaration.kind]
     suit = parse_suit(declaration.suit)
-    return message("advice.do.cuarenta" if suit == trump else "advice.do.veinte", suit=SUITS[suit])
+    return message("sing the cuarenta") if suit == trump else message("sing veinte in {suit}", suit=SUITS[suit])

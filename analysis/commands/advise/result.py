@@ -8,12 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.messages import Message, message, say, with_marks
+from guinote.engine.messages import Message, in_context, message, plural, say, with_marks
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from guinote.analysis.output.charts import Chart
+
+_HOLDERS = {
+    "next": message("the next player {share:.0%}"),
+    "partner": message("your partner {share:.0%}"),
+    "previous": message("the previous player {share:.0%}"),
+    "me": message("you {share:.0%}"),
+    "stock": message("the stock {share:.0%}"),
+}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -61,16 +69,27 @@ class Advice(Result):
         return found | {"exact": self.exact} | ({} if self.holders is None else {"holders": self.holders})
 
     def _headline(self) -> str:
-        side = message("advice.side", seat=self.seat) if self._seated else message("advice.your_side")
+        side = message("seat {seat}'s side", seat=self.seat) if self._seated else message("your side")
         deeds = [deed for made, _, deed in self._declared if made]
         if self._won:
-            return _capital(say("advice.wins_now", deeds=deeds))
+            return _capital(say("{deeds:and}: that wins the game.", deeds=deeds))
         if self.best is not None and not self._partial_hand:
-            deeds.append(message("advice.do.play", card=self.best))
+            deeds.append(message("play {card}", card=self.best))
         if deeds:
-            return _capital(say("advice.headline", deeds=deeds, side=side, rate=self._share(self.win_rate, rounded)))
-        key = "advice.these_cards" if self._partial_hand else "advice.this_hand"
-        return say(key, side=side, rate=self._share(self.win_rate))
+            return _capital(
+                say(
+                    "{deeds:and}: {side} then wins {rate} of games.",
+                    deeds=deeds,
+                    side=side,
+                    rate=self._share(self.win_rate, rounded),
+                )
+            )
+        wording = (
+            message("With these cards and any others, {side} wins {rate} of games.")
+            if self._partial_hand
+            else message("With this hand, {side} wins {rate} of games.")
+        )
+        return str(wording(side=side, rate=self._share(self.win_rate)))
 
     def _share(self, estimate: Estimate, write: Callable[..., str] = with_interval, unit: str = "%") -> str:
         """An exact figure has no interval, and one that never varied has no use for decimals."""
@@ -86,34 +105,68 @@ class Advice(Result):
             [card, self._share(figures["win_rate"]), self._share(costs[card], unit="") if card in costs else ""]
             for card, figures in self.cards.items()
         ]
-        header = [say(f"advice.column.{name}") for name in ("card", "won", "cost")]
+        header = [
+            str(in_context("column", "card")),
+            str(in_context("column", "games won (95% interval)")),
+            str(in_context("column", "cost, in games out of 100")),
+        ]
         return Summary(self._headline(), [header, *rows] if rows else [], list(self._notes(costs)))
 
     def _notes(self, costs: dict[str, Estimate]) -> Iterator[str]:
         for made, entry, deed in self._declared:
-            yield say("advice.gain" if made else "advice.no_gain", deed=deed, gain=self._share(entry["gain"], unit=""))
+            yield (
+                say("To {deed} now gains {gain} games in 100.", deed=deed, gain=self._share(entry["gain"], unit=""))
+                if made
+                else say(
+                    "Do not {deed} now: its gain would be {gain} games in 100.",
+                    deed=deed,
+                    gain=self._share(entry["gain"], unit=""),
+                )
+            )
         yield from map(str, (self.reasons or {}).values())
         if close := [card for card, cost in costs.items() if not cost.excludes(0)]:
-            yield say("advice.as_good" if self.exact else "advice.close", cards=" ".join(close))
+            yield (
+                say("As good: {cards}.", cards=" ".join(close))
+                if self.exact
+                else say("Not clearly worse: {cards}.", cards=" ".join(close))
+            )
         if self._partial_hand and self.cards:
-            yield say("advice.partial")
+            yield say(
+                "Only the named cards are priced, each as if it were played whenever it is legal. One of the others "
+                "may be better."
+            )
         for card, places in (self.holders or {}).items():
             likely = sorted(((share.value, place) for place, share in places.items() if share.value), reverse=True)
-            shares = [message(f"advice.holder.{place}", share=share) for share, place in likely]
+            shares = [_HOLDERS[place](share=share) for share, place in likely]
             if shares:
-                yield say("advice.holders", card=card, shares=shares)
+                yield say("Who has {card}: {shares:list}.", card=card, shares=shares)
 
     def _provenance(self) -> str:
-        key = "advice.how.every" if self.exact else "advice.how.solved" if self._solved else "advice.how.played"
-        how = [say(key, count=self.games, policy=self._sides[0].name)]
-        how += [say("advice.how.inferred")] if self._inferred else []
-        return say("advice.provenance", how=" ".join(how), rules=self.rules, seed=self.seed)
+        wording = (
+            plural(
+                "Exact, with best play: every card is known.",
+                "Exact, with best play in each of the {count:,} layouts of the hidden cards.",
+            )
+            if self.exact
+            else plural(
+                "Solved with best play on one layout of the hidden cards.",
+                "Solved with best play on {count:,} layouts of the hidden cards.",
+            )
+            if self._solved
+            else plural(
+                "Played out by {policy} on one layout of the hidden cards.",
+                "Played out by {policy} on {count:,} layouts of the hidden cards.",
+            )
+        )
+        how = [str(wording(count=self.games, policy=self._sides[0].name))]
+        how += [say("They are weighed by the play so far.")] if self._inferred else []
+        return say("{how} Rules: {rules}. Seed: {seed}.", how=" ".join(how), rules=self.rules, seed=self.seed)
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Forest
 
-        rows = {card: {"": rate} for card, rate in self._win_rates(say("advice.hand_row")).items()}
-        return Forest(self._headline(), say("advice.axis"), rows)
+        rows = {card: {"": rate} for card, rate in self._win_rates(say("this hand")).items()}
+        return Forest(self._headline(), say("Games won, with the 95% interval"), rows)
 
 
 def _capital(sentence: str) -> str:
@@ -139,16 +192,22 @@ class OpenEnding(Result):
 
     def _summary(self) -> Summary:
         margin = self.cards[self.best]["margin"]
-        key = "advice.open.ahead" if margin > 0 else "advice.open.behind" if margin else "advice.open.level"
+        wording = (
+            message("Play {card}: seat {seat}'s side ends the deal {points} ahead.")
+            if margin > 0
+            else message("Play {card}: seat {seat}'s side ends the deal {points} behind.")
+            if margin
+            else message("Play {card}: seat {seat}'s side ends the deal level.")
+        )
         rows = [[card, f"{figures['margin']:+}"] for card, figures in self.cards.items()]
-        header = [say("advice.column.card"), say("advice.column.margin")]
-        return Summary(say(key, card=self.best, seat=self.seat, points=abs(margin)), [header, *rows])
+        header = [str(in_context("column", "card")), str(in_context("column", "margin"))]
+        return Summary(str(wording(card=self.best, seat=self.seat, points=abs(margin))), [header, *rows])
 
     def _provenance(self) -> str:
-        return say("advice.open.provenance", rules=self.rules)
+        return say("Exact, with all hands open and best play by both sides. Rules: {rules}.", rules=self.rules)
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Bars
 
         rows = {card: {"": Estimate(*[figures["margin"]] * 3)} for card, figures in self.cards.items()}
-        return Bars(self._summary().headline, say("advice.open.axis"), rows, number="{:g}".format, reference=0)
+        return Bars(self._summary().headline, say("Final margin, in points"), rows, number="{:g}".format, reference=0)

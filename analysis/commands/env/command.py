@@ -45,7 +45,7 @@ def _seated(others: SideLike | Mapping[int, SideLike] | None, rules: Rules) -> d
     else:
         seated = dict.fromkeys(range(1, rules.players), side(others))
     if len(seated) == rules.players:
-        raise InputError(message("env.no_agents"))
+        raise InputError(message("every seat has a policy, so no agent is left. Leave a seat out, or use `simulate`."))
     for each in dict.fromkeys(seated.values()):
         Table(rules, (each, each))  # refuses now what could not sit there
     return seated

@@ -111,17 +111,20 @@ class Environment(AECEnv):
         plays = zip(tricks[-1].seats, tricks[-1].cards, strict=True) if tricks else ()
         lines = [
             say(
-                "env.table",
+                "Deal {deal}. Trumps: {trump}. Pinta: {pinta}. Left to draw: {stock}. Side 0 has {score[0]} and "
+                "side 1 has {score[1]}.",
                 deal=len(view.deals),
                 trump=next(suit for suit in SUITS if suit[0] == view.trump),
                 pinta=view.pinta or "-",
                 stock=view.stock,
                 score=view.score,
             ),
-            *([say("env.trick", number=len(tricks))] if tricks else []),
-            *(say("env.played", seat=seat, card=card) for seat, card in plays),
-            say("env.hand", seat=view.seat, cards=" ".join(view.hand) or "-"),
-            say("env.actions", actions=self._open_names()) if view.winner is None else say("env.won", side=view.winner),
+            *([say("Trick {number}", number=len(tricks))] if tricks else []),
+            *(say("  seat {seat} plays {card}", seat=seat, card=card) for seat, card in plays),
+            say("Seat {seat} holds: {cards}", seat=view.seat, cards=" ".join(view.hand) or "-"),
+            say("Actions: {actions:list}", actions=self._open_names())
+            if view.winner is None
+            else say("Side {side} wins.", side=view.winner),
         ]
         if self.render_mode != "human":
             return "\n".join(lines)
@@ -144,7 +147,14 @@ class Environment(AECEnv):
         if isinstance(number, Integral) and not isinstance(number, bool) and number in self._open():
             return _ACTIONS[int(number)]
         agent, actions = self.agent_selection, self._open_names()
-        raise InputError(message("env.not_allowed", agent=agent, action=quoted(number), actions=actions))
+        raise InputError(
+            message(
+                "{agent} cannot take the action {action} now. Take one that its `action_mask` allows: {actions:or}.",
+                agent=agent,
+                action=quoted(number),
+                actions=actions,
+            )
+        )
 
     def _go_on(self) -> None:
         """The other seats play until an agent is to move, or the game is over."""

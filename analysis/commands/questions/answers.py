@@ -8,7 +8,7 @@ from guinote.analysis.commands.questions.rare_parts import Rarity
 from guinote.analysis.output.results import Result, rounded
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.compiler.syntax import Kind
-from guinote.engine.messages import say, with_marks
+from guinote.engine.messages import plural, say, with_marks
 from guinote.engine.queries.expressions import Expression
 
 _FEW = 100  # turns
@@ -30,20 +30,28 @@ class Answer(Result):
 
     def _label(self, by: int | bool) -> str:
         if self._by == "vueltas":
-            return say("questions.vueltas" if by else "questions.first_deal")
+            return say("vueltas") if by else say("first deal")
         if isinstance(by, bool):
             return f"{self._by}" if by else f"not ({self._by})" if " " in f"{self._by}" else f"not {self._by}"
         return f"{self._by} = {by}"
 
     def _cautions(self, declare: str | None = None) -> Iterator[str]:
         if 0 < self._turns < _FEW:
-            yield say("questions.few", count=self._turns)
+            yield str(
+                plural(
+                    "This rests on a single turn: play more games.",
+                    "This rests on only {count} turns: play more games.",
+                    count=self._turns,
+                )
+            )
         if self.rare:
             yield from self.rare.sentences(declare)
         if self.hindsight:
-            yield say("questions.hindsight", words=[f"`{word}`" for word in self.hindsight])
+            yield say(
+                "Hindsight: {words:and} cannot be known at the table.", words=[f"`{word}`" for word in self.hindsight]
+            )
         if self._short_of and self._turns:
-            yield say("questions.short_of", precision=self._short_of)
+            yield say("The run stopped short of a precision of {precision:g}.", precision=self._short_of)
 
 
 def group_value(by: Expression, group: int) -> int | bool:
@@ -53,8 +61,8 @@ def group_value(by: Expression, group: int) -> int | bool:
 def how_often(arises: Estimate) -> str:
     """Such as `1.25 times a game`, or `once in 340 games`."""
     if arises.value >= 0.1:
-        return say("questions.times_a_game", times=rounded(coarse(arises, 0.01)))
-    return say("questions.once_in", games=round(float(f"{1 / arises.value:.2g}")))
+        return say("{times} times a game", times=rounded(coarse(arises, 0.01)))
+    return say("once in {games:,} games", games=round(float(f"{1 / arises.value:.2g}")))
 
 
 def coarse(estimate: Estimate, half_width: float) -> Estimate:

@@ -19,7 +19,7 @@ from guinote.engine.compiler.syntax import Kind
 from guinote.engine.game.rules import RulesLike, as_rules
 from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import parse_seed
-from guinote.engine.messages import say, with_marks
+from guinote.engine.messages import message, say, with_marks
 from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.queries.expressions import Expression, condition, quantity
 from guinote.engine.queries.measures import BATCH, measured
@@ -68,26 +68,30 @@ class MeasureResult(Answer):
 
     def _headline(self) -> str:
         if self.mean is None:
-            return say("questions.never", games=self.games)
-        where = say("questions.measure.where", when=self._when) if self._when else say("questions.measure.anywhere")
-        key = "questions.measure.truth" if self._is_truth else "questions.measure.number"
-        return say(key, text=self._text, value=rounded(self.mean, *self._scale), where=where)
+            return say("This did not come up once in {games:,} games.", games=self.games)
+        where = say("at which `{when}`", when=self._when) if self._when else say("of a game")
+        wording = (
+            message("`{text}` holds at {value} of the turns {where}.")
+            if self._is_truth
+            else message("`{text}` averages {value} over the turns {where}.")
+        )
+        return str(wording(text=self._text, value=rounded(self.mean, *self._scale), where=where))
 
     def _summary(self) -> Summary:
         if self.mean is None:
             return Summary(self._headline(), [], list(self._cautions()))
-        parts = [(say("questions.all"), self.mean, self.arises)]
+        parts = [(say("all"), self.mean, self.arises)]
         numbered = any(not isinstance(group.by, bool) for group in self.groups)
         parts += ((str(each.by) if numbered else self._label(each.by), each.mean, each.arises) for each in self.groups)
         rows = [
             [
                 self._by if numbered and self._by else "",
-                say("questions.measure.mean"),
-                say("questions.measure.comes_up"),
+                say("mean (95% interval)"),
+                say("comes up"),
             ]
         ]
         rows += ([label, with_interval(mean, *self._scale), how_often(arises)] for label, mean, arises in parts)
-        notes = [*self._cautions(), say("questions.measure.legend", policy=self._sides[0].name)]
+        notes = [*self._cautions(), say("{policy} plays every seat.", policy=self._sides[0].name)]
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -96,11 +100,11 @@ class MeasureResult(Answer):
         def number(value: float) -> str:
             return with_marks(f"{value:.1%}" if self._is_truth else f"{value:z.4g}")
 
-        axis = say("questions.measure.axis", text=self._text)
+        axis = say("Mean of {text}, with 95% intervals", text=self._text)
         if len(self.groups) >= _AS_A_LINE:
             line = {float(group.by): group.mean for group in self.groups}
             return Lines(self._headline(), axis, self._by or "", {"": line}, number=number)
-        rows = {say("questions.all"): {"": self.mean}} if self.mean else {}
+        rows = {say("all"): {"": self.mean}} if self.mean else {}
         rows |= {self._label(group.by): {"": group.mean} for group in self.groups}
         return Forest(self._headline(), axis, rows, number=number)
 

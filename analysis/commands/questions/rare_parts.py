@@ -7,7 +7,7 @@ from functools import partial
 
 from guinote.analysis.commands.questions.runs import PILOT, Plan, in_batches, total
 from guinote.analysis.parallel.runner import Runner
-from guinote.engine.messages import say
+from guinote.engine.messages import message, say
 from guinote.engine.queries.expressions import Expression
 from guinote.engine.queries.rarity import MOST_PARTS, patterns
 from guinote.engine.queries.spots import Spot
@@ -15,6 +15,12 @@ from guinote.engine.table import Table
 
 RARE = 0.01  # turns a game
 _COMMON = 0.05  # of all turns
+
+_NEVER_OPEN = {
+    "card": message("No turn had a choice of cards."),
+    "swap": message("The swap was never open. The rule option `swap_seven` allows it, as in `--rules aragon`."),
+    "sing": message("No cante was ever open under these rules."),
+}
 
 
 @dataclass(frozen=True)
@@ -35,13 +41,27 @@ class Rarity:
 
     def sentences(self, declare: str | None = None) -> Iterator[str]:
         if not self.turns:
-            yield say(f"questions.never_open.{declare or 'card'}")
+            yield str(_NEVER_OPEN[declare or "card"])
             return
-        part = say("questions.has_a_card", text=self.part) if self.is_choice else f"`{self.part}`"
-        key = "questions.clash" if self.alone >= _COMMON * self.turns and not self.together else "questions.rare_part"
-        yield say(key, part=part, alone=self.alone, turns=self.turns, games=self.games)
+        part = say("a legal card in `{text}`", text=self.part) if self.is_choice else f"`{self.part}`"
+        wording = (
+            message(
+                "The part that does not go with the rest is {part}: alone it holds at {alone:,} of the {turns:,} "
+                "turns looked at in the first {games:,} games."
+            )
+            if self.alone >= _COMMON * self.turns and not self.together
+            else message(
+                "The rare part is {part}: it holds at {alone:,} of the {turns:,} turns looked at in the first "
+                "{games:,} games."
+            )
+        )
+        yield str(wording(part=part, alone=self.alone, turns=self.turns, games=self.games))
         if self.without < self.turns:
-            yield say("questions.rare_rest", without=self.without, together=self.together)
+            yield say(
+                "The rest of the question holds at {without:,} of them, and the whole at {together:,}.",
+                without=self.without,
+                together=self.together,
+            )
 
 
 def surveyed(

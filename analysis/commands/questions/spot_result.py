@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from guinote.analysis.commands.questions.answers import Answer, coarse, how_often, percent
 from guinote.analysis.output.results import Summary, frame_of, rounded, with_interval
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.messages import say, with_marks
+from guinote.engine.messages import message, say, with_marks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 
 _CHARTED = 12  # groups, the commonest
 _NOTHING = Estimate(0, 0, 0)
+
+_ANSWERS = {
+    ("swap", "yes"): message("swapping"),
+    ("swap", "no"): message("not swapping"),
+    ("sing", "yes"): message("singing"),
+    ("sing", "no"): message("not singing"),
+}
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ class SpotResult(Answer):
 
     def _names(self) -> list[str]:
         if self._declare:
-            return [say(f"questions.{self._declare}.{choice.cards}") for choice in self.choices]
+            return [str(_ANSWERS[self._declare, choice.cards]) for choice in self.choices]
         texts = [" ".join(choice.cards.split()) for choice in self.choices]
         return [f"{text} ({number + 1})" if text in texts[:number] else text for number, text in enumerate(texts)]
 
@@ -91,43 +98,63 @@ class SpotResult(Answer):
 
     def _verdict(self, *, in_full: bool = True) -> str:
         if not self._turns:
-            return say("questions.never", games=self.games)
+            return say("This did not come up once in {games:,} games.", games=self.games)
         costs = [choice.cost or _NOTHING for choice in self.choices]
         often = how_often(self.arises)
         if not self._rivals:
-            return say("questions.spot.same", often=often)
+            return say("The choices are the same cards wherever this comes up, which is {often}.", often=often)
         nearest = min(self._rivals, key=lambda choice: costs[choice].value)
         gap, names = costs[nearest], {"best": self._named(_best(self.choices)), "next": self._named(nearest)}
         if gap.low > 0:
-            verdict = say("questions.spot.best", **names, points=rounded(coarse(gap, 0.001), 100))
+            verdict = say(
+                "The best choice is {best}: {points} points of win chance more than {next}, each time.",
+                **names,
+                points=rounded(coarse(gap, 0.001), 100),
+            )
             worth = say(
-                "questions.spot.worth", often=often, points=_two_figures(100 * gap.value * self.arises.value / 2)
+                "It comes up {often}, both sides together, so for one side that is about {points} points a game.",
+                often=often,
+                points=_two_figures(100 * gap.value * self.arises.value / 2),
             )
         else:
-            verdict = say("questions.spot.unclear", **names, points=_two_figures(100 * gap.high))
-            worth = say("questions.spot.comes_up", often=often)
+            verdict = say(
+                "No clear best: {best} and {next} are within {points} points of win chance of each other.",
+                **names,
+                points=_two_figures(100 * gap.high),
+            )
+            worth = say("It comes up {often}, both sides together.", often=often)
             if costs[worst := max(self._rivals, key=lambda choice: costs[choice].value)].low > 0:
                 points = rounded(coarse(costs[worst], 0.001), 100)
-                worth = f"{say('questions.spot.worst', worst=self._named(worst), points=points)} {worth}"
+                worth = (
+                    say("The worst is {worst}, which costs {points}.", worst=self._named(worst), points=points)
+                    + " "
+                    + worth
+                )
         return f"{verdict} {worth}" if in_full else verdict
 
     def _parts(self) -> Iterator[tuple[str, SpotResult | SpotGroup]]:
-        yield say("questions.all"), self
+        yield say("all"), self
         if len(self.groups) > 1:
             yield from ((self._label(group.by), group) for group in self.groups)
 
     def _summary(self) -> Summary:
-        rows = [["", say("questions.spot.won"), say("questions.spot.cost"), say("questions.spot.chosen")]]
+        rows = [["", say("games won"), say("cost in points"), say("chosen")]]
         for label, part in self._parts() if self._turns else ():
             rows.append([f"{label}: {how_often(part.arises)}", "", "", ""])
             rows += ([f"  {name}", *_cells(choice)] for name, choice in zip(self._names(), part.choices, strict=True))
         notes = [*self._exceptions(), *self._cautions(self._declare)]
         if self._turns:
-            notes.append(say("questions.spot.legend", policy=self._sides[0].name))
+            notes.append(
+                say(
+                    "{policy} plays every seat, and picks the card within a choice. Chosen: how often it makes that "
+                    "choice by itself. Intervals: 95%.",
+                    policy=self._sides[0].name,
+                )
+            )
         if self._turns and self._declare:
-            notes.append(say("questions.spot.later"))
+            notes.append(say("No means not after this trick: the player may still declare after a later one."))
         if self._share < 1:
-            notes.append(say("questions.spot.sampled", share=self._share))
+            notes.append(say("A random {share:.0%} of the spots were played out.", share=self._share))
         return Summary(self._verdict(), rows if self._turns else [], [*notes, *self._example_lines()])
 
     def _exceptions(self) -> Iterator[str]:
@@ -135,13 +162,19 @@ class SpotResult(Answer):
         best = _best(self.choices)
         for group in self.groups:
             if (cost := group.choices[best].cost) and cost.value > 1.5 * (cost.high - cost.value) and cost.low > 0:
-                yield say("questions.spot.except", group=self._label(group.by), best=self._named(_best(group.choices)))
+                yield say(
+                    'But in the group "{group}" the best is {best}.',
+                    group=self._label(group.by),
+                    best=self._named(_best(group.choices)),
+                )
 
     def _example_lines(self) -> Iterator[str]:
         for example in self.examples:
             yield ""
             yield "# " + (
-                say("questions.spot.example", cards=example.plays) if example.plays else say("questions.spot.position")
+                say("An example for `guinote advise`. Here the choices play {cards:and}.", cards=example.plays)
+                if example.plays
+                else say("An example for `guinote advise`.")
             )
             yield from (f"{key} = {_toml(value)}" for key, value in example.position.items())
         if self.examples:
@@ -159,7 +192,7 @@ class SpotResult(Answer):
         }
         return Forest(
             self._verdict(in_full=False),
-            say("questions.spot.axis"),
+            say("Points of win chance lost against the best choice, with 95% intervals"),
             rows,
             number=lambda cost: with_marks(f"{100 * cost:.1f}"),
             tick=lambda cost: with_marks(f"{100 * cost:z.3g}"),
@@ -176,7 +209,7 @@ def _cells(choice: Choice) -> list[str]:
         return ["", "", ""]
     decimals = 1 if choice.win_rate.half_width > 0.003 else 2
     value, low, high = (with_marks(f"{100 * end:.{decimals}f}") for end in astuple(choice.cost))
-    cost = say("results.interval", value=value, low=low, high=high) if choice.cost.high else "0"
+    cost = say("{value} ({low} to {high})", value=value, low=low, high=high) if choice.cost.high else "0"
     return [with_interval(choice.win_rate, 100, "%"), cost, percent(choice.chosen.value)]
 
 

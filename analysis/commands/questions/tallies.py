@@ -47,7 +47,12 @@ class Tally:
 
     def __post_init__(self) -> None:
         if len(self.products) - 1 > limits.GROUPS:
-            raise InputError(message("questions.too_many_groups", most=limits.GROUPS))
+            raise InputError(
+                message(
+                    "by: it takes more than {most} values. Make it coarser, as in `our_points >= 50`.",
+                    most=limits.GROUPS,
+                )
+            )
 
     def __add__(self, other: Tally) -> Tally:
         groups = self.products.keys() | other.products.keys()

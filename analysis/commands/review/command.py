@@ -24,7 +24,13 @@ def reviewer(shared: Consultation, source: Source) -> Callable[[object, object],
     def answer(value: object, where: object) -> Review:
         game = shared.read(value, where, source)
         if not isinstance(game, Record | TypedGame):
-            raise error_at(where, message("review.a_position"))
+            raise error_at(
+                where,
+                message(
+                    "this is a position, which does not say what you held at each turn. Give it to `advise`, or write "
+                    "`dealt` (your first hand) and `drew` (the cards that you drew, in order) in place of `hand`."
+                ),
+            )
         from guinote.analysis.commands.review.judging import reviewed
 
         return reviewed(game, where, shared)

@@ -11,7 +11,7 @@ from guinote.analysis.commands.review.result import MARKS, Decision, Review
 from guinote.analysis.output.results import Result, Summary, frame_of
 from guinote.analysis.stats.estimates import Estimate, critical
 from guinote.engine.errors import InputError
-from guinote.engine.messages import message, say
+from guinote.engine.messages import in_context, message, plural, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,19 +23,37 @@ _TURNS = ("leads", "follows")
 _PARTS = ("all", *_STAGES, *_TURNS)
 Whose = int | Literal["player"]
 
+_IN_STAGE = {
+    "drawing": message("before the last draw"),
+    "last_draw": message("at the last draw"),
+    "arrastre": message("in the arrastre"),
+    "vueltas": message("in the vueltas"),
+    "declarations": message("by not singing or swapping"),
+}
+_PART_NAMES = {
+    "all": message("in all"),
+    "drawing": message("first deal, before the last draw"),
+    "last_draw": message("first deal, the last draw"),
+    "arrastre": message("first deal, the arrastre"),
+    "vueltas": message("the vueltas"),
+    "declarations": message("cantes and swaps passed over"),
+    "leads": message("of the cards: leading"),
+    "follows": message("of the cards: following"),
+}
+
 
 def _parts_of(choice: Decision) -> tuple[str, ...]:
     return ("all", "declarations") if choice.declaration else ("all", choice.stage, _TURNS[not choice.leads])
 
 
 def _points(chance: float) -> str:
-    return say("review.points", points=100 * chance)
+    return say("{points:z.1f}", points=100 * chance)
 
 
 def _with_interval(cost: Estimate) -> str:
     """A part in which nothing was ever lost has no interval to show."""
     value, low, high = map(_points, (cost.value, cost.low, cost.high))
-    return say("results.interval", value=value, low=low, high=high) if cost.half_width else value
+    return say("{value} ({low} to {high})", value=value, low=low, high=high) if cost.half_width else value
 
 
 class _Account:
@@ -84,7 +102,7 @@ class Tally:
     def habits(self) -> Habits:
         """Typed games are one player's, whichever seat that player had in each."""
         if not self.games:
-            raise InputError(message("review.no_games"))
+            raise InputError(message("there are no games to sum up."))
         accounts: dict[Whose, _Account] = {side: self._sides[side] for side in sorted(self._sides)}
         if self._player.games == self.games and len(self._seats) > 1:
             accounts = {"player": self._player}
@@ -123,40 +141,60 @@ class Habits(Result):
 
     def _who(self, side: Whose) -> str:
         if side == "player":
-            return say("review.player")
+            return say("the player")
         seats = [seat for seat in self._seats if seat % 2 == side]
-        return say("records.seat", number=seats[0]) if len(seats) == 1 else say("story.side", side=side)
+        return say("seat {number}", number=seats[0]) if len(seats) == 1 else say("side {side}", side=side)
 
     def _headline(self) -> str:
         losses = []
         for side, costs in self.costs.items():
-            where = message(f"review.in.{max(_STAGES, key=lambda stage: costs[stage].value)}")
-            losses.append(message("review.loses", who=self._who(side), points=_points(costs["all"].value), where=where))
-        return say("review.habits", count=self.games, losses=losses)
+            where = _IN_STAGE[max(_STAGES, key=lambda stage: costs[stage].value)]
+            losses.append(
+                message(
+                    "{who} gives away {points} points of chance a game (the most {where})",
+                    who=self._who(side),
+                    points=_points(costs["all"].value),
+                    where=where,
+                )
+            )
+        return str(
+            plural("In one game, {losses:and}.", "In {count:,} games, {losses:and}.", count=self.games, losses=losses)
+        )
 
     def _summary(self) -> Summary:
-        header = [say("review.column.part"), *map(self._who, self.costs)]
+        header = [str(in_context("column", "given away a game")), *map(self._who, self.costs)]
         rows = [
-            [say(f"review.part.{part}"), *(_with_interval(costs[part]) for costs in self.costs.values())]
-            for part in _PARTS
+            [str(_PART_NAMES[part]), *(_with_interval(costs[part]) for costs in self.costs.values())] for part in _PARTS
         ]
         notes = [
-            say("review.marks", who=self._who(side), choices=self.choices[side], **marks)
+            say(
+                "Of the {choices:,} choices of {who}: blunders {blunder}, mistakes {mistake}, inaccuracies "
+                "{inaccuracy}.",
+                who=self._who(side),
+                choices=self.choices[side],
+                **marks,
+            )
             for side, marks in self.marks.items()
         ]
         return Summary(self._headline(), [header, *rows], notes)
 
     def _provenance(self) -> str:
-        return say("review.habits_provenance", policy=self._sides[0].name, seed=self.seed)
+        return say(
+            "Points of chance of winning, with 95% intervals over the games. Judged by {policy}. Seed: {seed}.",
+            policy=self._sides[0].name,
+            seed=self.seed,
+        )
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Forest
 
         rows = {
-            say(f"review.part.{part}"): {self._who(side): costs[part] for side, costs in self.costs.items()}
+            str(_PART_NAMES[part]): {self._who(side): costs[part] for side, costs in self.costs.items()}
             for part in _PARTS
         }
-        return Forest(self._headline(), say("review.habits_axis"), rows, reference=0, tick="{:z.0%}".format)
+        return Forest(
+            self._headline(), say("Chance of winning given away in a game"), rows, reference=0, tick="{:z.0%}".format
+        )
 
 
 class Reviews(list[Review]):

@@ -49,7 +49,7 @@ def reviewed(game: Record | TypedGame, where: object, shared: Consultation) -> R
     company = Company(state.rules, shared.side or default_side())
     judge = _Judge(company, shared.worlds or usual_worlds(company, _WORLDS), shared.seed)
     events = list(_events(state, seats, named))
-    parts = shared.runner.map(partial(judge.some, events), len(events), [company.table], message("review.going"), 1)
+    parts = shared.runner.map(partial(judge.some, events), len(events), [company.table], message("Reviewing"), 1)
     found = [each for _, part in parts for each in part]
     decisions = [each for each in found if isinstance(each, Decision)]
     draws, sides = [each for each in found if isinstance(each, Luck)], {seat % 2 for seat in seats}
@@ -78,12 +78,14 @@ def _played(game: Record | TypedGame, where: object, seat: int | None) -> tuple[
     """The game, the seats to review, and which cards of their last hands are known."""
     if isinstance(game, TypedGame):
         if seat not in (None, game.seat):
-            raise error_at(where, message("advice.own_seat"))
+            raise error_at(
+                where, message("a typed position shows only the cards of its own `seat`. Ask without --seat.")
+            )
         state, named, _ = witness(game, where, at_own_turn=False)
         return state, [game.seat], named
     state = refereed(game, where, open_ended=True)
     if not state.deals:
-        raise error_at(where, message("review.no_deal"))
+        raise error_at(where, message("there is no deal in this record, and so nothing to review."))
     return state, range(state.rules.players) if seat is None else [checked_seat(seat, state, where)], ALL_CARDS
 
 
@@ -136,7 +138,7 @@ class _Judge:
         gauge, decision = Gauge(trial), partial(_decision, turn)
         if move.declaration:
             made, passed = trial.outcomes([], [turn.answer, Answer(known.singing)])[:, CHANCE]
-            missed = message("review.passed_over", deed=deed(move.declaration, known.cards.trump))
+            missed = message("It could {deed}, and did not.", deed=deed(move.declaration, known.cards.trump))
             return decision(None, gauge.gap(made - passed), gauge.chance(passed), (missed,))
         cards, played = trial.candidates([]), known.cards.kernel[parse_card(move.card)]
         outcomes = dict(zip(cards, trial.outcomes([], cards), strict=True))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from guinote.analysis.output.results import Result, Summary
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.messages import Message, message, say
+from guinote.engine.messages import Message, in_context, message, say
 from guinote.engine.records.history import Declaration
 
 if TYPE_CHECKING:
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 MARKS = {"blunder": 0.10, "mistake": 0.05, "inaccuracy": 0.02}
 _WORST = 3
+
+_DECLARATIONS = {"swap": message("swap"), "cante": message("cante {suit}"), "tute": message("tute")}
+_MARK_NAMES = {"inaccuracy": message("inaccuracy"), "mistake": message("mistake"), "blunder": message("blunder")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,15 +61,15 @@ class Decision:
     def _row(self) -> list[str]:
         played, best = self.played, self.best
         if self.declaration:
-            played, best = say("review.passes"), say(f"review.kind.{self.declaration.kind}", suit=self.declaration.suit)
-        cost = say("review.points", points=100 * self.cost.value)
+            played, best = say("passes"), str(_DECLARATIONS[self.declaration.kind](suit=self.declaration.suit))
+        cost = say("{points:z.1f}", points=100 * self.cost.value)
         if played == best:
             best = cost = ""
         elif self._doubtful:
             best, cost = f"({best})", f"({cost})"
-        mark = say(f"review.mark.{self.mark}") if self.mark else ""
+        mark = str(_MARK_NAMES[self.mark]) if self.mark else ""
         shown = [str(self.seat), str(played), str(best), cost, mark]
-        return [f"{self.deal}.{self.trick}", *shown, say("review.rate", rate=self.win_rate.value)]
+        return [f"{self.deal}.{self.trick}", *shown, say("{rate:.0%}", rate=self.win_rate.value)]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -116,36 +119,74 @@ class Review(Result):
 
     def _headline(self) -> str:
         costs = [
-            message("review.gave", seat=seat, points=100 * cost)
+            message("{points:z.1f} by seat {seat}", seat=seat, points=100 * cost)
             for seat, cost in enumerate(self.total_cost)
             if cost is not None
         ]
-        outcome = message("review.unfinished") if self.winner is None else message("review.won", side=self.winner)
-        return say("review.headline", outcome=outcome, costs=costs)
+        outcome = (
+            message("The game is unfinished.") if self.winner is None else message("Side {side} won.", side=self.winner)
+        )
+        return say(
+            "{outcome} Chance of winning given away, in games out of 100: {costs:and}.", outcome=outcome, costs=costs
+        )
 
     def _summary(self) -> Summary:
         """With several seats, only the marked choices are listed."""
         rows = [each._row() for each in self._choices if each.mark or len(self._seats) == 1]
-        columns = ("trick", "seat", "played", "best", "cost", "mark", "chance")
-        header = [say(f"review.column.{name}") for name in columns]
+        header = [
+            str(in_context("column", "deal.trick")),
+            str(in_context("column", "seat")),
+            str(in_context("column", "played")),
+            str(in_context("column", "best")),
+            str(in_context("column", "cost")),
+            str(in_context("column", "mark")),
+            str(in_context("column", "then wins")),
+        ]
         return Summary(self._headline(), [header, *rows] if rows else [], list(self._notes()))
 
     def _notes(self) -> Iterator[str]:
         for each in self.worst:
-            place = {"deal": each.deal, "trick": each.trick, "seat": each.seat, "mark": say(f"review.mark.{each.mark}")}
-            yield say("review.worst", **place, points=100 * each.cost.value, why=" ".join(map(str, each.reasons)))
+            place = {
+                "deal": each.deal,
+                "trick": each.trick,
+                "seat": each.seat,
+                "mark": str(_MARK_NAMES[str(each.mark)]),
+            }
+            yield say(
+                "Deal {deal}, trick {trick}, seat {seat} ({mark}, {points:.1f} games in 100). {why}",
+                **place,
+                points=100 * each.cost.value,
+                why=" ".join(map(str, each.reasons)),
+            )
         if not self.worst:
-            yield say("review.faultless")
+            yield say("No choice clearly cost 2 games in 100 or more.")
         if len(self._seats) == 1 and any(each._doubtful for each in self._choices):
-            yield say("review.doubtful")
+            yield say("In brackets, what came out best but is not clearly better.")
         if any(round(cost or 0, 3) < 0 for cost in self.total_cost):
-            yield say("review.below_zero")
+            yield say("A total below zero is only the noise of the layouts.")
         seat, side = self._seats[0], self._seats[0] % 2
-        key = "review.own_luck" if len(self._seats) == 1 else "review.luck"
-        yield say(key, seat=seat, side=side, before=self.before[side], points=100 * (self.luck[side] or 0))
+        wording = (
+            message(
+                "Luck: side {side} stood at {before:.0%} before the deal, and the cards that seat {seat} was dealt "
+                "and drew were worth {points:+z.0f} games in 100."
+            )
+            if len(self._seats) == 1
+            else message(
+                "Luck: side {side} stood at {before:.0%} before the deal, and the cards dealt and drawn were worth "
+                "{points:+z.0f} games in 100 to it."
+            )
+        )
+        yield str(wording(seat=seat, side=side, before=self.before[side], points=100 * (self.luck[side] or 0)))
 
     def _provenance(self) -> str:
-        return say("review.provenance", policy=self._sides[0].name, count=self.games, rules=self.rules, seed=self.seed)
+        return say(
+            "Each choice is played out by {policy} on {count:,} layouts of the hidden cards, or solved. Rules: "
+            "{rules}. Seed: {seed}.",
+            policy=self._sides[0].name,
+            count=self.games,
+            rules=self.rules,
+            seed=self.seed,
+        )
 
     def _chart(self) -> Chart:
         """Each seat's line is the same side's chance, as that seat could judge it. The last point is the result."""
@@ -160,12 +201,16 @@ class Review(Result):
                 rates = {x: Estimate(1 - y.value, 1 - y.high, 1 - y.low) for x, y in rates.items()}
             return {float(x): y for x, y in ({0: _point(self.before[side])} | rates | ending).items()}
 
-        series = {say("records.seat", number=seat): line(seat, lambda each: each.win_rate) for seat in self._seats}
+        series = {say("seat {number}", number=seat): line(seat, lambda each: each.win_rate) for seat in self._seats}
         if len(series) == 1:
             best = line(self._seats[0], lambda each: _point(each.win_rate.value + max(each.cost.value, 0)))
-            series = {say("review.with_best"): best, say("review.as_played"): series.popitem()[1]}
-        axis = "review.own_axis" if len(self._seats) == 1 else "review.axis"
-        axes = say(axis, side=side, seat=self._seats[0]), say("review.x_axis")
+            series = {say("with the best card"): best, say("as played"): series.popitem()[1]}
+        axis = (
+            message("Side {side}'s chance of winning, as seat {seat} could judge it")
+            if len(self._seats) == 1
+            else message("Side {side}'s chance of winning, as each seat could judge it")
+        )
+        axes = str(axis(side=side, seat=self._seats[0])), say("Trick of the game, from before the deal to the result")
         return Lines(self._headline(), *axes, series, reference=0.5, tick="{:.0%}".format)
 
 

@@ -21,7 +21,13 @@ def card_array(sets: Any) -> Flags:
     missing value is the empty set.
     """
     if not pd.api.types.is_list_like(sets, allow_sets=False) or getattr(sets, "ndim", 1) != 1:
-        raise InputError(message("simulate.not_sets", given=type(sets).__name__))
+        raise InputError(
+            message(
+                "`card_array` takes one column of sets of cards, such as `frame.hand` or `['1o 3o', '12b']`, and "
+                "was given: {given}.",
+                given=type(sets).__name__,
+            )
+        )
     column = pd.Series(sets).infer_objects()
     if column.dtype.kind in "iuf":
         return unpacked(_numbers(column.to_numpy(np.float64, na_value=0)))
@@ -32,8 +38,12 @@ def card_array(sets: Any) -> Flags:
 
 def _numbers(numbers: Any) -> Sets:
     if len(wrong := np.flatnonzero((numbers < 0) | (numbers > ALL_CARDS) | (numbers != np.floor(numbers)))):
-        problem = message("simulate.not_a_set", given=f"{numbers[wrong[0]]:.16g}")
-        raise error_at(message("python.row", row=int(wrong[0])), problem)
+        problem = message(
+            "{given} is not a set of cards. A set is a whole number with a bit for each of the 40 cards, or the "
+            "cards' names.",
+            given=f"{numbers[wrong[0]]:.16g}",
+        )
+        raise error_at(message("row {row}", row=int(wrong[0])), problem)
     return np.asarray(numbers, np.int64)
 
 
@@ -50,5 +60,5 @@ def _named(column: "pd.Series[Any]") -> Sets:
 
 
 def _parsed(cards: Any, row: int) -> int:
-    with located(message("python.row", row=row)):
+    with located(message("row {row}", row=row)):
         return 0 if pd.isna(cards) is True else card_set(parse_cards(cards))

@@ -35,13 +35,31 @@ def asked(columns: ColumnsLike, when: object) -> Asked:
     found: dict[str, Expression] = {}
     for name, text in _named(columns):
         if len(found) == limits.COLUMNS:
-            raise InputError(message("simulate.too_many_columns", most=limits.COLUMNS))
+            raise InputError(
+                message(
+                    "There are more than {most} added columns. Export fewer at a time: a seed gives the same rows.",
+                    most=limits.COLUMNS,
+                )
+            )
         if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= limits.NAME_LENGTH):
-            raise InputError(message("simulate.bad_name", name=quoted(name), most=limits.NAME_LENGTH))
+            raise InputError(
+                message(
+                    "{name} cannot be a column's name. Give one line of text, of at most {most} characters.",
+                    name=quoted(name),
+                    most=limits.NAME_LENGTH,
+                )
+            )
         if name in found or name in PLAY_COLUMNS:
-            raise InputError(message("simulate.name_taken", name=quoted(name)))
-        where = message("simulate.column", name=quoted(name))
-        found[name] = checked(text, where, None).without(["cante"], "questions.cante")
+            raise InputError(
+                message("There is already a column {name}. Choose another name, as in NAME=EXPR.", name=quoted(name))
+            )
+        where = message("column {name}", name=quoted(name))
+        found[name] = checked(text, where, None).without(
+            ["cante"],
+            message(
+                "'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"
+            ),
+        )
     return Asked(found, None if when is None else condition(when, "when"))
 
 
@@ -55,7 +73,13 @@ def _named(columns: ColumnsLike) -> Iterator[tuple[object, object]]:
         elif isinstance(text, str) and text.strip().isidentifier():
             yield text.strip(), text
         else:
-            raise InputError(message("simulate.unnamed", given=quoted(text)))
+            raise InputError(
+                message(
+                    "{given} is not a column. Write NAME=EXPR, as in 'held=count(hand & trumps)', or one word alone, "
+                    "as in 'hand'.",
+                    given=quoted(text),
+                )
+            )
 
 
 def _is_single(columns: object) -> bool:

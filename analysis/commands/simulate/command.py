@@ -60,7 +60,14 @@ class Simulation:
 
     def __str__(self) -> str:
         a, b = (printable(each.name) for each in self.table.sides)
-        return say("simulate.about", a=a, b=b, games=self.games, rules=self.table.rules, seed=self.seed)
+        return say(
+            "{a} against {b}. Games: {games:,}. Rules: {rules}. Seed: {seed}.",
+            a=a,
+            b=b,
+            games=self.games,
+            rules=self.table.rules,
+            seed=self.seed,
+        )
 
     def about(self) -> dict[str, Any]:
         """What is needed to repeat it."""
@@ -88,7 +95,7 @@ class Simulation:
             return
         suffix = Path(path).suffix.lower()
         if suffix not in (".csv", ".parquet"):
-            raise InputError(message("simulate.rows_suffix", path=path))
+            raise InputError(message("{path}: the name of the file must end in .csv or .parquet.", path=path))
         with writing(path) as file, self.chunks(named_sets=suffix == ".csv") as chunks:
             if suffix == ".csv":
                 exports.write_csv(chunks, file)
@@ -102,7 +109,9 @@ class Simulation:
         An added column of sets holds numbers, or with `named_sets` the cards' names.
         """
         if self.records is not None and Path(self.records).suffix.lower() in (".csv", ".parquet", ".toml"):
-            raise InputError(message("simulate.records_suffix", path=self.records))
+            raise InputError(
+                message("{path}: records are JSON, one a line. Name the file with .jsonl.", path=self.records)
+            )
         recording = self.records is not None
         traced = recording or self.level != "game"
         largest = int(_TRACED_DEALS_A_CHUNK / _deals_a_game(self.table.rules)) if traced else _GAMES_A_CHUNK
@@ -124,7 +133,7 @@ class Simulation:
     def _mapped(self, task: Callable[[range], T], largest: int) -> Iterator[Iterator[tuple[range, T]]]:
         with (
             Runner(self.jobs, self.cluster) as runner,
-            closing(runner.map(task, self.games, [self.table], message("simulate.progress"), largest)) as chunks,
+            closing(runner.map(task, self.games, [self.table], message("Simulating"), largest)) as chunks,
         ):
             yield chunks
 
@@ -139,7 +148,15 @@ class Simulation:
         needed = self.games * rows_a_game * row_bytes
         if needed > free:
             sizes = {"rows": self.games * rows_a_game, "needed": needed / 1e9, "free": free / 1e9}
-            raise InputError(message("simulate.too_many_rows", games=self.games, **sizes))
+            raise InputError(
+                message(
+                    "{games:,} games make about {rows:,.0f} rows, which would not fit in memory: they need "
+                    "{needed:,.1f} GB, and {free:,.1f} GB are free. Play fewer games, or stream them to a .parquet or "
+                    ".csv file with `out`.",
+                    games=self.games,
+                    **sizes,
+                )
+            )
 
 
 def plan(
@@ -158,7 +175,13 @@ def plan(
     table = Table(as_rules(rules), (side(a), side(b)))
     level = parse_name(level, _ROW_BYTES, "level")
     if (wanted := asked(columns, when)) and level != "play":
-        raise InputError(message("simulate.needs_plays", level=level))
+        raise InputError(
+            message(
+                "Added columns and `when` describe a card being played, and the level is '{level}'. Add --level "
+                "play, or in Python level='play'.",
+                level=level,
+            )
+        )
     return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, wanted, records, jobs, cluster)
 
 

@@ -55,11 +55,21 @@ class Tournament(Result):
     def _headline(self) -> str:
         first, second, *_ = map(self._labels.get, self.ratings)
         if self._lead.excludes(0):
-            return say("tournament.strongest", first=first, lead=rounded(self._lead), second=second)
-        return say("tournament.unclear", first=first, second=second)
+            return say(
+                "{first} is the strongest, {lead} Elo above {second}.",
+                first=first,
+                lead=rounded(self._lead),
+                second=second,
+            )
+        return say("{first} rates highest, but not clearly above {second}.", first=first, second=second)
 
     def _provenance(self) -> str:
-        return say("tournament.provenance", games=self.games, rules=self.rules, seed=self.seed)
+        return say(
+            "Games for each pair: {games:,}. Rules: {rules}. Seed: {seed}.",
+            games=self.games,
+            rules=self.rules,
+            seed=self.seed,
+        )
 
     def _widest(self) -> float:
         return max(rate.half_width for rates in self.win_rates.values() for rate in rates.values())
@@ -69,20 +79,30 @@ class Tournament(Result):
         rows = [
             [
                 "",
-                say("tournament.rating"),
-                *(say("tournament.against", place=place) for place in range(1, len(self.ratings) + 1)),
+                say("Elo (95% interval)"),
+                *(say("v {place}", place=place) for place in range(1, len(self.ratings) + 1)),
             ]
         ]
         for place, (name, rates) in enumerate(self.win_rates.items(), 1):
             cells = [with_marks(f"{rates[rival].value:.1%}") if rival in rates else "-" for rival in self.ratings]
             rows.append([f"{place}. {labels[name]}", with_interval(self.ratings[name], signed=True), *cells])
-        notes = [say("tournament.note", points=100 * self._widest())]
+        notes = [
+            say(
+                "The mean rating is 0. Win rates are the row's, and good to {points:.2g} points (95%).",
+                points=100 * self._widest(),
+            )
+        ]
         notes += [
-            say("tournament.cycle", a=a, b=b, c=c)
+            say("A cycle: {a} beats {b} beats {c} beats {a}.", a=a, b=b, c=c)
             for a, b, c in (map(labels.get, cycle) for cycle in self.cycles[:_CYCLES_TOLD])
         ]
         if self.cycles:
-            notes.append(say("tournament.cycles", cycles=len(self.cycles)))
+            notes.append(
+                say(
+                    "Cycles in all: {cycles}. One rating cannot tell the whole story: read the table.",
+                    cycles=len(self.cycles),
+                )
+            )
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -91,9 +111,9 @@ class Tournament(Result):
         style, labels = ".2%" if self._widest() < 0.002 else ".1%", self._labels
         return Heat(
             self._headline(),
-            say("tournament.axis"),
-            say("tournament.rival"),
-            say("tournament.policy"),
+            say("Games won by the row's policy"),
+            say("Rival"),
+            say("Policy"),
             {labels[a]: {labels[b]: rate for b, rate in rates.items()} for a, rates in self.win_rates.items()},
             number=lambda rate: with_marks(format(rate, style)),
             reference=0.5,

@@ -21,10 +21,12 @@ def parse_entrants(given: Iterable[SideLike | Iterable[SideLike]]) -> list[Side]
     """A folder stands for its TOML files, and `mine.toml:late=1..6` for a policy with each value."""
     specs = list(islice(_expanded(given), limits.ENTRANTS + 1))
     if len(specs) > limits.ENTRANTS:
-        raise InputError(message("tournament.too_many", limit=limits.ENTRANTS))
+        raise InputError(message("too many policies: the limit for a tournament is {limit}.", limit=limits.ENTRANTS))
     sides = [side(spec) for spec in specs]
     if len(sides) < 2:
-        raise InputError(message("tournament.too_few"))
+        raise InputError(
+            message("a tournament needs at least two policies. Name them, a folder, or a sweep like p.toml:n=1..6.")
+        )
     return sides
 
 
@@ -50,5 +52,5 @@ def _is_folder(entry: str | os.PathLike[str]) -> bool:
 def _policies_in(folder: Path) -> list[Path]:
     files = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".toml")
     if not files:
-        raise error_at(folder, message("tournament.empty_folder"))
+        raise error_at(folder, message("this folder holds no .toml policy."))
     return files

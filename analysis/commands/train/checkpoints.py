@@ -51,7 +51,13 @@ class Checkpoint:
         except (KeyError, TypeError, ValueError):
             run = None
         if run != self._run:
-            raise error_at(self.path, message("train.other_run"))
+            raise error_at(
+                self.path,
+                message(
+                    "this is not a checkpoint of this run: its start, rival, rules or seed differ. Delete it, or "
+                    "choose another `out`."
+                ),
+            )
         return net, progress
 
     def save(self, net: Net, progress: Progress) -> None:

@@ -56,7 +56,7 @@ def train(
     """
     began, home, number = time.perf_counter(), as_rules(rules), parse_seed(seed)
     if Path(out).suffix.lower() != ".npz" or is_stream(out):
-        raise error_at(out, message("train.suffix"))
+        raise error_at(out, message("the name of a net's file must end in .npz."))
     count, seconds = _budget(games, minutes)
     with located("jobs"):
         threads = None if jobs is None else parse_whole(jobs, 1, limits.JOBS)
@@ -110,14 +110,21 @@ def _budget(games: int | str | None, minutes: float | str | None) -> tuple[int |
     """The games to play, or else the seconds."""
     if games is not None:
         if minutes is not None:
-            raise InputError(message("train.both_budgets"))
+            raise InputError(message("give either `games` or `minutes`, not both."))
         return parse_games(games), None
     try:
         length = _USUAL_MINUTES if minutes is None else float(str(minutes).replace(",", "."))
     except ValueError:
         length = 0
     if not 0 < length <= limits.MINUTES:
-        raise error_at("minutes", message("train.minutes", given=quoted(minutes), limit=f"{limits.MINUTES:_}"))
+        raise error_at(
+            "minutes",
+            message(
+                "{given} is not allowed: it must be a number above 0 and up to {limit}.",
+                given=quoted(minutes),
+                limit=f"{limits.MINUTES:_}",
+            ),
+        )
     return None, 60 * length
 
 
@@ -128,9 +135,20 @@ def _beginning(start: Side | None, rules: Rules) -> tuple[Net | None, Policy | N
     player = player_of(start.policies[0])
     checked = player.strategy.net_for(rules)
     if len(start.policies) > 1 or not (checked or player.follows_rules):
-        raise InputError(message("train.bad_start", name=start.name))
+        raise InputError(
+            message(
+                "training cannot start from {name}. Name one net, or one TOML policy that does not search.",
+                name=start.name,
+            )
+        )
     if checked and player.strategy.plays:
-        warn(message("train.rules_dropped", name=start.name))
+        warn(
+            message(
+                "{name} has rules over its net. Only the net is trained and written: lay them over it again with "
+                "`extends`.",
+                name=start.name,
+            )
+        )
     return (checked.net, None) if checked else (None, player.policy)
 
 

@@ -37,18 +37,28 @@ class Training(Result):
         return {"out": self.out, "win_rate": self.win_rate, "against_expert": self.against_expert}
 
     def _summary(self) -> Summary:
-        rates = {self._rival or say("train.untrained"): self.win_rate, "expert": self.against_expert}
+        rates = {self._rival or say("itself, untrained"): self.win_rate, "expert": self.against_expert}
         rival = self._rival or "expert"
-        headline = say("train.headline", out=self.out, rate=rounded(rates[rival], 100, "%"), rival=rival)
+        headline = say(
+            "Wrote {out}, which wins {rate} of games against {rival}.",
+            out=self.out,
+            rate=rounded(rates[rival], 100, "%"),
+            rival=rival,
+        )
         rows = [[name, with_interval(rate, 100, "%")] for name, rate in rates.items()]
-        return Summary(headline, [[say("train.against"), say("train.games_won")], *rows])
+        return Summary(headline, [[say("against"), say("games won (95% interval)")], *rows])
 
     def _provenance(self) -> str:
-        return say("train.provenance", games=self.games, rules=self.rules, seed=self.seed)
+        return say(
+            "Trained on {games:,} games, and measured on others. Rules: {rules}. Seed: {seed}.",
+            games=self.games,
+            rules=self.rules,
+            seed=self.seed,
+        )
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Lines
 
-        axes = say("train.won_against", rival=self._yardstick), say("train.thousands")
+        axes = say("Games won against {rival}", rival=self._yardstick), say("Thousands of games of training")
         curve = {games / 1000: rate for games, rate in self._history.items()}
         return Lines(self._summary().headline, *axes, {self.out: curve}, reference=0.5)

@@ -64,9 +64,18 @@ class Trainer:
         self.untrained = self._net()
         start, self.progress = checkpoint.load() or (plan.start, self.progress)
         if start and not self._learner.load_floats(floats_of(start)):
-            raise InputError(message("train.no_floats", name=start.name))
+            raise InputError(
+                message(
+                    "{name} holds only the weights that play, not those that were trained, so training cannot go on "
+                    "from it.",
+                    name=start.name,
+                )
+            )
         if self.progress.games:
-            print(say("train.resuming", path=checkpoint.path, games=self.progress.games), file=sys.stderr)
+            print(
+                say("Going on from {path}, after {games:,} games.", path=checkpoint.path, games=self.progress.games),
+                file=sys.stderr,
+            )
 
     def run(self) -> Net:
         """The trained net. Whatever stops it sooner, what has been learnt is in the checkpoint."""
@@ -94,7 +103,10 @@ class Trainer:
                     self._save()
         except KeyboardInterrupt:
             self._save()
-            print(say("train.interrupted", path=self._checkpoint.path), file=sys.stderr)
+            print(
+                say("Stopped. What was learnt is in {path}: repeat the command to go on.", path=self._checkpoint.path),
+                file=sys.stderr,
+            )
             raise
         self._report()
         return with_floats(self._net(), self._learner.floats(), np.float16)
@@ -114,5 +126,12 @@ class Trainer:
         progress.history.append([progress.games, won, 2 * len(shuffles)])
         done, rate = min(plan.share_done(progress), 1), won / (2 * len(shuffles))
         print(
-            say("train.so_far", done=done, games=progress.games, rate=rate, rival=plan.yardstick.name), file=sys.stderr
+            say(
+                "{done:4.0%}  after {games:,} games, it wins {rate:.1%} against {rival}",
+                done=done,
+                games=progress.games,
+                rate=rate,
+                rival=plan.yardstick.name,
+            ),
+            file=sys.stderr,
         )

@@ -43,6 +43,17 @@ if TYPE_CHECKING:
 _USUAL_RIVALS = ("casual", "counter")
 _LABEL_WIDTH = 60  # the names of found rules are long
 
+_CHANGES = {
+    "added": message('added "{rule}"'),
+    "dropped": message('dropped "{rule}"'),
+    "moved": message('moved "{rule}"'),
+}
+_REMARKS = {
+    "added": message("Added by tune: worth {worth} points of win rate."),
+    "dropped": message("Dropped by tune: worth {worth} points of win rate."),
+    "moved": message("Moved by tune: worth {worth} points of win rate."),
+}
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tuning(Result):
@@ -70,7 +81,7 @@ class Tuning(Result):
     @property
     def _worth(self) -> dict[str, Estimate]:
         worth = dict(zip(map(str, self._told or self.changes), self.changes.values(), strict=True))
-        return {**worth, say("tune.all"): self.gain}
+        return {**worth, say("all changes"): self.gain}
 
     def _findings(self) -> dict[str, Any]:
         changes = [{"change": change, "worth": worth} for change, worth in self.changes.items()]
@@ -80,28 +91,41 @@ class Tuning(Result):
     def _headline(self) -> str:
         name = self._sides[0].label
         if not self.changes:
-            return say("tune.unchanged", name=name)
+            return say("No change to {name} held on fresh games, so it stays as it was.", name=name)
         points = rounded(self.gain, 100, signed=True)
-        return say("tune.gain" if self.gain.low > 0 else "tune.doubtful_gain", name=name, points=points)
+        return (
+            say("Tuning moves the win rate of {name} by {points} points.", name=name, points=points)
+            if self.gain.low > 0
+            else say(
+                "Tuning moves the win rate of {name} by {points} points, which may be chance.", name=name, points=points
+            )
+        )
 
     def _provenance(self) -> str:
-        return say("tune.provenance", games=self.games, rules=self.rules, seed=self.seed)
+        return say(
+            "Games against each rival: {games:,}. Rules: {rules}. Seed: {seed}.",
+            games=self.games,
+            rules=self.rules,
+            seed=self.seed,
+        )
 
     def _summary(self) -> Summary:
-        rows = [[say("tune.change"), say("tune.worth")]]
+        rows = [[say("change"), say("worth (95% interval)")]]
         for change, worth in self._worth.items():
             first, *more = textwrap.wrap(change, _LABEL_WIDTH, subsequent_indent="  ")
             rows += [[first, with_interval(worth, 100, signed=True)], *([line, ""] for line in more)]
         notes = [
             say(
-                "tune.wins",
+                "It wins {rate} of games against {rivals}.",
                 rate=with_interval(self.win_rate, 100, "%"),
                 rivals=", ".join(rival.label for rival in self._sides[2:]),
             )
         ]
         if not self.changes:
-            return Summary(self._headline(), [], [*notes, say("tune.more_games")])
-        notes.append(say("tune.note"))
+            return Summary(self._headline(), [], [*notes, say("More games can find smaller gains.")])
+        notes.append(
+            say("A change is worth the points of win rate lost by undoing it alone, on games that chose nothing.")
+        )
         return Summary(self._headline(), rows, notes)
 
     def _chart(self) -> Chart:
@@ -109,7 +133,7 @@ class Tuning(Result):
 
         return Forest(
             self._headline(),
-            say("tune.axis"),
+            say("Points of win rate gained, with 95% intervals"),
             {change: {"": worth} for change, worth in self._worth.items()},
             number=lambda worth: with_marks(f"{100 * worth:+z.2f}"),
             tick=lambda worth: with_marks(f"{100 * worth:z.4g}"),
@@ -146,7 +170,7 @@ def tune(
         else replacing(_checked(out, source, first.original), updates=in_place) as temporary
     ):
         with Runner(jobs, cluster) as runner:
-            trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), message("tune.measuring"))
+            trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), message("Measuring the gain"))
             draft = _improved(first, trials, discover)
             (whole,) = trials.samples(first, [draft], count, seed)
             undone = trials.samples(draft, [draft.undone(edit) for edit in draft.edits], count, seed)
@@ -184,13 +208,30 @@ def _improved(draft: Draft, trials: Trials, discover: bool) -> Draft:
 def _subject(whole: Side, discover: bool) -> Policy:
     policy, *partners = whole.policies
     if partners:
-        raise InputError(message("tune.partnership", name=whole.label))
+        raise InputError(message("{name} is a partnership. Tune one policy at a time.", name=whole.label))
     if not player_of(policy).takes_rules:
-        raise InputError(message("tune.python", name=whole.label))
+        raise InputError(
+            message(
+                "{name} is written in Python, so it has no params or rules to tune. Name a TOML policy.",
+                name=whole.label,
+            )
+        )
     if not discover and not tunable(policy) and policy._strategy.nets:
-        raise InputError(message("tune.bare_net", name=whole.label))
+        raise InputError(
+            message(
+                "{name} picks its cards with a net, and has no params to tune. Look for rules to lay over it with "
+                "--discover, or train the net further with `guinote train --from`.",
+                name=whole.label,
+            )
+        )
     if not discover and not tunable(policy):
-        raise InputError(message("tune.no_params", name=whole.label))
+        raise InputError(
+            message(
+                "{name} has no params to tune. Add some under [params], such as `late = {{ value = 3, min = 1, max "
+                "= 6 }}`, or look for better rules with --discover.",
+                name=whole.label,
+            )
+        )
     return policy
 
 
@@ -201,7 +242,7 @@ def _rivals(original: Side, against: SideLike | Iterable[SideLike] | None) -> tu
     if isinstance(against, str) or not isinstance(against, Iterable):
         return (side(against),)
     if not (rivals := tuple(map(side, against))):
-        raise InputError(message("tune.no_rivals"))
+        raise InputError(message("`against` is empty. Name at least one rival, or leave it out."))
     return rivals
 
 
@@ -214,14 +255,23 @@ def _source(policy: SideLike) -> PolicyText:
 
 def _checked(out: PathLike, source: PolicyText, policy: Policy) -> PathLike:
     if Path(out).suffix.lower() == ".py":
-        raise error_at(out, message("tune.not_python"))
+        raise error_at(out, message("a tuned policy is TOML, not Python. End the name in .toml."))
     if Path(out).suffix.lower() == ".npz":
-        raise error_at(out, message("tune.not_a_net"))
+        raise error_at(out, message("a tuned policy is TOML, not a net. End the name in .toml."))
     if not source.text and any(net.name not in BUNDLED_NETS for net in policy._recipe.nets):
-        raise error_at(out, message("tune.net_without_path", name=policy.name))
+        raise error_at(
+            out,
+            message(
+                "{name} has a net whose file is not known, so it cannot be written out. Give the policy by its path.",
+                name=policy.name,
+            ),
+        )
     target = os.path.realpath(os.path.expanduser(out))
     if any(parent.path and os.path.realpath(parent.path) == target for parent in ancestors(source)):
-        raise error_at(out, message("tune.parent", child=source.where))
+        raise error_at(
+            out,
+            message("{child} extends this file, so it must stay as it is. Choose another name.", child=source.where),
+        )
     return out
 
 
@@ -232,10 +282,13 @@ def _verb(draft: Draft, edit: Placing) -> str:
 def _told(draft: Draft, edit: Edit) -> Message:
     if isinstance(edit, Setting):
         return message(
-            "tune.changes.set", name=edit.name, value=edit.value, before=draft.original._recipe.params[edit.name].value
+            "set {name} to {value}, from {before}",
+            name=edit.name,
+            value=edit.value,
+            before=draft.original._recipe.params[edit.name].value,
         )
-    return message(f"tune.changes.{_verb(draft, edit)}", rule=edit.name)
+    return _CHANGES[_verb(draft, edit)](rule=edit.name)
 
 
 def _remark(draft: Draft, edit: Placing, worth: Estimate) -> str:
-    return say(f"tune.remarks.{_verb(draft, edit)}", worth=with_interval(worth, 100, signed=True))
+    return str(_REMARKS[_verb(draft, edit)](worth=with_interval(worth, 100, signed=True)))

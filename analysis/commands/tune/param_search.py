@@ -29,7 +29,7 @@ def with_best_params(draft: Draft, trials: Trials) -> Draft:
     """`draft` with other values for its params, if those found hold on fresh shuffles."""
     if not (ranges := tunable(draft.original)):
         return draft
-    trials = replace(trials, label=message("tune.tuning"))
+    trials = replace(trials, label=message("Tuning the params"))
     finalists = trials.race(draft, _evolved(draft, ranges, trials))
     return next((each for each in finalists if trials.holds(draft, each, len(finalists))), draft)
 

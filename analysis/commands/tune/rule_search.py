@@ -23,7 +23,9 @@ def with_better_rules(draft: Draft, trials: Trials) -> Draft:
     count = min(max(trials.games // _GAMES_FOR_EACH_CANDIDATE, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
     proposer = _Proposer(trials.dice)
     for number in range(1, _ROUNDS + 1):
-        trials = replace(trials, label=message("tune.finding", round=number, rounds=_ROUNDS))
+        trials = replace(
+            trials, label=message("Finding rules, round {round} of {rounds}", round=number, rounds=_ROUNDS)
+        )
         placings = {draft.edited(placing): placing for placing in proposer.proposals(draft, count)}
         finalists = [placings[each] for each in trials.race(draft, list(placings))]
         proposer.encourage(finalists)

@@ -23,7 +23,7 @@ def parse_arms(changes: Iterable[Changes]) -> list[dict[str, Value]]:
         values = [OPTIONS[name].parse(value) for value in _listed(OPTIONS[name], given)]
         axes[name] = list(dict.fromkeys([*axes.get(name, []), *values]))
     if not axes:
-        raise InputError(message("what_if.no_change"))
+        raise InputError(message("say what to change, such as ultimas=20, ultimas=0,10,20 or ultimas=0..30:5."))
     return [dict(zip(axes, values, strict=True)) for values in grid(list(axes.values()), limits.ARMS)]
 
 
@@ -36,14 +36,22 @@ def _assignments(changes: Iterable[object]) -> Iterator[tuple[str, object]]:
         elif isinstance(change, list | tuple):
             yield from _assignments(change)
         else:
-            raise InputError(message("what_if.not_a_change", given=quoted(change)))
+            raise InputError(
+                message(
+                    "{given} is not a change of rules, such as 'ultimas=20' or {{'ultimas': 20}}.", given=quoted(change)
+                )
+            )
 
 
 def _listed(option: Option, given: object) -> list[object]:
     with located(option.name):
         if isinstance(given, str):
             if "=" in given:
-                raise InputError(message("what_if.comma", given=quoted(given)))
+                raise InputError(
+                    message(
+                        "{given} holds another option. Put a space between options, not a comma.", given=quoted(given)
+                    )
+                )
             if isinstance(option.values, CardPoints) and "/" not in given:
                 return [given]
             return [value for text in given.split(",") for value in swept(text, limits.ARMS)]
@@ -51,5 +59,5 @@ def _listed(option: Option, given: object) -> list[object]:
             return [given]
         values = list(islice(given, limits.ARMS + 1))
         if not 1 <= len(values) <= limits.ARMS:
-            raise InputError(message("what_if.how_many", most=limits.ARMS))
+            raise InputError(message("give from 1 to {most} values.", most=limits.ARMS))
         return [values] if isinstance(option.values, CardPoints) and isinstance(values[0], Number) else values

@@ -17,7 +17,7 @@ from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.options import Value
 from guinote.engine.inputs.spelling import parse_seed
-from guinote.engine.messages import Message, message, speaking
+from guinote.engine.messages import Message, message, plural, speaking
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.table import Table
@@ -125,8 +125,22 @@ def _cautions(rules: Rules, settings: Sequence[Mapping[str, Value]], sides: Sequ
     for option in changed:
         blind = [name for name, player in players.items() if player.blind_to(_READ_THROUGH.get(option, option))]
         if option in _BEYOND_A_GAME:
-            yield message("what_if.beyond_a_game", option=option)
+            yield message(
+                "{option} changes no single game. To see what it does, use compare with the unit coto or match.",
+                option=option,
+            )
         elif option == "figures":
-            yield message("what_if.figures")
+            yield message(
+                "figures only exchanges the names of the Sota and the Caballo, so it changes nothing in the games "
+                "of a policy that names no card."
+            )
         elif blind:
-            yield message("what_if.blind", names=blind, count=len(blind), option=option)
+            yield plural(
+                "{names:and} does not read {option}. People would adapt their play to the change, so the effect may "
+                "differ.",
+                "{names:and} do not read {option}. People would adapt their play to the change, so the effect may "
+                "differ.",
+                names=blind,
+                count=len(blind),
+                option=option,
+            )

@@ -28,9 +28,9 @@ class OwnMeasures:
     def of(cls, given: object, when: object, games: int) -> "OwnMeasures | None":
         texts = given if isinstance(given, list | tuple) else [] if given is None else [given]
         if len(texts) > limits.MEASURES:
-            raise InputError(message("what_if.too_many_measures", most=limits.MEASURES))
+            raise InputError(message("measure: too many expressions. The limit is {most}.", most=limits.MEASURES))
         if not texts and when is not None:
-            raise InputError(message("what_if.when_alone"))
+            raise InputError(message("--when is a condition for --measure. Say what to measure, or leave it out."))
         expressions = {str(each): each for each in (quantity(text, "measure") for text in texts)}
         return (
             cls(tuple(expressions.values()), None if when is None else condition(when, "when"), games)
@@ -55,7 +55,13 @@ class OwnMeasures:
         for number, (expression, values) in enumerate(zip(self.expressions, found.values, strict=True)):
             totals = np.bincount(found.game, values, len(games))
             if np.abs(totals).max() ** 2 * self.games >= 2**63:
-                raise expression.error(message("what_if.too_large", text=str(expression)))
+                raise expression.error(
+                    message(
+                        "the values of `{text}` are too large to add up over so many games. Measure something "
+                        "smaller, or play fewer games.",
+                        text=str(expression),
+                    )
+                )
             sums[f"own_{number}"] = totals.astype(np.int64)
         return {**found.summary, **sums}
 

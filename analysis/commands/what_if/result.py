@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.stats.estimates import Estimate, holm
 from guinote.engine.inputs.options import Value, written
-from guinote.engine.messages import say, speaking, with_marks
+from guinote.engine.messages import message, say, speaking, with_marks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +18,15 @@ if TYPE_CHECKING:
     from guinote.analysis.output.charts import Chart
 
 IS_RATE = {"edge": True, "mano_wins": True, "vueltas": True, "tricks": False, "cantes": False, "winner_changes": True}
+
+_MEASURE_NAMES = {
+    "edge": message("the better side's edge"),
+    "mano_wins": message("games won by mano"),
+    "vueltas": message("games with vueltas"),
+    "tricks": message("tricks a game"),
+    "cantes": message("cantes a deal"),
+    "winner_changes": message("games that change winner"),
+}
 
 
 class _Measure(NamedTuple):
@@ -30,7 +39,7 @@ class _Measure(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return say("what_if.in_points", title=self.title) if self.unit else self.title
+        return say("{title} (% points)", title=self.title) if self.unit else self.title
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class Arm:
     _p_values: Mapping[str, float] = field(repr=False)
 
     def __str__(self) -> str:
-        return ", ".join(f"{name}={written(value)}" for name, value in self.set.items()) or say("what_if.unchanged")
+        return ", ".join(f"{name}={written(value)}" for name, value in self.set.items()) or say("unchanged")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -84,9 +93,7 @@ class WhatIf(Result):
 
     def _measures(self) -> dict[str, _Measure]:
         return {
-            name: _Measure(
-                say(f"what_if.measures.{name}") if name in IS_RATE else name, *((100, "%") if rate else (1, ""))
-            )
+            name: _Measure(str(_MEASURE_NAMES[name]) if name in IS_RATE else name, *((100, "%") if rate else (1, "")))
             for name, rate in (*IS_RATE.items(), *self._own)
         }
 
@@ -104,34 +111,56 @@ class WhatIf(Result):
     def _sentence(self, clauses: int = 3) -> str:
         (arm, names), alone = self._moved(), len(self.arms) == 2
         if not any(change.value for each in self.arms for change in each.changes.values()):
-            return say("what_if.nothing", arm=arm) if alone else say("what_if.nothing_in_any")
+            return (
+                say("With {arm}, nothing changes.", arm=arm)
+                if alone
+                else say("With any of these rules, nothing changes.")
+            )
         moves = [self._move(arm, name) for name in self._measures() if name in names[:clauses]]
-        winners = say("what_if.winners", share=rounded(arm.levels["winner_changes"], 100, "%"))
-        effects = "; ".join([*(moves or [say("what_if.no_move")]), winners])
-        return say("what_if.effect" if alone else "what_if.largest_effect", arm=arm, effects=effects)
+        winners = say("{share} of games change winner", share=rounded(arm.levels["winner_changes"], 100, "%"))
+        effects = "; ".join([*(moves or [say("no measure moves clearly")]), winners])
+        return (
+            say("With {arm}: {effects}.", arm=arm, effects=effects)
+            if alone
+            else say("The largest effect is with {arm}: {effects}.", arm=arm, effects=effects)
+        )
 
     def _move(self, arm: Arm, name: str) -> str:
         title, scale, unit = self._measures()[name]
         before, after = (rounded(each.levels[name], scale, unit) for each in (self.arms[0], arm))
-        key = "what_if.up" if arm.changes[name].value > 0 else "what_if.down"
-        return say(key, title=title, before=before, after=after)
+        wording = (
+            message("{title} up from {before} to {after}")
+            if arm.changes[name].value > 0
+            else message("{title} down from {before} to {after}")
+        )
+        return str(wording(title=title, before=before, after=after))
 
     def _summary(self) -> Summary:
-        rows = [["", say("what_if.level"), say("what_if.change")]]
+        rows = [["", say("level (95% interval)"), say("change (95% interval)")]]
         for name, measure in self._measures().items():
             rows.append([measure.title, "", ""])
             rows += ([f"  {arm}", *self._cells(arm, name, measure)] for arm in self.arms[name == "winner_changes" :])
         policy, weaker = (each.name for each in self._sides)
-        notes = [say("what_if.edge", policy=policy, weaker=weaker)]
+        notes = [
+            say(
+                "The edge is {policy}'s win rate against {weaker}, less 50%. The rest is {policy} against itself.",
+                policy=policy,
+                weaker=weaker,
+            )
+        ]
         if self._own:
-            notes.append(say("what_if.own_when", when=self._when) if self._when else say("what_if.own"))
+            notes.append(
+                say("An expression is averaged over the turns at which `{when}`.", when=self._when)
+                if self._when
+                else say("An expression is averaged over every card played.")
+            )
         return Summary(self._sentence(), rows, notes)
 
     def _cells(self, arm: Arm, name: str, measure: _Measure) -> tuple[str, str]:
         if arm.set and self.rules.replace(**arm.set) == self.rules:
-            return say("what_if.as_unchanged"), say("what_if.none")
+            return say("as unchanged"), say("none")
         if name not in arm.levels:
-            return say("what_if.never"), ""
+            return say("never came up"), ""
         has_change = arm.set and name != "winner_changes" and name in arm.changes
         change = with_interval(arm.changes[name], measure.scale, signed=True) if has_change else ""
         return with_interval(arm.levels[name], measure.scale, measure.unit), change
@@ -148,7 +177,11 @@ class WhatIf(Result):
                 for name, measure in measures.items()
             }
             return Panels(
-                title, say("what_if.axis", rules=self.rules), panels, number=partial(_written, "z.4g"), reference=0
+                title,
+                say("Change from {rules}, with 95% intervals", rules=self.rules),
+                panels,
+                number=partial(_written, "z.4g"),
+                reference=0,
             )
         candidates = (*dict(self._own), *self._moved()[1], "winner_changes")
         name, cells = next(name for name in candidates if name in measures), dict[str, dict[str, Estimate]]()
@@ -157,7 +190,9 @@ class WhatIf(Result):
         for arm in arms:
             row = cells.setdefault(written(arm.set[down]), {})
             row[written(arm.set[across])] = measures[name].scaled(arm.changes[name])
-        axis = say("what_if.heat_axis", measure=measures[name].heading, rules=self.rules)
+        axis = say(
+            "Change in {measure} from {rules}, with 95% intervals", measure=measures[name].heading, rules=self.rules
+        )
         number = partial(_written, "+z.1f" if measures[name].unit else "+z.3f")
         return Heat(title, axis, across, down, cells, number=number, reference=0)
 

@@ -47,7 +47,7 @@ def filled_folder(part: str) -> Path | None:
                 return folder
             if not announced:
                 announced = True
-                print(say("kernel.compiling"), file=sys.stderr)
+                print(say("Compiling the engine for this machine: under a minute, and only once."), file=sys.stderr)
             with FileLock(folder.with_suffix(".lock")):
                 if not _intact(folder):
                     _fill(folder, part)
@@ -113,5 +113,12 @@ def _fill(folder: Path, part: str) -> None:
         subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path}, check=True, capture_output=True)
     except subprocess.CalledProcessError as error:
         said = error.stderr.decode(errors="replace").strip()[-2000:] or error.returncode
-        raise CompilationError(say("kernel.failed", numba=numba.__version__, said=said)) from None
+        raise CompilationError(
+            say(
+                "The engine could not be compiled with numba {numba}. Check that there is free memory and disk, and "
+                "install guinote again. The compiler said: {said}",
+                numba=numba.__version__,
+                said=said,
+            )
+        ) from None
     (folder / _CHECKSUM).write_bytes(_digest(folder))

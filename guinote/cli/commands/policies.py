@@ -26,4 +26,4 @@ def policies(
             print_json([{"name": name, "description": text} for name, text in guinote.policies().items()])
     else:
         print_columns(list(guinote.policies().items()))
-        print_text("\n" + say("policy.start"))
+        print_text("\n" + say("To start one of your own: guinote policies casual > mine.toml"))

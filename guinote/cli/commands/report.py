@@ -63,6 +63,12 @@ def report(
     )
     print_result(book, as_json)
     for name, error in book.failed.items():
-        print_error(say("report.failed", name=name, error=error if isinstance(error, InputError) else repr(error)))
+        print_error(
+            say(
+                "the report '{name}' was not written: {error}",
+                name=name,
+                error=error if isinstance(error, InputError) else repr(error),
+            )
+        )
     if book.failed:
         raise SystemExit(BAD_INPUT if all(isinstance(each, InputError) for each in book.failed.values()) else FAILED)

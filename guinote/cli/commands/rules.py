@@ -22,7 +22,7 @@ def rules(
 ) -> None:
     """List the presets, or print a rules file to start from."""
     if name and start and name != start:
-        warn(message("rules.named_twice", name=name, other=start))
+        warn(message("--rules {other} is not used, as {name} is named too.", name=name, other=start))
     if name or start or settings or players:
         chosen = chosen_rules(name or start, settings, players)
         if as_json:
@@ -43,5 +43,5 @@ def _print_presets() -> None:
     ]
     print_columns(list(guinote.rules().items()))
     print_text("")
-    print_columns([[say("rules.option"), *PRESETS, say("rules.allowed")], *rows])
-    print_text("\n" + say("rules.start"))
+    print_columns([[say("option"), *PRESETS, say("allowed")], *rows])
+    print_text("\n" + say("To start a file of your own, with each option explained: guinote rules aragon > house.toml"))

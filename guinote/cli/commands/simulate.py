@@ -65,13 +65,19 @@ def simulate(
         elif as_json:
             print_json({"out": out, "records": records, **about()})
         else:
-            print_text(message("simulate.wrote", files=files, about=simulation))
+            print_text(message("Wrote {files:and}.\n{about}", files=files, about=simulation))
     elif as_json:
         with simulation.chunks(named_sets=True) as chunks:
             exports.write_json(chunks, stdout().buffer, about)
     elif stdout().isatty():
         first = replace(simulation, games=min(simulation.games, _PREVIEWED_GAMES))
-        print_text(message("simulate.preview", rows=first.frame(named_sets=True), about=first))
+        print_text(
+            message(
+                "{rows}\n\n{about}\nThis is a preview. For all the rows, add --out FILE, or pipe them.",
+                rows=first.frame(named_sets=True),
+                about=first,
+            )
+        )
     else:
         with simulation.chunks(named_sets=True) as chunks:
             exports.write_csv(chunks, stdout().buffer)

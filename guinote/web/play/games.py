@@ -108,7 +108,7 @@ class Game:
         """The next game at this table."""
         games, cotos, ends = self.tally
         if ends is None:
-            raise InputError(message("web.not_over"))
+            raise InputError(message("The game is not over yet. Finish it first."))
         old = self._saved
         return SavedGame(
             id=id,
@@ -132,13 +132,13 @@ class Game:
     def decline(self) -> list[Beat]:
         """Pass on what the person is offered now."""
         if not (offers := self.state.view(self.seat).declarations):
-            raise InputError(message("web.nothing_to_decline"))
+            raise InputError(message("There is no cante or swap to pass on. Play a card."))
         return [*(self._beat(Move(self.seat, None, offer, False)) for offer in offers), *self.others()]
 
     def undo(self) -> None:
         """Go back to before the person's last move. Offers that they declined together come back together."""
         if not self.can_undo:
-            raise InputError(message("web.nothing_to_undo"))
+            raise InputError(message("There is no move of yours to take back."))
         moves = self.state.moves
         last = max(index for index, move in enumerate(moves) if move.seat == self.seat)
         while last > self._saved.start and all(

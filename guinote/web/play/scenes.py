@@ -6,12 +6,12 @@ from typing import Any
 from guinote.engine.game.cards import DECK
 from guinote.engine.game.rules import Rules
 from guinote.engine.records.history import Move, SeatView, SeenTrick
-from guinote.engine.records.state import GameState
+from guinote.engine.records.state import REVOKES, GameState
 from guinote.web.play.games import Beat, Game, SavedGame, ours_first
 
 Scene = dict[str, Any]
 
-_DUTIES = {"state.revoke.follow": "follow", "state.revoke.beat": "beat", "state.revoke.trump": "trump"}
+_DUTIES = {revoke.text: duty for duty, revoke in REVOKES.items()}
 
 
 def game_scene(game: Game, beats: Iterable[Beat] = (), opening: SeatView | None = None) -> Scene:
@@ -25,7 +25,7 @@ def game_scene(game: Game, beats: Iterable[Beat] = (), opening: SeatView | None 
         "version": game.saved.version,
         "frames": [_dealt(opening), *frames] if opening else frames,
         "view": _table(view),
-        "illegal": {card: _DUTIES[fault.key] for card, fault in faults.items() if fault},
+        "illegal": {card: _DUTIES[fault.text] for card, fault in faults.items() if fault},
         "offers": [offer._asdict() for offer in view.declarations],
         "can_undo": game.can_undo,
         "warnings": [],

@@ -34,7 +34,13 @@ def usual_folder() -> Iterator[Path]:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
     except OSError as error:
-        warn(message("web.no_folder", folder=folder, reason=reason_of(error)))
+        warn(
+            message(
+                "games cannot be saved in {folder} ({reason}), so they will last only until the server stops.",
+                folder=folder,
+                reason=reason_of(error),
+            )
+        )
     else:
         yield folder
         return
@@ -53,7 +59,7 @@ class Store:
         """Only a name of our own making ever becomes a path."""
         if _ID.fullmatch(id) and (saved := _read(self._folder / f"{id}.json")):
             return saved
-        raise RefusedError(404, message("web.no_such_game"))
+        raise RefusedError(404, message("There is no such game on this computer. Start a new one."))
 
     def add(self, saved: SavedGame) -> None:
         """Keep a new game, and drop the oldest if there are too many."""
@@ -87,7 +93,13 @@ class Store:
             with self._lock:
                 yield
         except OSError as error:
-            raise RefusedError(507, message("web.cannot_save", reason=reason_of(error))) from None
+            raise RefusedError(
+                507,
+                message(
+                    "The game could not be saved ({reason}), so nothing has changed. Free some space, and try again.",
+                    reason=reason_of(error),
+                ),
+            ) from None
 
     def _write(self, saved: SavedGame) -> None:
         draft = self._folder / "draft"
@@ -98,7 +110,9 @@ class Store:
 def check_version(saved: SavedGame, version: int) -> None:
     """Refuse what was asked on a table that has changed since: a second tap, or a stale tab."""
     if saved.version != version:
-        raise RefusedError(409, message("web.stale"))
+        raise RefusedError(
+            409, message("The game had moved on, in another tab or with an earlier tap. This is how it stands now.")
+        )
 
 
 def _read(path: Path) -> SavedGame | None:

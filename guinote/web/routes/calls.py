@@ -39,7 +39,7 @@ class Call:
     body: Mapping[str, Any]
 
     def form(self, schema: type[S]) -> S:
-        return validated(schema, self.body, message("web.request"))
+        return validated(schema, self.body, message("request"))
 
 
 def route(method: str, path: str, answer: Callable[[Call], object]) -> Route:
@@ -59,13 +59,20 @@ def route(method: str, path: str, answer: Callable[[Call], object]) -> Route:
 async def _body(request: Request) -> Mapping[str, Any]:
     # Another site cannot send this type without a preflight, which is never granted.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise RefusedError(415, message("web.not_json"))
+        raise RefusedError(415, message("The request must be a JSON object, sent as application/json."))
     data = bytearray()
     try:
         async for chunk in request.stream():
             data += chunk
             if len(data) > limits.REQUEST_BYTES:
-                raise RefusedError(413, message("web.too_large", limit=limits.REQUEST_BYTES))
+                raise RefusedError(
+                    413,
+                    message(
+                        "That is too large: the limit is {limit:,} bytes. Of a long file of records, keep only the "
+                        "lines that you want.",
+                        limit=limits.REQUEST_BYTES,
+                    ),
+                )
         body = json.loads(data)
         json.dumps(body, ensure_ascii=False).encode()  # half a surrogate pair is no text
     except RefusedError:
@@ -73,5 +80,5 @@ async def _body(request: Request) -> Mapping[str, Any]:
     except (ValueError, RecursionError, ClientDisconnect):
         body = None
     if not isinstance(body, dict):
-        raise InputError(message("web.not_json"))
+        raise InputError(message("The request must be a JSON object, sent as application/json."))
     return body

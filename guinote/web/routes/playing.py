@@ -39,7 +39,7 @@ def _list(call: Call) -> object:
 
 def _playable(call: Call) -> SavedGame:
     if (saved := call.services.store.load(call.name)).name is not None:
-        raise InputError(message("web.only_to_review"))
+        raise InputError(message("This game was opened from a file. Review it, and play on from any of its turns."))
     return saved
 
 
@@ -91,7 +91,7 @@ def _hint(call: Call) -> object:
     check_version(saved, call.form(forms.Versioned).version)
     state = Game(saved).state
     if state.winner is not None:
-        raise RefusedError(409, message("web.no_hint"))
+        raise RefusedError(409, message("The game is over, so there is nothing to advise. Review it instead."))
     record, view = state.to_record(), state.view(saved.seat)
     if not view.table and not view.declarations:  # so that what was passed over is not taken to be still open
         record["deals"][-1]["tricks"].append({"cards": []})

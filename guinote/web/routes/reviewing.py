@@ -26,9 +26,9 @@ def _open_game(call: Call, seat: int | None = None) -> tuple[Game, int]:
     """The game, and the seat that is asked about: by default the person's."""
     game = Game(call.services.store.load(call.name))
     if not game.is_open:
-        raise RefusedError(403, message("web.not_over"))
+        raise RefusedError(403, message("The game is not over yet. Finish it first."))
     if seat is not None and seat >= game.rules.players:
-        raise InputError(message("web.no_such_seat", last=game.rules.players - 1))
+        raise InputError(message("There is no such seat: they go from 0 to {last}.", last=game.rules.players - 1))
     return game, game.seat if seat is None else seat
 
 
@@ -53,7 +53,7 @@ def _fork(call: Call) -> object:
     game, seat = _open_game(call, form.seat)
     starts = [*scenes.card_moves(game.state), *([len(game.state.moves)] if game.state.winner is None else [])]
     if form.step >= len(starts):
-        raise InputError(message("web.no_such_step"))
+        raise InputError(message("The game cannot go on from there. Choose an earlier turn."))
     fork = SavedGame.of(game.state, id=new_id(), seed=call.services.seeds())
     return begin(
         call.services, replace(fork, start=starts[form.step], seat=seat, partner=form.partner, rival=form.rival)
@@ -68,15 +68,21 @@ def _upload(call: Call) -> object:
     if form.number is None and len(values) > 1 and not isinstance(values[0][1], InputError):
         return {"count": len(values)}
     if (number := form.number or 1) > len(values):
-        raise error_at(name, message("web.no_such_record", count=len(values)))
+        raise error_at(name, message("there are only {count:,} records. Choose one of them.", count=len(values)))
     where, value = values[number - 1]
     if isinstance(value, InputError):
         raise error_at(where, value)
     if is_typed(value):
-        raise error_at(name, message("web.typed"))
+        raise error_at(
+            name,
+            message(
+                "this shows only one player's cards, and the page needs a whole record. Give it to guinote review, "
+                "or to guinote advise."
+            ),
+        )
     state = refereed(parse_record(value, where, {}), where, open_ended=True)
     if not state.deals:
-        raise error_at(where, message("web.no_deals"))
+        raise error_at(where, message("the record has no deal. Add one."))
     label = name if len(values) == 1 else f"{name} ({number})"
     game = Game(SavedGame.of(state, id=new_id(), seed=call.services.seeds(), name=label))
     call.services.store.add(game.saved)

@@ -106,7 +106,13 @@ class Jobs:
                 if job.order == order and (job.active or (job.state == "done" and not again)):
                     return job
             if sum(job.active and job.lane == lane for job in self._jobs.values()) >= limits.WAITING_JOBS:
-                raise RefusedError(429, message("web.too_many_jobs", limit=limits.WAITING_JOBS))
+                raise RefusedError(
+                    429,
+                    message(
+                        "There are {limit} of these in hand already, which is the limit. Wait for one, or cancel it.",
+                        limit=limits.WAITING_JOBS,
+                    ),
+                )
             for old in [job for job in self._jobs.values() if not job.active][:-_KEPT]:
                 del self._jobs[old.id]
             if self._closed:
@@ -119,7 +125,9 @@ class Jobs:
     def find(self, name: str) -> Job:
         if job := self._jobs.get(name):
             return job
-        raise RefusedError(404, message("web.no_such_job"))
+        raise RefusedError(
+            404, message("The server no longer has that question: it may have been restarted. Ask again.")
+        )
 
     def stop(self, job: Job, failure: Message | None = None) -> None:
         """Cancel a job, or with a `failure` give it up."""
@@ -148,8 +156,25 @@ class Jobs:
                 worker = job.worker = self._free_worker()
                 job.state = "running"
         except OSError:
-            return self.stop(job, message("web.worker_died"))
-        alarm = threading.Timer(limits.JOB_SECONDS, self.stop, [job, message("web.too_long", limit=limits.JOB_SECONDS)])
+            return self.stop(
+                job,
+                message(
+                    "The work stopped short; the server's terminal may say why. Try again, with fewer games if memory "
+                    "is scarce."
+                ),
+            )
+        alarm = threading.Timer(
+            limits.JOB_SECONDS,
+            self.stop,
+            [
+                job,
+                message(
+                    "It was stopped after {limit} seconds, which is the limit here. Ask for fewer games, or run the "
+                    "command in a terminal.",
+                    limit=limits.JOB_SECONDS,
+                ),
+            ],
+        )
         alarm.daemon = True
         alarm.start()
         try:
@@ -159,7 +184,13 @@ class Jobs:
                     if "outcome" in reply and job.active:
                         job.outcome, job.state, job.worker = reply["outcome"], reply["state"], None
                         return self._idle.append(worker)
-            self.stop(job, message("web.worker_died"))
+            self.stop(
+                job,
+                message(
+                    "The work stopped short; the server's terminal may say why. Try again, with fewer games if memory "
+                    "is scarce."
+                ),
+            )
             return worker.close()
         finally:
             alarm.cancel()

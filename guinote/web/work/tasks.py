@@ -25,7 +25,16 @@ def _advise(asked: Mapping[str, Any], jobs: int | None) -> Wording:
     def worded() -> dict[str, Any]:
         reasons = {card: str(reason) for card, reason in advice.reasons.items()}
         cards = [{"card": card, "reason": reasons.get(card), **figures} for card, figures in found["cards"].items()]
-        partial = [say("advice.partial")] if advice._partial_hand and cards else []
+        partial = (
+            [
+                say(
+                    "Only the named cards are priced, each as if it were played whenever it is legal. One of the "
+                    "others may be better."
+                )
+            ]
+            if advice._partial_hand and cards
+            else []
+        )
         best = None if partial else advice.best
         notes = [*partial, advice._provenance()]
         return {"declare": weighed, "best": best, "win_rate": found["win_rate"], "cards": cards, "notes": notes}

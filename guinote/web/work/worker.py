@@ -57,7 +57,17 @@ def carry_out(order: Mapping[str, Any], reply: Callable[..., None]) -> None:
         reply(state="failed", outcome=_in_each_language(lambda: {"error": str(refused)}))
     except Exception:
         traceback.print_exc()
-        reply(state="failed", outcome=_in_each_language(lambda: {"error": say("web.worker_died")}))
+        reply(
+            state="failed",
+            outcome=_in_each_language(
+                lambda: {
+                    "error": say(
+                        "The work stopped short; the server's terminal may say why. Try again, with fewer games if "
+                        "memory is scarce."
+                    )
+                }
+            ),
+        )
 
 
 def _in_each_language(word: Callable[[], object]) -> dict[str, object]:
