@@ -58,6 +58,7 @@ test-train: $(VENV)/has-test $(VENV)/has-torch
 
 bench: $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+	$(BIN)/python benchmarks/strength.py
 
 test-install: $(VENV)/has-guinote
 	.ci/installations $(BIN)/python $(or $(WAYS),$(ARGS),wheel sdist git)

@@ -73,7 +73,7 @@ OBJECTS = {
 
 def furnish(folder):
     """Put the files that the commands name in a folder."""
-    for path in [*HERE.glob("*.toml"), HERE / "records.jsonl"]:
+    for path in [*HERE.glob("*.toml"), HERE / "records.jsonl", HERE / "net.npz"]:
         shutil.copy(path, folder)
     (folder / "mine.py").write_text(PYTHON_POLICY)
     record = json.loads((HERE / "records.jsonl").read_text("utf-8").splitlines()[0])

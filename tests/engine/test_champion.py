@@ -47,11 +47,6 @@ def test_the_worlds_that_it_keeps_are_nearer_the_truth_than_chance(monkeypatch, 
     assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))
 
 
-@pytest.mark.slow
-def test_it_beats_the_net_that_guides_it():
-    assert guinote.compare("champion:worlds=128", "master", rules="aragon", games=600).win_rate.value > 0.51
-
-
 @pytest.mark.parametrize("policy", ["champion:worlds=128", "champion:worlds=128,memory=none"])
 def test_hidden_cards_never_change_its_card(policy):
     rules, player, compared = Rules.preset("aragon"), player_of(side(policy).policies[0]), []

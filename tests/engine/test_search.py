@@ -223,17 +223,6 @@ def test_the_odds_of_the_longest_game_need_no_table_for_each_race():
     assert chances[100, 1000] == CERTAIN and peak < 20 * chances.nbytes
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.parametrize(
-    ("better", "worse", "games"),
-    [("search:worlds=128", "expert", 700), ("oracle:worlds=128", "search:worlds=128", 400)],
-)
-def test_the_top_of_the_ladder(better, worse, games, players):
-    rules = guinote.Rules.preset("aragon", players=players)
-    assert guinote.compare(better, worse, rules=rules, games=games, seed=3, jobs=1).win_rate.low > 0.5
-
-
 def test_a_searched_game_is_the_same_alone_as_in_a_block():
     table = Table(
         guinote.Rules.preset("aragon"), (side("search:worlds=20+casual"), side("search:worlds=20,forget=0.3"))

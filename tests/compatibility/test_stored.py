@@ -1,0 +1,85 @@
+"""What users of 0.2 stored opens whole. `snapshot_0_2.py` wrote it, and what each thing must still give."""
+
+import json
+import pickle
+import shutil
+
+import pytest
+import snapshot
+from sitting import Sitting, ok, served
+from snapshot_0_2 import OBJECTS, STORED, described
+from test_release import losses
+
+import guinote
+
+pytestmark = pytest.mark.filterwarnings("ignore::guinote.InputWarning")
+
+EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
+
+
+def loaded(name):
+    return pickle.loads((STORED / f"{name}.pickle").read_bytes())
+
+
+def assert_whole(thing, old):
+    if "items" in old:
+        assert isinstance(thing, guinote.Reviews) and repr(thing)
+        for each, old_each in zip(thing, old["items"], strict=True):
+            assert_whole(each, old_each)
+        return
+    new = json.loads(json.dumps(described(thing)))
+    assert not [attribute for attribute in old["attributes"] if not hasattr(thing, attribute)]
+    assert not list(losses(old.get("dict"), new.get("dict")))
+    if "frame" in old:  # a result's wording may improve
+        old_columns, new_columns = (
+            dict(zip(frame["columns"], map(list, zip(*frame["data"], strict=True)), strict=True))
+            for frame in (old["frame"], new["frame"])
+        )
+        assert new["text"] and thing._repr_html_() and not list(losses(old_columns, new_columns))
+    else:
+        assert new["text"] == old["text"]
+
+
+@pytest.mark.parametrize("name", sorted(OBJECTS.keys() - {"compare_file"}))
+def test_a_pickle_loads_whole_and_can_be_pickled_again(name):
+    thing = loaded(name)
+    assert_whole(thing, EXPECTED[name])
+    again = pickle.loads(pickle.dumps(thing))
+    assert_whole(again, EXPECTED[name])
+    if hasattr(again, "plot"):
+        assert again.plot().axes
+
+
+@pytest.mark.parametrize("name", ["policy", "policy_net", "policy_search"])
+def test_a_pickled_policy_plays_as_a_new_one_does(folder, name):
+    snapshot.furnish(folder)
+    old, new = (guinote.compare(each, "casual", games=20, jobs=1) for each in (loaded(name), OBJECTS[name]()))
+    assert old.points_margin == new.points_margin
+
+
+def test_a_question_file_gives_the_same_answers(folder):
+    snapshot.furnish(folder)
+    book = guinote.report("questions.toml", rules="aragon", policy="casual", games=200, jobs=1)
+    assert not list(losses(EXPECTED["questions"], book.to_dict()["reports"], values=False))
+
+
+def test_a_typed_game_has_the_same_decisions():
+    review = guinote.review(snapshot.HERE / "typed_game.toml", policy="casual", games=16, jobs=1)
+    old, new = (
+        [(each["trick"], each["played"]) for each in found["decisions"]]
+        for found in (EXPECTED["review"]["dict"], review.to_dict())
+    )
+    assert old == new
+
+
+def test_the_pages_saved_games_open_and_go_on(tmp_path):
+    shutil.copytree(STORED / "saved_games", tmp_path / "games")
+    with served(tmp_path) as client:
+        assert len(ok(client.get("/api/games"))) == 2
+        for id, old in EXPECTED["saved_games"]["views"].items():
+            game = Sitting(client, id)
+            assert [game.scene["view"][key] for key in ("hand", "score")] == [old[key] for key in ("hand", "score")]
+            record = game.finish()
+            assert guinote.replay(record).winner is not None
+            if id in EXPECTED["saved_games"]["records"]:
+                assert record["deals"] == EXPECTED["saved_games"]["records"][id]["deals"]
