@@ -109,7 +109,7 @@ _dealer_of = lru_cache(maxsize=2048)(new_dealer)  # a tournament comes back to e
 def _overrule(seats: list[tuple[int, int | None, Player]], block: Block) -> None:
     if not block.declaring:
         for side, partner, player in seats:
-            if len(lanes := block.lanes_of(side, partner)):
+            if len(lanes := block.unslipped(block.lanes_of(side, partner))):
                 player.choose(block, lanes)
         return
     for position in range(0, block.rules.players, 2):

@@ -171,14 +171,14 @@ class Assembler:
 
     def program(self, remembering: bool = False, nets: Nets = NO_NETS) -> Program:
         """With `remembering`, the kernel keeps every memory column, for readers other than this program."""
-        reads = {column for routine in self._routines for column in routine.reads}
+        columns = {column for routine in self._routines for column in routine.reads if column < layout.TABLE}
+        reads = sum(1 << column for column in columns) | (1 << layout.KEY if len(nets.seats) else 0)  # to explore
+        for group in (layout.LACKS_BITS, layout.LEADS_BITS, layout.HISTORY_BITS):
+            reads |= group if reads & group else 0
         return Program(
             code=np.concatenate([routine.code for routine in self._routines]),
             entries=self._entries,
-            reads_lacks=int(remembering or not reads.isdisjoint(range(layout.LACKS, layout.LAST_LED))),
-            reads_leads=int(remembering or not reads.isdisjoint(range(layout.LAST_LED, layout.SIDE_LED + 2))),
-            reads_history=int(remembering or not reads.isdisjoint(range(layout.PLAYED_BY, layout.TABLE))),
-            reads=-1 if remembering or len(nets.seats) else sum(1 << at for at in range(layout.TABLE) if at in reads),
+            reads=-1 if remembering else reads,
             one_sided=int(np.median(self._one_sided[self._one_sided > 0])) if self._one_sided.any() else 0,
             height=max(routine.height for routine in self._routines),
             nets=nets,

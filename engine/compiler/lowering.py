@@ -14,6 +14,7 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import opcodes as op
 
+_SLIP_SALT = 1 << 32  # above the salts of a policy's own draws
 _BINARY: dict[str, Callable[[Value, Value], Value]] = {
     "&": lambda a, b: a & b,
     "|": lambda a, b: a | b,
@@ -131,16 +132,27 @@ class Lowering:
         return named, candidates
 
     def choice(self, now: Clock, position: int, without: int | None = None, within: Value = TRUE) -> Value:
-        """The tagged cards of the first rule that picks, built from the last rule back.
+        """The tagged cards of a slip, or else of the first rule that picks, built from the last rule back.
 
         The candidates are the legal cards `within` a set, or all of them where it has none.
         """
-        held = min(self.rules.hand_size, self._settings.tricks - now.trick)
         if (key := (now, position, without, within)) not in self._choices:
-            self._choices[key] = self._chain(
-                self.at(now, position).me, *self.reach(now, position, without, within), held
-            )
+            me = self.at(now, position).me
+            meant = self._chain(me, *self.reach(now, position, without, within), self._held(now))
+            self._choices[key] = graph.offer(self.slip(now, position) & within, meant, op.tag_of(op.BY_SLIP))
         return self._choices[key]
+
+    def slip(self, now: Clock, position: int) -> Value:
+        """The card that is played at random in place of the player's own; at most turns, none."""
+        if not (rate := self.strategy.mind.slip) or self._held(now) == 1:
+            return EMPTY
+        legal = self.at(now, position).me.legal
+        slips = graph.apply(op.CHANCE, graph.constant(round(rate * 2**32)), tag=_SLIP_SALT)
+        card = graph.apply(op.RANDOM, legal, graph.constant(self._held(now)), tag=2 * _SLIP_SALT)
+        return card & slips & graph.greater(graph.apply(op.COUNT, legal), graph.constant(1))
+
+    def _held(self, now: Clock) -> int:
+        return min(self.rules.hand_size, self._settings.tricks - now.trick)
 
     @staticmethod
     def _chain(me: Viewpoint, named: list[Offer], choice: Value, held: int) -> Value:

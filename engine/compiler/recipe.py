@@ -10,7 +10,15 @@ from guinote.engine.compiler.expressions import Source
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.errors import InputError, located, quoted, shortened
 from guinote.engine.inputs.options import OneOf
-from guinote.engine.inputs.spelling import TRUTHS, folded, parse_assignment, parse_fraction, parse_keys, parse_whole
+from guinote.engine.inputs.spelling import (
+    TRUTHS,
+    folded,
+    parse_assignment,
+    parse_fraction,
+    parse_keys,
+    parse_truth,
+    parse_whole,
+)
 from guinote.engine.messages import Text, message, within
 
 if TYPE_CHECKING:
@@ -18,7 +26,8 @@ if TYPE_CHECKING:
 
 RIVALS = OneOf("same", "random", "greedy", "casual", "counter", "expert", "master")
 MEMORIES = ("none", "trumps", "brescas", "cards", "full")
-SETTINGS = ("memory", "forget", "peek", "worlds", "sing", "swap")
+SETTINGS = ("memory", "forget", "peek", "worlds", "sing", "swap")  # no param or `let` may have these names
+LATER_SETTINGS = ("rivals", "slip", "score")  # a saved policy may have a param of such a name, and keeps it
 ALWAYS = Source("true", "by default")
 
 _BETWEEN_OVERRIDES = re.compile(r",(?![0-9]+ ?%?\s*(?:,|$))")  # any comma but a decimal one
@@ -67,13 +76,19 @@ class Recipe:
     def with_overrides(self, overrides: Mapping[str, object], where: Text, *, stated: bool = False) -> "Recipe":
         """This recipe with other values for some settings and params, which the user may have `stated`."""
         with located(where):
-            recipe = self
-            for key, value in parse_keys(
-                overrides, dict.fromkeys([*SETTINGS, "rivals", *self.params]), "override"
-            ).items():
+            given = parse_keys(overrides, dict.fromkeys([*SETTINGS, *LATER_SETTINGS, *self.params]), "override")
+            params = dict(self.params)
+            for key in [key for key in given if key in params]:
                 with located(key):
-                    recipe = replace(recipe, **recipe._changes(key, value, where, stated))
-            return recipe
+                    params[key] = params[key].at(given.pop(key))
+        return replace(self, params=params).with_settings(given, where, stated=stated)
+
+    def with_settings(self, settings: Mapping[str, object], where: Text, *, stated: bool = False) -> "Recipe":
+        recipe = self
+        for key, value in settings.items():
+            with located(where), located(key):
+                recipe = replace(recipe, **recipe._changes(key, value, where, stated))
+        return recipe
 
     def _changes(self, key: str, value: object, where: Text, stated: bool) -> dict[str, Any]:
         match key:
@@ -83,14 +98,16 @@ class Recipe:
                 return {"mind": replace(self.mind, forget=parse_fraction(value))}
             case "peek":
                 return {"mind": replace(self.mind, peek=_peek(value))}
+            case "score":
+                return {"mind": replace(self.mind, score=parse_truth(value))}
+            case "slip":
+                return {"mind": replace(self.mind, slip=parse_fraction(value))}
             case "worlds":
                 return {"worlds": parse_whole(value, 0, limits.WORLDS)}
-            case "rivals" if key not in self.params:  # a saved policy may have a param of that name
+            case "rivals":
                 return {"rivals": str(RIVALS.parse(value))}
-            case "sing" | "swap":
-                return {key: Source(expression_text(value), within(where, key), stated)}
             case _:
-                return {"params": {**self.params, key: self.params[key].at(value)}}
+                return {key: Source(expression_text(value), within(where, key), stated)}
 
 
 def expression_text(value: object) -> str:

@@ -56,11 +56,13 @@ class Play:
 
 @dataclass(frozen=True)
 class Mind:
-    """What a player remembers and sees."""
+    """What a player remembers, sees and counts, and how often its attention fails."""
 
     memory: str = "full"  # none, trumps, brescas, cards or full
     forget: float = 0.0
     peek: str = "none"  # none, partner or all
+    score: bool = True  # it counts the points in the tricks
+    slip: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

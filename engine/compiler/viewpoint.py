@@ -69,6 +69,11 @@ class Viewpoint:
         flipped = (self.position + (not ours)) % 2
         return select(SIDE_1_LEADS, column(first + 1 - flipped), column(first + flipped))
 
+    def score(self, ours: bool) -> Value:
+        """A side's score. One who does not count knows only what was carried into the deal, and the cantes."""
+        score = self.by_side(layout.SCORE, ours)
+        return score if self.mind.score else subtract(score, self.by_side(layout.TAKEN, ours))
+
     @property
     def table(self) -> Value:
         return self.in_trick(layout.TABLE)

@@ -180,10 +180,8 @@ WORDS: dict[str, Word] = {
         "the draws left, this trick's included",
         timed=lambda me, now: constant(max(me.settings.draws - now.trick, 0)),
     ),
-    "our_points": Word(
-        NUMBER, "my side's score in the game, without the table", lambda me: me.by_side(layout.SCORE, ours=True)
-    ),
-    "their_points": Word(NUMBER, "the other side's score, likewise", lambda me: me.by_side(layout.SCORE, ours=False)),
+    "our_points": Word(NUMBER, "my side's score in the game, without the table", lambda me: me.score(ours=True)),
+    "their_points": Word(NUMBER, "the other side's score, likewise", lambda me: me.score(ours=False)),
     "arrastre": Word(TRUTH, "nothing is left to draw", lambda me: truth(me.arrastre)),
     "vueltas": Word(TRUTH, "this is not the game's first deal", timed=lambda _, now: truth(now.vueltas)),
     "leading": Word(TRUTH, "I play first to this trick", lambda me: truth(me.position == 0), in_trick=True),

@@ -21,9 +21,9 @@ WHOLE_DEAL = 80  # moments, at most
 @inline
 def deal_out(block: Columns, program: Program, rules: Settings, log: Log) -> None:
     steps.deal(block, rules)
-    if program.reads_lacks or program.reads_leads:
+    if program.reads & (at.LACKS_BITS | at.LEADS_BITS):
         steps.clear_memory(block)
-    if program.reads_history:
+    if program.reads & at.HISTORY_BITS:
         history.clear_history(block)
     if len(log):
         log_pack(block, log)
@@ -48,12 +48,12 @@ def _all_over(block: Columns) -> bool:
 def _play_card(block: Columns, program: Program, rules: Settings, trick: int, position: int, log: Log) -> None:
     if len(log):
         log_card(block, log, trick * rules.players + position)
-    if program.reads_history:
+    if program.reads & at.HISTORY_BITS:
         history.note_card(block, rules, trick, position)
     if position == 0:
         steps.lead(block, rules, trick)
         return
-    if program.reads_lacks and trick >= rules.duties_from:
+    if program.reads & at.LACKS_BITS and trick >= rules.duties_from:
         steps.note_lacks(block, rules, position)
     steps.follow(block, rules, trick, position)
 
@@ -68,7 +68,7 @@ def carry_out(
         _play_card(block, program, rules, trick, moment, log)
         if moment + 1 < rules.players:
             return moment + 1
-        if program.reads_history:
+        if program.reads & at.HISTORY_BITS:
             history.note_trick(block, rules)
         steps.take_trick(block, program, rules, vueltas, trick)
         if trick < rules.draws - 1:
@@ -77,7 +77,7 @@ def carry_out(
             return SWAPPING
     if moment == SWAPPING:
         steps.swap_seven(block, rules)
-        if program.reads_history:
+        if program.reads & at.HISTORY_BITS:
             history.note_swap(block, trick)
     if moment < SINGING:
         if trick == rules.draws - 1:  # this draw takes the pinta, so the swap comes first
@@ -88,7 +88,7 @@ def carry_out(
         if rules.tute:
             steps.declare_tute(block, rules)
         steps.sing(block, rules, vueltas)
-        if program.reads_history:
+        if program.reads & at.HISTORY_BITS:
             history.note_cantes(block, rules, trick)
     if len(log):
         log_trick(block, log, trick, swapping, singing)

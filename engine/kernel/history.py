@@ -38,6 +38,9 @@ def note_trick(block: Columns, rules: Settings) -> None:
     """Notes a full trick, as its winner becomes the leader."""
     for s in strips(block):
         s[at.LAST_TRICK] = s[at.TABLE]
+        side = seat_at(s, s[at.HOLDER], rules) & 1
+        s[at.TAKEN] += select(side, 0, s[at.TABLE_POINTS])
+        s[at.TAKEN + 1] += select(side, s[at.TABLE_POINTS], 0)
         rotate(s, at.PLAYED_BY, s[at.HOLDER], rules)
         rotate(s, at.THREW, s[at.HOLDER], rules)
 

@@ -55,6 +55,7 @@ SIDE_LED = _columns(2)
 PLAYED_BY = _columns(4)  # the cards of each player, this trick's included
 THREW = _columns(4)  # the last card that each played neither in the suit led nor as a trump
 LAST_TRICK = _columns()
+TAKEN = _columns(2)  # the card points in each side's tricks
 ORDER = _columns(5)  # the cards played, packed like PACK, each with its seat in the byte's top two bits
 DECLARED = _columns()  # a byte for each suit's cante, then one for the swap: the trick from 1, and the seat likewise
 
@@ -86,6 +87,11 @@ OBSERVED = _columns()  # a card of which a net that is `weighing` is asked
 ODDS = _columns()  # and how likely it is to play it
 
 REGISTERS = _width  # a program's own columns start here
+
+# Groups of memory columns as bits of `Program.reads`, which has all of a group or none.
+LACKS_BITS = (1 << LAST_LED) - (1 << LACKS)
+LEADS_BITS = (1 << PLAYED_BY) - (1 << LAST_LED)
+HISTORY_BITS = (1 << TABLE) - (1 << PLAYED_BY)
 
 SHUFFLE_SIZE = 7  # a shuffle that is kept: KEY, TRUMP and PACK
 

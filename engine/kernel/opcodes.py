@@ -40,7 +40,7 @@ SIDE_0_LEADS, SIDE_1_LEADS, EITHER_LEADS = 1, 2, 3  # the lanes in which an inst
 # A choice is a set of cards, with a tag above them that says which to play and who said so.
 PLAY_HIGHEST = 1 << 40
 RULE_SHIFT = 41
-BY_DEFAULT, BY_SEARCH, BY_PYTHON, BY_NET = -1, -2, -3, -4
+BY_DEFAULT, BY_SEARCH, BY_PYTHON, BY_NET, BY_SLIP = -1, -2, -3, -4, -5
 _RULE_BITS = 12
 
 

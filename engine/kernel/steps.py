@@ -138,14 +138,14 @@ def follow(block: Columns, rules: Settings, trick: int, position: int) -> None:
 @compiled
 def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int) -> None:
     """Scores the trick, and makes its winner the leader."""
-    if program.reads_leads:
+    if program.reads & at.LEADS_BITS:
         for s in strips(block):
             side, led = s[at.LEADER] & 1, s[at.LED]
             s[at.SIDE_LED] = select(side, s[at.SIDE_LED], led)
             s[at.SIDE_LED + 1] = select(side, led, s[at.SIDE_LED + 1])
             s[at.LAST_LED] = led
             rotate(s, at.LAST_LED, s[at.HOLDER], rules)
-    if program.reads_lacks and trick >= rules.duties_from:
+    if program.reads & at.LACKS_BITS and trick >= rules.duties_from:
         for s in strips(block):
             rotate(s, at.LACKS, s[at.HOLDER], rules)
     bonus = rules.ultimas if trick == rules.tricks - 1 else 0

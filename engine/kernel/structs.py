@@ -36,9 +36,6 @@ class Program(NamedTuple):
 
     code: Grid  # an instruction a row
     entries: Annotated[NDArray[np.int64], "int64", 4]  # [vueltas, trick, moment] -> two spans of rows, run in turn
-    reads_lacks: int
-    reads_leads: int
-    reads_history: int
     reads: int  # a bit for each column before TABLE
     one_sided: int  # how many instructions of a usual trick only one side needs
     height: int  # the columns that a block needs to run it

@@ -24,7 +24,7 @@ from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.history import SEAT_SHIFT
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.net.layout import SURE
-from guinote.engine.kernel.opcodes import PLAY_HIGHEST, card_of, tag_of
+from guinote.engine.kernel.opcodes import BY_SLIP, PLAY_HIGHEST, card_of, rule_of, tag_of
 from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.kernel.structs import Batch, Columns, Grid, Log, Numbers, Program, new_block
 
@@ -144,6 +144,7 @@ class Block:
             columns[at.PLAYED_BY : at.PLAYED_BY + players] = layouts.played[lanes, seats]
             columns[at.SCORE : at.SCORE + 2], columns[at.SHOWN] = layouts.score.T, layouts.shown
             columns[at.CANTE_POINTS : at.CANTE_POINTS + 2] = layouts.cante_points.T
+            columns[at.TAKEN : at.TAKEN + 2] = 0 if self.vueltas else (layouts.score - layouts.cante_points).T
             columns[at.MANO], columns[at.NEXT_MANO] = layouts.mano, (layouts.mano + 1) % players
 
     def play(self, card: int) -> None:
@@ -238,6 +239,10 @@ class Block:
     def chosen(self, lane: int) -> int:
         """The card that stands to be played in a lane."""
         return index_of(card_of(int(self.columns[at.CHOICE, lane])))
+
+    def unslipped(self, lanes: Numbers) -> Numbers:
+        """Those of these lanes in which the mover thinks. In the others, a slip has already picked the card."""
+        return np.asarray(lanes[rule_of(self.columns[at.CHOICE, lanes]) != BY_SLIP])  # type: ignore[arg-type]
 
     def choose(self, lanes: Numbers | int, cards: Numbers | int, reason: int) -> None:
         """Puts these cards, each a set of one, in place of the program's. `reason` is a BY_ code of `opcodes`."""

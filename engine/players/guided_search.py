@@ -12,7 +12,7 @@ from guinote.engine.kernel.structs import Numbers, Program
 from guinote.engine.play.block import Block
 from guinote.engine.players.likelihood import odds_of, weighing
 from guinote.engine.players.net import NetPlayer
-from guinote.engine.players.search import Searcher, prepared
+from guinote.engine.players.search import Searcher, known_states, prepared
 from guinote.engine.policy.policy import Policy
 
 _MOST_REPLAYS = 256
@@ -43,7 +43,7 @@ class GuidedSearcher(NetPlayer, Searcher):
         search = prepared(self.strategy, block, int(block.seats[lanes[0]]) % 2, worlds)
         belief, standings, choose = _belief(weighing(search.program), worlds), np.empty((2, 40)), entry(guided_card)
         now = block.vueltas, block.step
-        for lane, game in zip(lanes, block.states(lanes), strict=True):
+        for lane, game in zip(lanes, known_states(self.strategy, block, lanes), strict=True):
             if card := choose(search, belief, priors[lane], standings, block.settings, game, *now, legal[lane]):
                 block.choose(lane, card, BY_SEARCH)
 

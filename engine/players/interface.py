@@ -7,7 +7,7 @@ from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.errors import warn
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
-from guinote.engine.kernel.opcodes import BY_DEFAULT
+from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_SLIP
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import in_context
 from guinote.engine.play.block import Block
@@ -45,9 +45,10 @@ class Player:
     @property
     def reasons(self) -> dict[int, str]:
         """The name of each reason that a trace can give for its cards: a rule's index, or a BY_ code."""
-        return {BY_DEFAULT: in_context("rule", "(lowest card)").text} | {
-            rule: play.name for rule, play in enumerate(self.strategy.plays)
-        }
+        named = {BY_DEFAULT: in_context("rule", "(lowest card)").text}
+        if self.strategy.mind.slip:
+            named[BY_SLIP] = in_context("rule", "(slip)").text
+        return named | {rule: play.name for rule, play in enumerate(self.strategy.plays)}
 
     def blind_to(self, word: str) -> bool:
         """Whether it is known to play on as before when that word or rule option changes."""

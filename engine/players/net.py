@@ -54,5 +54,7 @@ def _untrained(strategy: Strategy, rules: Rules) -> Iterator[str]:
         yield f"memory={mind.memory}"
     if mind.forget and "forgets" not in header.memories:
         yield f"forget={mind.forget:g}"
+    if not mind.score and "uncounted" not in header.memories:
+        yield "score=false"
     if mind.peek != "none":
         yield f"peek={'true' if mind.peek == 'all' else mind.peek}"

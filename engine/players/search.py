@@ -142,6 +142,14 @@ def prepared(strategy: Strategy, block: Block, side: int, worlds: int) -> Search
     return _search(_rollouts(strategy, block.rules, side), goal, worlds)
 
 
+def known_states(strategy: Strategy, block: Block, lanes: Numbers) -> Grid:
+    """The games in these lanes, with no more of the score than the searcher has counted."""
+    games = block.states(lanes)
+    if not strategy.mind.score:
+        games[:, at.SCORE : at.SCORE + 2] -= games[:, at.TAKEN : at.TAKEN + 2]
+    return games
+
+
 def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
     """Chooses by search in those lanes, which are all one side's. A forced card keeps the rule that names it."""
     legal = block.legal
@@ -150,6 +158,6 @@ def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
         return
     search = prepared(strategy, block, int(block.seats[lanes[0]]) % 2, strategy.worlds)
     best_card = entry(choosing.best_card)
-    for lane, game, cards in zip(lanes, block.states(lanes), legal[lanes].tolist(), strict=True):
+    for lane, game, cards in zip(lanes, known_states(strategy, block, lanes), legal[lanes].tolist(), strict=True):
         card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
         block.choose(lane, card, BY_SEARCH)

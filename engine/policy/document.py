@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source
-from guinote.engine.compiler.recipe import RIVALS, SETTINGS, Param, Recipe, Rule, expression_text
+from guinote.engine.compiler.recipe import LATER_SETTINGS, SETTINGS, Param, Recipe, Rule, expression_text
 from guinote.engine.compiler.words import WORDS
 from guinote.engine.errors import InputError, error_at, located, quoted, shortened, suggestion
 from guinote.engine.inputs.schema import Schema, validated
@@ -55,6 +55,8 @@ class Fragment(Schema):
     peek: Any = None
     worlds: Any = None
     rivals: Any = None
+    slip: Any = None
+    score: Any = None
     sing: Any = None
     swap: Any = None
     params: dict[str, Any] = Field(default_factory=dict)
@@ -88,11 +90,8 @@ def laid_over(parent: Recipe, fragment: Fragment, where: Text, *, stated: bool =
         lets[name] = Source(text, within(where, message("let '{name}'", name=name)))
         params.pop(name, None)
     recipe = replace(parent, rules=_merged_rules(parent, fragment, where), params=params, lets=lets)
-    if fragment.rivals is not None:
-        with located(where), located("rivals"):
-            recipe = replace(recipe, rivals=str(RIVALS.parse(fragment.rivals)))
-    settings = {key: value for key in SETTINGS if (value := getattr(fragment, key)) is not None}
-    return recipe.with_overrides(settings, where, stated=stated)
+    settings = {key: value for key in SETTINGS + LATER_SETTINGS if (value := getattr(fragment, key)) is not None}
+    return recipe.with_settings(settings, where, stated=stated)
 
 
 def _new_names(spellings: list[str], where: Text) -> list[str]:
@@ -167,7 +166,7 @@ def _rule(given: object, number: int, where: Text, taken: Container[str]) -> Rul
     else:
         where = within(where, message("rule {number}", number=number))
     if isinstance(given, Mapping) and (
-        stray := [key for key in given if key in (*SETTINGS, "extends", "without", "net", "rivals")]
+        stray := [key for key in given if key in (*SETTINGS, *LATER_SETTINGS, "extends", "without", "net")]
     ):
         raise error_at(
             where,

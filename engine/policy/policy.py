@@ -160,4 +160,6 @@ def _digest(strategy: Strategy, function: PythonChoice | None) -> str:
         parts += ([each.net.digest for each in strategy.nets], strategy.net_declares)
     if strategy.worlds and strategy.rivals != "casual":
         parts += (strategy.rivals,)
+    if strategy.mind.slip or not strategy.mind.score:
+        parts += (strategy.mind.slip, strategy.mind.score)
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]

@@ -61,7 +61,7 @@ def _probe(strategy: Strategy, rules: Rules) -> Program:
 
     def truths(now: Clock, position: int) -> list[Value]:
         applied, changed = [FALSE] * len(strategy.plays), [FALSE] * len(strategy.plays)
-        reached, card = TRUE, card_chosen(mover.choice(now, position))
+        reached, card = ~apply(op.ANY, mover.slip(now, position)), card_chosen(mover.choice(now, position))
         for rule, play, cards in mover.reach(now, position)[0]:
             applied[rule] = reached & apply(op.ANY, cards)
             changed[rule] = ~equal(card, card_chosen(mover.choice(now, position, without=rule)))

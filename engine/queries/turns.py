@@ -98,18 +98,12 @@ def no_logs(games: Numbers) -> Logs:
 
 def _remembering(program: Program, other: Program) -> Program:
     """`program`, with the kernel keeping what `other` reads as well."""
-    return program._replace(
-        reads_lacks=program.reads_lacks | other.reads_lacks,
-        reads_leads=program.reads_leads | other.reads_leads,
-        reads_history=program.reads_history | other.reads_history,
-    )
+    return program._replace(reads=program.reads | other.reads)
 
 
 def _state_columns(program: Program) -> Numbers:
     """The columns that a program needs, to go on from the middle of a deal."""
     needed = np.ones(at.REGISTERS, np.bool_)
     needed[at.POINTS : at.CANTE_POINTS] = needed[at.CUARENTA : at.GAME] = needed[at.SWAPPER :] = False
-    needed[at.LACKS : at.LAST_LED] = program.reads_lacks
-    needed[at.LAST_LED : at.PLAYED_BY] = program.reads_leads
-    needed[at.PLAYED_BY : at.TABLE] = program.reads_history
+    needed[at.LACKS : at.TABLE] = program.reads >> np.arange(at.LACKS, at.TABLE) & 1
     return np.flatnonzero(needed)

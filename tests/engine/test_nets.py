@@ -61,7 +61,7 @@ def test_random_nets_play_as_the_plain_model_says(seed, tmp_path):
         if number == 2:
             return side("counter").policies[0], model.Policy.bundled("counter")
         text = f'memory = "{dice.choice(["none", "trumps", "brescas", "cards", "full", "full"])}"\n'
-        text += dice.choice(["", "", 'sing = "false"\n', 'swap = "trick > 1"\n', HABITS])
+        text += dice.choice(["", "", 'sing = "false"\n', 'swap = "trick > 1"\n', "score = false\n", HABITS])
         return both(any_net(tmp_path / f"{number}.npz", 4 * seed + number, widths=dice.choice(shapes)), text)
 
     partners = rules.players // 2
@@ -151,10 +151,10 @@ class TestAsAPolicy:
         assert guinote.replay(game.to_dict()).winner == game.winner
 
     def test_a_saved_policy_may_have_params_named_like_the_new_settings(self, folder):
-        rule = '[[play]]\nname = "x"\nwhen = "trick > rivals + net"\ncard = "highest(hand)"'
-        (folder / "a.toml").write_text(f"[params]\nrivals = 1\nnet = 1\n{rule}")
-        (folder / "b.toml").write_text(f"[params]\nrivals = 4\nnet = 2\n{rule}")
-        assert side("a.toml:rivals=4,net=2").hash == side("b.toml").hash
+        rule = '[[play]]\nname = "x"\nwhen = "trick > rivals + net + slip - score"\ncard = "highest(hand)"'
+        (folder / "a.toml").write_text(f"[params]\nrivals = 1\nnet = 1\nslip = 0\nscore = 0\n{rule}")
+        (folder / "b.toml").write_text(f"[params]\nrivals = 4\nnet = 2\nslip = 1\nscore = 5\n{rule}")
+        assert side("a.toml:rivals=4,net=2,slip=1,score=5").hash == side("b.toml").hash
 
 
 class TestFiles:

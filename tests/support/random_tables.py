@@ -91,6 +91,7 @@ def random_policy(rng):
         "peek": rng.choice([False, False, False, "partner", True]),
         "sing": rng.choice(["true", "true", "false", Expressions(rng, "cante cante cante cante").truth(2)]),
         "swap": rng.choice(["true", Expressions(rng).truth(2)]),
+        "score": rng.choice([True, True, False]),
     }
     if settings["sing"] not in ("true", "false"):
         settings["sing"] += " or cante & aces"  # never true, but it keeps `sing` from being a constant

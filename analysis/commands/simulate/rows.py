@@ -174,7 +174,7 @@ def _rule_names(table: Table, game: Array, seat: Array, rule: Array) -> pa.Dicti
     seated = [side.policies[partner % len(side.policies)] for partner in (0, 1) for side in table.sides]
     named = [_UNNAMED_RULES | player_of(policy).reasons for policy in seated]
     codes = {name: code for code, name in enumerate(dict.fromkeys(name for own in named for name in own.values()))}
-    lookup = np.zeros((len(named), max(map(len, named))), LABEL)
+    lookup = np.zeros((len(named), max(max(own) - min(own) + 1 for own in named)), LABEL)
     for policy, own in enumerate(named):
         lookup[policy, list(own)] = [codes[name] for name in own.values()]
     policies = 2 * partner_at(seat, 2 * _labels(game & 1)) + (seat & 1)

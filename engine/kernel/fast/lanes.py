@@ -21,8 +21,7 @@ WORTH_SORTING = 120 if AVX_512 else 70
 _ALWAYS = _columns(0, at.CARRIED_END) | 1 << at.GAME | 1 << at.LEADER | 1 << at.PINTA | 1 << at.SUNG
 _FIRST_DEAL = _columns(at.CANTE_POINTS, at.ULTIMAS)
 _IF_READ = sum(1 << column for column in (at.KEY, at.SEATING, at.MANO, at.PLAYED, at.SHOWN))
-_LACKS, _LEADS = _columns(at.LACKS, at.LAST_LED), _columns(at.LAST_LED, at.PLAYED_BY)
-_HISTORY = _columns(at.PLAYED_BY, at.TABLE)
+_IF_READ |= at.LEADS_BITS | at.HISTORY_BITS
 _HANDS, _PACK = 1 << at.HAND, _columns(at.PACK, at.HAND)
 
 
@@ -30,11 +29,10 @@ _HANDS, _PACK = 1 << at.HAND, _columns(at.PACK, at.HAND)
 def lasting(program: Program, rules: Settings, vueltas: int, trick: int) -> int:
     """A bit for each column that a game still needs as a trick begins, unless it is being logged."""
     columns = _ALWAYS | (_HANDS << rules.players) - _HANDS | program.reads & _IF_READ | (0 if vueltas else _FIRST_DEAL)
-    columns |= _LEADS & -program.reads_leads | _HISTORY & -program.reads_history
     if len(program.nets.tape):  # it notes the latest draw
         columns |= _PACK | 1 << at.PLAYED
     if trick > rules.duties_from:
-        columns |= _LACKS & -program.reads_lacks
+        columns |= program.reads & at.LACKS_BITS
     return columns | _PACK & -(1 << at.PACK + (rules.hand_size + trick) * rules.players // 8)
 
 

@@ -36,6 +36,7 @@ class Game:
         self.leader = (self.dealer + 1) % self.rules.players
         self.table = []
         self.played = []
+        self.carried = list(self.score)
         self.plays = []  # (seat, card, the suit led) of each card, this trick's included
         self.leads = []  # (seat, suit) of each trick taken
         self.sung = {}  # suit: seat

@@ -11,7 +11,7 @@ from .rules import make_rules
 from .words import View
 
 BUNDLED = Path(__file__).parents[3] / "engine" / "policy" / "bundled"
-DEFAULTS = {"memory": "full", "forget": 0, "peek": False, "sing": "true", "swap": "true"}
+DEFAULTS = {"memory": "full", "forget": 0, "peek": False, "sing": "true", "swap": "true", "slip": 0, "score": True}
 
 
 @cache
@@ -34,7 +34,7 @@ class Policy:
         self.plays = {name: rule for name, rule in plays.items() if name not in source.get("without", [])}
 
         for name, value in overrides.items():
-            (self.settings if name in DEFAULTS else self.params)[name] = value
+            (self.params if name in self.params else self.settings)[name] = value
 
     @classmethod
     def bundled(cls, name, **overrides):
@@ -65,22 +65,30 @@ class Seats:
 
     def __init__(self, policies, rng):
         self.policies, self.rng = policies, rng
-        self.slips = {}  # (deal, seat, card): whether it was forgotten
+        self.lapses = {}  # (deal, seat, card): whether it was forgotten
 
     def _forgotten(self, game, seat, rate):
         keys = [(len(game.deals), seat, card) for card in game.played] if rate else []
-        return {key[2] for key in keys if self.slips.setdefault(key, self.rng.random() < rate)}
+        return {key[2] for key in keys if self.lapses.setdefault(key, self.rng.random() < rate)}
 
     def _names(self, game, seat):
         settings = self.policies[seat].settings
         forgotten = self._forgotten(game, seat, settings["forget"])
-        view = View(game, seat, settings["memory"], settings["peek"], settings["sing"] != "false", forgotten)
+        sings = settings["sing"] != "false"
+        view = View(game, seat, settings["memory"], settings["peek"], sings, forgotten, settings["score"])
         return Names(self.policies[seat], view, self.rng)
+
+    def slip(self, game):
+        """The card that the seat to move plays at random, if this is such a turn."""
+        rate, legal = self.policies[game.to_play].settings["slip"], sorted(game.legal())
+        return self.rng.choice(legal) if rate and len(legal) > 1 and self.rng.random() < rate else None
 
     def choose(self, game, within=DECK):
         """The card that the seat to move plays, and the name of the rule that picked it."""
         names = self._names(game, game.to_play)
         candidates = game.legal() & within
+        if (card := self.slip(game)) in candidates:
+            return card, "(slip)"
         for name, rule in self.policies[game.to_play].plays.items():
             if not names.evaluate(rule.get("when", "true")):
                 continue

@@ -17,7 +17,7 @@ class View:
     brescas = of_number(1, 3)
     blanks = of_number(2, 4, 5, 6, 7)
 
-    def __init__(self, game, seat=None, memory="full", peek=False, sings=True, forgotten=frozenset()):
+    def __init__(self, game, seat=None, memory="full", peek=False, sings=True, forgotten=frozenset(), counts=True):
         self.game, self.rules = game, game.rules
         self.seat = game.to_play if seat is None else seat
         self.memory, self.peek, self.sings, self.forgotten = memory, peek, sings, forgotten
@@ -39,7 +39,10 @@ class View:
         self.position = len(game.table) + 1
         self.tricks_left = len(DECK) // self.rules.players - game.trick + 1
         self.draws_left = max(0, game.draws - game.trick + 1)
-        self.our_points, self.their_points = game.score[self.seat % 2], game.score[1 - self.seat % 2]
+        score = list(game.score if counts else game.carried)
+        for letter, singer in () if counts else game.sung.items():
+            score[singer % 2] += game.cante_worth(letter)
+        self.our_points, self.their_points = score[self.seat % 2], score[1 - self.seat % 2]
         self.arrastre, self.vueltas = game.arrastre, game.vueltas
         self.leading, self.last = self.position == 1, self.position == self.rules.players
         self.partner_winning = partner_winning(game.table, game.trump, self.rules)
