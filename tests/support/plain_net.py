@@ -24,7 +24,7 @@ def random_net(path, inputs, seed, widths=(128, 64), **header):
     for number, (width_in, width_out) in enumerate(zip(widths, [*widths[1:], 64], strict=True)):
         arrays[f"weights_{number}"] = dice.integers(-127, 128, (width_out, width_in), np.int8)
         arrays[f"biases_{number}"] = dice.integers(-5000, 5000, width_out, np.int32)
-    memories = ["none", "trumps", "brescas", "cards", "full"]
+    memories = ["none", "trumps", "brescas", "cards", "full", "uncounted"]
     header = {"format": 1, "inputs": inputs, "rules": {}, "memories": memories, "games": 0, "seed": seed} | header
     np.savez(path, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
     return path
