@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -13,14 +12,9 @@ from typing import TYPE_CHECKING, Any
 from guinote.analysis.output.charts import Chart
 from guinote.analysis.output.folders import OutputFolder
 from guinote.analysis.output.results import Result, Summary, frame_of
-from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.errors import InputError
-from guinote.engine.game.rules import RulesLike
-from guinote.engine.inputs.files import PathLike
-from guinote.engine.inputs.files_read import noting_reads
-from guinote.engine.messages import language, message, say, speaking
-from guinote.engine.policy.naming import SideLike
+from guinote.engine.messages import message, say, speaking
 from guinote.reports import index
 from guinote.reports.colophon import colophon
 from guinote.reports.questions import NAMES
@@ -28,7 +22,7 @@ from guinote.reports.render import writers
 from guinote.reports.render.page import Page
 from guinote.reports.render.voice import Voice
 from guinote.reports.request import Request
-from guinote.reports.study.lab import Laboratory, Study, budget
+from guinote.reports.study.lab import Laboratory, Study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,56 +74,7 @@ class Book(Result):
         raise InputError(message("none of these reports has a chart. Play more games."))
 
 
-@noting_reads()
-def report(
-    *names: PathLike | Sequence[PathLike],
-    out: PathLike = "out",
-    lang: str | None = None,
-    quick: bool = False,
-    rules: RulesLike = None,
-    options: Mapping[str, object] | None = None,
-    players: int | str | None = None,
-    policy: SideLike | None = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
-) -> Book:
-    """Write strategy reports to the folder `out`: all of them, or those named. A TOML file holds a maxim or questions.
-
-    `master` gives the answers, under `aragon` for four players and for two, beside other rules and players. `rules`
-    puts one table in their place, `options` and `players` change every table, and `policy` plays in every seat.
-    """
-    started = time.perf_counter()
-    request = Request.parse(
-        names,
-        lang=language() if lang is None else lang,
-        quick=quick,
-        rules=rules,
-        options={**(options or {}), **({} if players is None else {"players": players})},
-        policy=policy,
-        games=games,
-        seed=seed,
-    )
-    folder = OutputFolder(Path(out).expanduser(), writers.SIGNATURE)
-    pace = budget([request.grid.lead.table()])
-    with speaking(request.language), Runner(jobs, cluster) as runner:
-        edition = _Edition(request, folder, Laboratory(runner, request.games, request.seed, pace))
-        pages = edition.publish()
-    return Book(
-        index=folder.path / "index.html",
-        failed=edition.failed,
-        _pages=pages,
-        _say=Voice(request.language),
-        seed=request.seed,
-        games=request.games,
-        rules=request.grid.lead.rules,
-        _sides=request.grid.sides,
-        _seconds=time.perf_counter() - started,
-    )
-
-
-class _Edition:
+class Edition:
     """One run. Nothing is written until every report has had its turn, and one that fails is left out."""
 
     def __init__(self, request: Request, folder: OutputFolder, laboratory: Laboratory) -> None:

@@ -20,8 +20,6 @@ MESSAGES = "guinote.engine.messages"
 def calls():
     """Each call that marks a text, after its file."""
     for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
-        if path.name == "translation.py":
-            continue
         nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
         imports = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module == MESSAGES)
         names = {each.name for node in imports for each in node.names} & {"message", "say", "plural", "in_context"}

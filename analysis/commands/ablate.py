@@ -6,28 +6,25 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from guinote.analysis.experiments.experiment import Experiment, Games, run, wins
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.output.rule_names import shown, translation_notes
-from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.request import ClusterArg, GamesArg, JobsArg, RulesArg, SeedArg, command, policy_arg
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.samples import Measures, Sample
 from guinote.engine.errors import InputError
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.spelling import parse_seed
 from guinote.engine.messages import in_context, message, say, with_marks
-from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy, overlaid
-from guinote.engine.queries.rule_usage import rule_usage
-from guinote.engine.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from guinote.analysis.experiments.experiment import Games
     from guinote.analysis.output.charts import Chart
+    from guinote.analysis.stats.samples import Measures, Sample
 
 _WATCHING = 20  # counting the rules in a game is about so many times slower than playing it
 
@@ -137,19 +134,32 @@ class Ablation(Result):
         )
 
 
+@command(
+    message("Measure what each of a policy's rules is worth."),
+    message(
+        "Shows how often each rule applies, how often it changes the card, and the win rate lost by dropping it. "
+        "--games counts the games for each rule."
+    ),
+)
 def ablate(
-    policy: SideLike,
+    policy: Annotated[SideLike, policy_arg(message("A bundled name or FILE.toml, with any overrides."))],
     *,
-    against: SideLike | None = None,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
+    against: Annotated[SideLike | None, policy_arg(message("The rival; by default the whole policy."))] = None,
+    rules: RulesArg = None,
+    games: GamesArg = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
 ) -> Ablation:
     """Drop each `[[play]]` rule of a policy in turn, and play `games` games `against` a rival, by default itself."""
     whole = side(policy)
     subject, rival = _with_rules(whole), whole if against is None else side(against)
+    from guinote.analysis.experiments.experiment import Experiment, run, wins
+    from guinote.analysis.parallel.runner import Runner, games_to_play
+    from guinote.engine.players.kinds import player_of
+    from guinote.engine.queries.rule_usage import rule_usage
+    from guinote.engine.table import Table
+
     table, seed, start = Table(as_rules(rules), (whole, rival)), parse_seed(seed), time.perf_counter()
     names = [play.name for play in subject._strategy.plays]
     lessened = [Side((overlaid(subject, {"without": [name]}, subject.name),)) for name in names]
@@ -184,6 +194,8 @@ def _with_rules(whole: Side) -> Policy:
                 name=whole.label,
             )
         )
+    from guinote.engine.players.kinds import player_of
+
     if not policy._strategy.plays or not player_of(policy).takes_rules:
         raise InputError(
             message("{name} has no [[play]] rules to drop. Name a TOML policy that has some.", name=whole.label)

@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
-from guinote.analysis.experiments import match_odds
-from guinote.analysis.experiments.experiment import Experiment, wins
-from guinote.analysis.experiments.match_odds import Unit
-from guinote.analysis.experiments.stopping import NEGLIGIBLE, Verdict, parse_precision, play_until, verdict
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
-from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.request import (
+    Arg,
+    ClusterArg,
+    FirstSide,
+    GamesArg,
+    JobsArg,
+    RulesArg,
+    SecondSide,
+    SeedArg,
+    command,
+)
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.samples import Sample
 from guinote.engine import limits
-from guinote.engine.game.rules import RulesLike, as_rules, most_points
+from guinote.engine.game.rules import as_rules, most_points
 from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.messages import message, say
-from guinote.engine.policy.naming import SideLike, side
-from guinote.engine.table import Table
+from guinote.engine.policy.naming import side
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from guinote.analysis.experiments.match_odds import Unit
+    from guinote.analysis.experiments.stopping import Verdict
     from guinote.analysis.output.charts import Chart
+    from guinote.analysis.stats.samples import Sample
 
 _FEW_GAMES = 20
 _TELLING_GAMES = 100  # so many do not all end level by chance
@@ -57,6 +64,8 @@ class Comparison(Result):
         if a == b and not self._mirrored:
             b += " (2)"
         rate, units = rounded(self.win_rate, 100, "%"), _UNITS[self.unit]
+        from guinote.analysis.experiments.stopping import NEGLIGIBLE
+
         wins = message("{a} wins {rate} of {units} against {b}", a=a, b=b, rate=rate, units=units)
         if self._mirrored:
             return say("{wins}: on duplicate deals, a policy against itself wins 50% by construction.", wins=wins)
@@ -105,24 +114,42 @@ class Comparison(Result):
         return Forest(self._headline(), axis, {self._sides[0].label: {"": self.win_rate}}, reference=0.5)
 
 
+@command(
+    message("Find which of two policies is better, and by how much."),
+    message(
+        "Each shuffle is played twice, with the sides exchanged. With --precision or --until-decided, --games is "
+        "the most that may be played. Ctrl-C prints the result so far."
+    ),
+)
 def compare(
-    a: SideLike,
-    b: SideLike,
+    a: FirstSide,
+    b: SecondSide,
     *,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    unit: str = "game",
-    precision: float | str | None = None,
-    until_decided: bool = False,
-    jobs: int | None = None,
-    cluster: Any = None,
+    rules: RulesArg = None,
+    games: GamesArg = None,
+    seed: SeedArg = None,
+    unit: Annotated[str, Arg(message("What the win rate counts."), choices=("game", "coto", "match"))] = "game",
+    precision: Annotated[
+        float | str | None, Arg(message("Play until the interval's half-width is P, such as 0.001 or 0.1%."), "P")
+    ] = None,
+    until_decided: Annotated[
+        bool, Arg(message("Stop once one is surely better, or they are too close to matter."))
+    ] = False,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
 ) -> Comparison:
     """Play `a` against `b` on duplicate deals: each shuffle twice, with the sides exchanged.
 
     `unit` is "game", "coto" or "match". With `precision`, play until the win rate's interval has that half-width; with
     `until_decided`, until there is a verdict. `games` is then the most that may be played.
     """
+    from guinote.analysis.experiments import match_odds
+    from guinote.analysis.experiments.experiment import Experiment, wins
+    from guinote.analysis.experiments.match_odds import Unit
+    from guinote.analysis.experiments.stopping import parse_precision, play_until, verdict
+    from guinote.analysis.parallel.runner import Runner, games_to_play
+    from guinote.engine.table import Table
+
     table, seed, start = Table(as_rules(rules), (side(a), side(b))), parse_seed(seed), time.perf_counter()
     contest = cast(Unit, parse_name(unit, get_args(Unit), "unit"))
     wanted = None if precision is None else parse_precision(precision)

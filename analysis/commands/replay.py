@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from guinote.analysis.output.terminal import Terminal
+from guinote.analysis.request import FILE, Arg, RulesArg, as_given, command
 from guinote.engine.errors import error_at
 from guinote.engine.game.cards import card_name
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.messages import message, say
 from guinote.engine.records.format import parse_record
 from guinote.engine.records.history import record_of
 from guinote.engine.records.positions import is_typed
-from guinote.engine.records.reader import Source, answers
+from guinote.engine.records.reader import Source, answers, outcomes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +35,8 @@ class Game:
     and `legal` its legal cards.
     """
 
+    warnings: tuple[str, ...] = ()
+
     def __init__(self, state: GameState, reasons: Sequence[str] = ()) -> None:
         self.rules, self.winner, self.score = state.rules, state.winner, list(state.score)
         self.to_play, self.legal = state.to_play, state.legal
@@ -41,7 +45,7 @@ class Game:
     def to_dict(self) -> dict[str, Any]:
         """All that `--json` prints."""
         unfinished = {"to_play": self.to_play, "legal": self.legal} if self.winner is None else {}
-        return {"winner": self.winner, "score": self.score, **unfinished}
+        return {"winner": self.winner, "score": self.score, **unfinished, "warnings": list(self.warnings)}
 
     def to_record(self) -> dict[str, Any]:
         """The game as a record, which `replay`, `advise` and `review` read. They also take the game itself."""
@@ -128,7 +132,34 @@ def replayed(value: object, where: object, options: Mapping[str, Any]) -> Game:
     return Game(refereed(record, where))
 
 
-def replay(source: Source, *, rules: RulesLike = None) -> Any:
+def _printed(
+    terminal: Terminal,
+    source: str,
+    *,
+    tell: Annotated[bool, Arg(message("Tell each game trick by trick, as `show` does."))] = False,
+    **_: object,
+) -> None:
+    games = outcomes(source, partial(replayed, options=terminal.options))
+    terminal.print_each(games, lambda game, where: f"\n{where}\n\n{game}" if tell else f"{where}: {game._outcome()}")
+
+
+@command(
+    message("Check and score recorded games."),
+    message(
+        "An illegal record is refused, naming its line, deal, trick, seat and the rule broken; the others are "
+        "still reported. Each record is played under its own rules, unless --rules, --set or --players say "
+        "otherwise."
+    ),
+    printed=_printed,
+    plot=False,
+)
+def replay(
+    source: Annotated[
+        Source, Arg(message("Game records: a .jsonl file with one a line, or a .json file."), FILE, as_given)
+    ],
+    *,
+    rules: RulesArg = None,
+) -> Any:
     """Check and score a record, giving a `Game`; or a file or a list of records, giving a list.
 
     `rules` replace the records' own. The first illegal record raises an `InputError` that says where, and why.

@@ -1,22 +1,24 @@
 """One simulated game, card by card."""
 
+from __future__ import annotations
+
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from guinote.analysis.commands.replay import Game
-from guinote.analysis.commands.simulate.rows import reasons
 from guinote.analysis.output.escaping import printable
 from guinote.analysis.output.results import envelope
+from guinote.analysis.request import Arg, FirstSide, RulesArg, SecondSide, SeedArg, command
 from guinote.engine import limits
 from guinote.engine.errors import located
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.spelling import parse_seed, parse_whole
 from guinote.engine.messages import message, say
-from guinote.engine.play.deal_arrays import Deals
-from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.policy.naming import side
 from guinote.engine.records.format import parse_record, records_of
-from guinote.engine.records.referee import refereed
-from guinote.engine.table import Table, trace
+
+if TYPE_CHECKING:
+    from guinote.engine.table import Table
 
 
 class SimulatedGame(Game):
@@ -24,6 +26,11 @@ class SimulatedGame(Game):
 
     def __init__(self, table: Table, seed: int, game: int) -> None:
         start = time.perf_counter()
+        from guinote.analysis.commands.simulate.rows import reasons
+        from guinote.engine.play.deal_arrays import Deals
+        from guinote.engine.records.referee import refereed
+        from guinote.engine.table import trace
+
         summary, traced = trace(table, seed, range(game, game + 1))
         (self._record,) = records_of(summary, traced, table.rules)
         where = message("game {number}", number=game)
@@ -35,7 +42,13 @@ class SimulatedGame(Game):
     def to_dict(self) -> dict[str, Any]:
         """All that `--json` prints: the game's record, the rule behind each card in `reasons`, and where it is from."""
         about = envelope(self.seed, 1, self.rules, self._sides, self._seconds)
-        return {**self._record, "reasons": list(self._reasons), "game": self.game, **about}
+        return {
+            **self._record,
+            "reasons": list(self._reasons),
+            "game": self.game,
+            **about,
+            "warnings": list(self.warnings),
+        }
 
     def __str__(self) -> str:
         wording, names = (
@@ -53,10 +66,22 @@ class SimulatedGame(Game):
     __repr__ = __str__
 
 
+@command(
+    message("Tell one game, with the rule behind each card."),
+    message("It is game N of `simulate` with the same policies, rules and seed. With --json, its record is printed."),
+    plot=False,
+)
 def show(
-    a: SideLike, b: SideLike, game: int | str = 0, *, rules: RulesLike = None, seed: int | str | None = None
+    a: FirstSide,
+    b: SecondSide,
+    game: Annotated[int | str, Arg(message("Which game, counting from 0."), "N", flag="--game")] = 0,
+    *,
+    rules: RulesArg = None,
+    seed: SeedArg = None,
 ) -> SimulatedGame:
     """Game number `game` of `simulate` with the same policies, rules and seed."""
     with located("game"):
         number = parse_whole(game, 0, limits.GAMES - 1)
+    from guinote.engine.table import Table
+
     return SimulatedGame(Table(as_rules(rules), (side(a), side(b))), parse_seed(seed), number)

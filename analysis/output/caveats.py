@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import Message, message
-from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side
 
 _OF_PARTNER = ("partner_holds", "partner_lacks")
@@ -15,6 +14,8 @@ _OF_ANYONE = (*_OF_PARTNER, *_OF_RIVALS, "next_holds", "previous_holds")
 def idle_peeks(sides: Iterable[Side], rules: Rules) -> list[Message]:
     """A note for each policy that is shown cards which it cannot use, lest its result pass for their worth."""
     notes = {}
+    from guinote.engine.players.kinds import player_of
+
     for player in (player_of(policy) for side in sides for policy in side.policies):
         name, peek = player.policy.name, player.strategy.mind.peek
         if peek == "partner" and rules.players == 2:

@@ -9,7 +9,6 @@ import re
 import shutil
 import sys
 import tempfile
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -18,9 +17,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from guinote.analysis.output.signals import tidy_on_signals, unfinished
-from guinote.engine.errors import InputError, InputWarning
-from guinote.engine.inputs.files import PathLike, reason_of
-from guinote.engine.inputs.files_read import files_read
+from guinote.engine.errors import InputError, InputWarning, warn
+from guinote.engine.inputs.files import PathLike, files_read, reason_of
 from guinote.engine.messages import Text, message
 
 _claimed: ContextVar[tuple[Path, ...]] = ContextVar("claimed", default=())
@@ -133,16 +131,14 @@ def system_reason(error: Exception) -> Text:
 
 
 def warn_kept(path: PathLike, reason: Text, kept: Path) -> None:
-    warnings.warn(
-        KeptElsewhere(
-            message(
-                "{path} could not be replaced ({reason}), so the result is in {kept}.",
-                path=path,
-                reason=reason,
-                kept=kept,
-            )
+    warn(
+        message(
+            "{path} could not be replaced ({reason}), so the result is in {kept}.",
+            path=path,
+            reason=reason,
+            kept=kept,
         ),
-        stacklevel=2,
+        KeptElsewhere,
     )
 
 

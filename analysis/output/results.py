@@ -15,7 +15,7 @@ from guinote.analysis.output.caveats import idle_peeks
 from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.escaping import as_html, printable
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.errors import InputError
+from guinote.engine.errors import InputError, in_english, warnings_so_far
 from guinote.engine.game.rules import Rules
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.messages import LANGUAGES, Message, message, say, speaking, with_marks
@@ -41,7 +41,7 @@ class Summary:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result(ABC):
-    """The answer of a command. It is `partial` if the run was interrupted."""
+    """The answer of a command. It is `partial` if the run was interrupted. Its `warnings` are in English."""
 
     seed: int
     games: int
@@ -49,6 +49,7 @@ class Result(ABC):
     _sides: tuple[Side, ...]
     _seconds: float
     partial: bool = False
+    warnings: tuple[str, ...] = ()
 
     @abstractmethod
     def _findings(self) -> dict[str, Any]: ...
@@ -67,7 +68,7 @@ class Result(ABC):
         """All that `--json` prints, which is the same in every language."""
         about = envelope(self.seed, self.games, self.rules, self._sides, self._seconds)
         with speaking(LANGUAGES[0]):
-            return {**_plain(self._findings()), "partial": self.partial, **about}
+            return {**_plain(self._findings()), "partial": self.partial, **about, "warnings": list(self.warnings)}
 
     def plot(self, path: PathLike | None = None) -> Figure:
         """The chart of this result, also saved to `path` (.png, .svg or .pdf) if one is given."""
@@ -92,7 +93,7 @@ class Result(ABC):
 
     def __repr__(self) -> str:
         shown = self._shown()
-        return "\n\n".join(filter(None, [shown.headline, _aligned(shown.rows), "\n".join(shown.notes)]))
+        return "\n\n".join(filter(None, [shown.headline, aligned(shown.rows), "\n".join(shown.notes)]))
 
     def _repr_html_(self) -> str:
         shown = self._shown()
@@ -120,6 +121,7 @@ def envelope(seed: int, games: int, rules: Rules, sides: Iterable[Side], seconds
         "games": games,
         "rules": rules.to_dict(),
         "policies": [{"name": side.name, "hash": side.hash} for side in sides],
+        "warnings": in_english(warnings_so_far()),
         "version": guinote.__version__,
         "timing": {"seconds": round(seconds, 3)},
     }
@@ -188,14 +190,19 @@ def _plain(value: Any) -> Any:
     return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
+def aligned(rows: Sequence[Sequence[str]], *, figures: bool = True) -> str:
+    """Rows in columns. Of `figures`, all but the first column stand to the right."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
     if not rows:
         return ""
-    table = Table.grid(Column(), *(Column(justify="right") for _ in rows[0][1:]), padding=(0, 3))
+    table = Table.grid(
+        Column(),
+        *(Column(justify="right" if figures else "left") for _ in rows[0][1:]),
+        padding=(0, 3 if figures else 2),
+    )
     for row in rows:
         table.add_row(*map(Text, row))
     file = io.StringIO()

@@ -9,8 +9,7 @@ import numpy as np
 
 from guinote.engine.compiler.graph import COLUMN, EMPTY, MASK, SIDE_1_LEADS, TRUE, Node, Value
 from guinote.engine.game.card_sets import ALL
-from guinote.engine.kernel import layout
-from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel import layout, opcodes as op
 from guinote.engine.kernel.structs import NO_NETS, Grid, Nets, Program
 
 Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them

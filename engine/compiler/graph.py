@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from guinote.engine.game import card_sets
 from guinote.engine.game.card_sets import ALL
-from guinote.engine.kernel import layout
-from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel import layout, opcodes as op
 
 COLUMN, MASK = -1, -2  # nodes that are not operations: a column of the block, and `operand & tag`
 _DEEPEST = 150  # how far two graphs are compared, which keeps well within Python's stack

@@ -14,8 +14,7 @@ from guinote.engine.errors import InputError, shortened
 from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, SOTAS
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.options import written
-from guinote.engine.kernel import layout
-from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel import layout, opcodes as op
 from guinote.engine.kernel.layout import SINGING, SWAPPING
 from guinote.engine.kernel.net import layout as net
 from guinote.engine.kernel.structs import Grid

@@ -24,8 +24,7 @@ from guinote.engine.game import card_sets
 from guinote.engine.game.card_sets import ALL_CARDS, BRESCAS, TRUMPS
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import Settings, settings_of
-from guinote.engine.kernel import layout
-from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel import layout, opcodes as op
 
 _REMEMBERED = {"none": 0, "trumps": TRUMPS, "brescas": TRUMPS | BRESCAS, "cards": ALL_CARDS, "full": ALL_CARDS}
 ME, NEXT, PARTNER, PREVIOUS = range(4)

@@ -10,8 +10,7 @@ from guinote.engine.compiler.viewpoint import ME, NEXT, PARTNER, PREVIOUS, Viewp
 from guinote.engine.game import card_sets
 from guinote.engine.game.card_sets import ALL_CARDS, PLAIN, TRUMPS
 from guinote.engine.game.rules import Rules
-from guinote.engine.kernel import layout
-from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel import layout, opcodes as op
 
 SET, NUMBER, TRUTH = Kind.SET, Kind.NUMBER, Kind.TRUTH
 

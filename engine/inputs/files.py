@@ -6,13 +6,14 @@ import os
 import re
 import tomllib
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, error_at, located, shortened
-from guinote.engine.inputs.files_read import note_read
 from guinote.engine.inputs.kinds import FileKind, is_net, kind_of_table, kind_of_text, refuse_other_kind
 from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_curly_quotes
 from guinote.engine.messages import Text, message, within
@@ -35,6 +36,30 @@ _LOOSE_TOML = re.compile(
     + r"|=[ \t]*+(?P<numbers>[0-9]++(?:(?:[,/][0-9]++)++%?|%))(?=[ \t]*+(?:[#\n]|\Z))"
     + r"|(?P<word>[\w-]+)|(?P<space>[\xa0\u200b\ufeff])"
 )
+_read: ContextVar[set[str] | None] = ContextVar("read", default=None)
+
+
+@contextmanager
+def noting_reads() -> Iterator[None]:
+    """Note the files that a command reads, so that no output replaces one. Inside another, it shares its list."""
+    outer = _read.get()
+    token = _read.set(set() if outer is None else outer)
+    try:
+        yield
+    finally:
+        _read.reset(token)
+
+
+def note_read(path: PathLike) -> None:
+    """Called by whatever reads a user's file."""
+    if (read := _read.get()) is not None:
+        with suppress(OSError, ValueError):
+            read.add(os.path.realpath(os.path.expanduser(path)))
+
+
+def files_read() -> frozenset[str]:
+    """The real paths of the files that this command has read so far."""
+    return frozenset(_read.get() or ())
 
 
 def looks_like_file(name: str) -> bool:

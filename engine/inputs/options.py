@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 
-from guinote.engine.errors import InputError, located, quoted
+from guinote.engine.errors import InputError, about, error_at, quoted
 from guinote.engine.inputs.spelling import folded, is_plain, parse_name, parse_truth, parse_whole, refuse_curly_quotes
 from guinote.engine.messages import Message, message, say
 
@@ -127,8 +127,10 @@ class Option:
 
     def parse(self, value: object) -> Value:
         """The value meant, if it is one that this option allows."""
-        with located(self.name):
+        try:
             return self.values.parse(value)
+        except InputError as error:
+            raise about(error_at(self.name, error), self.name, value) from None
 
 
 def option(default: Value, values: Values, meaning: Message, **presets: Value) -> Any:

@@ -1,9 +1,10 @@
 """The base of the pydantic models for files that users write, with errors in our own words."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 
 from guinote.engine.errors import InputError, error_at, quoted, shortened
 from guinote.engine.inputs.spelling import parse_keys
@@ -73,6 +74,22 @@ def validated(schema: type[S], table: object, where: object) -> S:
     else:
         problem = message("{given} has too few values. Add those that are missing.", given=quoted(fault["input"]))
     raise error_at(within(where, *_places(steps)) if steps else where, problem)
+
+
+def of_type(kind: Any, value: object) -> object:
+    """An argument that fits its annotation. A text may spell a number, and an iterator be a list."""
+    try:
+        fitted = _adapter(kind).validate_python(value)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = _problem(fault["type"], fault["input"], fault.get("ctx", {}))
+        raise problem if isinstance(problem, InputError) else InputError(problem) from None
+    return fitted if isinstance(value, str | bytes | Iterator) and not isinstance(fitted, Iterator) else value
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind, config=ConfigDict(arbitrary_types_allowed=True))
 
 
 def _problem(fault: str, value: object, context: Mapping[str, Any]) -> Text | InputError:

@@ -7,8 +7,7 @@ but not yet carried out, so that search, Python or a person can put another in i
 
 from guinote.engine.game.scoring import may_sing
 from guinote.engine.game.settings import Settings
-from guinote.engine.kernel import history, steps
-from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import history, layout as at, steps
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.layout import ENDED, LANES, SINGING, SWAPPING

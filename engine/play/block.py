@@ -18,8 +18,7 @@ from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, SOTAS, Car
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
-from guinote.engine.kernel import batches, deal_loop, interpreter
-from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import batches, deal_loop, interpreter, layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.history import SEAT_SHIFT
 from guinote.engine.kernel.layout import LANES

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
-from guinote.engine.kernel import batches
-from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import batches, layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.fast.deals import play_deals
 from guinote.engine.kernel.layout import LANES

@@ -8,8 +8,7 @@ import numpy as np
 
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
-from guinote.engine.kernel import batches, deal_loop, interpreter
-from guinote.engine.kernel import layout as at
+from guinote.engine.kernel import batches, deal_loop, interpreter, layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.structs import Batch, Blocks, Grid, Logs, Numbers, Program, new_block

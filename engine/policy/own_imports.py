@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from guinote.engine.inputs.files_read import note_read
+from guinote.engine.inputs.files import note_read
 
 _importing = threading.RLock()
 _folders: dict[str, "Folder"] = {}

@@ -17,15 +17,13 @@ from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.forks import playing_on
-from guinote.engine.kernel.forks import structs as to
+from guinote.engine.kernel.forks import playing_on, structs as to
 from guinote.engine.kernel.forks.structs import Paused, Summaries
 from guinote.engine.kernel.structs import Batch, Grid, Numbers, Program, new_block
 from guinote.engine.messages import message
 from guinote.engine.play.block import NO_LOG
 from guinote.engine.players.kinds import player_of
-from guinote.engine.queries import spots as value
-from guinote.engine.queries import stepped_forks
+from guinote.engine.queries import spots as value, stepped_forks
 from guinote.engine.queries.probes import Probe, probe_of
 from guinote.engine.queries.spots import Spot
 from guinote.engine.queries.turns import Turns, no_logs, unlogged_program, watch

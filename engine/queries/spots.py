@@ -14,8 +14,7 @@ from guinote.engine.game.card_sets import FIRST_SUIT, SEVEN_OF_TRUMPS, SOTAS, TR
 from guinote.engine.game.scoring import may_sing
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.spelling import parse_name
-from guinote.engine.kernel import layout as at
-from guinote.engine.kernel import opcodes as op
+from guinote.engine.kernel import layout as at, opcodes as op
 from guinote.engine.messages import message
 from guinote.engine.queries.expressions import Expression, checked, number_or_truth
 from guinote.engine.queries.probes import Finding, Moment, Question, Reader

@@ -12,7 +12,15 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, error_at, quoted, shortened
+from guinote.engine.errors import (
+    InputError,
+    collected_warnings,
+    error_at,
+    quoted,
+    shortened,
+    warnings_so_far,
+    with_warnings,
+)
 from guinote.engine.inputs.files import PathLike, parse_toml, read_text, reason_of, unfenced
 from guinote.engine.inputs.spelling import refuse_curly_quotes
 from guinote.engine.messages import Text, message, within
@@ -41,12 +49,14 @@ def outcomes(source: Source, answer: Callable[[object, Text], T]) -> Iterator[tu
 
     In a TOML file, which is one record, `where` is just the file's name.
     """
-    refused = 0
+    refused, shared = 0, warnings_so_far()
     for where, value in _values(source):
         try:
             if isinstance(value, InputError):
                 raise error_at(where, value)
-            yield where, answer(value.to_record() if isinstance(value, Recorded) else value, where)
+            with collected_warnings() as own:
+                found = answer(value.to_record() if isinstance(value, Recorded) else value, where)
+            yield where, with_warnings(found, [*shared, *own])
         except InputError as error:
             yield where, error
             refused += 1

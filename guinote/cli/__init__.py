@@ -1,27 +1,22 @@
 """The command line. Private: the commands and flags are the interface."""
 
+import codecs
 import gc
+import io
 import os
 import sys
 import warnings
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from itertools import takewhile
 from typing import Any, NoReturn
 
+import guinote
 from guinote.analysis.output.destinations import KeptElsewhere, system_reason
 from guinote.analysis.output.signals import tidy, tidy_on_signals
-from guinote.cli.output import (
-    BAD_INPUT,
-    FAILED,
-    INTERRUPTED,
-    prepare_streams,
-    print_aside,
-    print_error,
-    print_warning,
-    stdout,
-)
+from guinote.analysis.output.terminal import BAD_INPUT, FAILED, INTERRUPTED, print_aside, print_error, print_warning
+from guinote.cli import flags
+from guinote.cli.running import run
 from guinote.engine.errors import InputError, InputWarning, quoted, suggestion
-from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import folded
 from guinote.engine.messages import LANGUAGES, language, message, say, speaking
 
@@ -29,56 +24,74 @@ from guinote.engine.messages import LANGUAGES, language, message, say, speaking
 def main() -> NoReturn:
     """Run the command on the command line."""
     gc.set_threshold(30_000)  # imports and policy compiling make many small objects that live on
-    prepare_streams()
-    shown: list[Warning | str] = []
+    _prepare_streams()
+    shown: dict[str, Warning | str] = {}
 
     def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        shown.append(message)
-        print_warning(str(message))
+        if str(message) not in shown:
+            print_warning(shown.setdefault(str(message), message))
 
     warnings.showwarning = show
-    warnings.simplefilter("once", InputWarning)
-    asked = _language_asked(sys.argv[1:])
-    with speaking(asked and folded(asked)), noting_reads(), tidy_on_signals():
-        status = _status(asked)
+    warnings.simplefilter("always", InputWarning)
+    asked = _languages_asked(sys.argv[1:])
+    with speaking(folded(asked[-1]) if asked else None), tidy_on_signals():
+        status = _status(asked, sys.argv[1:])
     # A script must not go on to read the older file as if it were the new one.
-    _leave(status or (FAILED if any(isinstance(each, KeptElsewhere) for each in shown) else 0))
+    _leave(status or (FAILED if any(isinstance(each, KeptElsewhere) for each in shown.values()) else 0))
 
 
-def _language_asked(arguments: list[str]) -> str | None:
-    asked, words = None, takewhile(lambda word: word != "--", arguments)
+def _prepare_streams() -> None:
+    """Drop what is printed to a closed stream. Where the locale lacks a character, print the nearest that it has."""
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    codecs.register_error("guinote_nearest", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="guinote_nearest")
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str | bytes, int]:
+    from anyascii import anyascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    is_byte = "\udc80" <= character <= "\udcff"  # of a path that the locale could not decode
+    return character.encode(errors="surrogateescape") if is_byte else anyascii(character), error.start + 1
+
+
+def _languages_asked(arguments: list[str]) -> list[str]:
+    """The language is needed before the words are parsed, for help and for errors."""
+    asked, words = [], takewhile(lambda word: word != "--", arguments)
     for word in words:
         flag, joined, value = word.partition("=")
         if flag == "--lang":
-            asked = value if joined else next(words, asked)
+            asked.append(value if joined else next(words, ""))
     return asked
 
 
-def _check_language(asked: str | None) -> None:
-    if asked is not None and folded(asked) not in LANGUAGES:
-        raise InputError(
-            message(
-                "unknown language {given}. {suggestion}", given=quoted(asked), suggestion=suggestion(asked, LANGUAGES)
-            )
-        )
+def _check_languages(asked: list[str]) -> None:
+    for given in asked:
+        if folded(given) not in LANGUAGES:
+            nearest = suggestion(given, LANGUAGES)
+            raise InputError(message("unknown language {given}. {suggestion}", given=quoted(given), suggestion=nearest))
+    if len(set(map(folded, asked))) > 1:
+        raise InputError(message("{flag} is given twice. Keep one.", flag="--lang"))
     usual = os.environ.get("GUINOTE_LANG", "").strip()
-    if asked is None and usual and not usual.lower().startswith(language()):
-        print_warning(
-            say(
-                "GUINOTE_LANG is {given}, which is not one of {languages:list}, so English is used.",
-                given=quoted(usual),
-                languages=LANGUAGES,
-            )
-        )
+    if not asked and usual and not usual.lower().startswith(language()):
+        ignored = message("GUINOTE_LANG is {given}, which is not one of {languages:list}, so English is used.")
+        print_warning(ignored(given=quoted(usual), languages=LANGUAGES))
 
 
-def _status(asked: str | None) -> int:
+def _status(asked: list[str], words: list[str]) -> int:
     """Run the command, and turn each way in which it can end into a message and a status."""
     try:
-        _check_language(asked)
-        return _run()
+        _check_languages(asked)
+        status = _dispatch(words)
+        sys.stdout.flush()  # so that a full disk is reported
+        return status
+    except SystemExit as end:
+        return end.code if isinstance(end.code, int) else FAILED
     except InputError as error:
-        print_error(str(error))
+        print_error(error)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -93,35 +106,35 @@ def _status(asked: str | None) -> int:
 
         if not isinstance(error, CompilationError):
             raise
-        print_error(str(error))
+        print_error(error)
     return FAILED
 
 
-def _run() -> int:
-    import typer
-
-    from guinote.cli.app import build_app
-
-    root, usage_error = build_app(), typer.BadParameter.__mro__[1]  # typer does not export its base
-    try:
-        status = root.main(prog_name="guinote", standalone_mode=False)
-    except SystemExit as end:
-        status = end.code
-    except typer.Abort:
-        status = FAILED
-    except Exception as error:
-        if not isinstance(error, usage_error):
+def _dispatch(words: list[str]) -> int:
+    while words and words[0].partition("=")[0] == "--lang":
+        words = words[1 if "=" in words[0] else 2 :]
+    if "_GUINOTE_COMPLETE" in os.environ or words in (["--install-completion"], ["--show-completion"]):
+        flags.complete(words)
+    elif not words:
+        print_aside(flags.help_of(None))
+        return BAD_INPUT
+    elif words[0] == "--version":
+        print(f"guinote {guinote.__version__}")
+    elif words[0] in ("-h", "--help"):
+        print(flags.help_of(None))
+    else:
+        command = flags.command_named(words[0])
+        try:
+            given = flags.parse(command, words[1:])
+        except InputError:
+            print_aside(f"{flags.usage(command)}\n{say('Try `guinote {name} -h` for help.', name=command.name)}\n")
             raise
-        if language() == LANGUAGES[0]:
-            error.show()  # type: ignore[attr-defined]
+        if "help" in given:
+            print(flags.help_of(command))
         else:
-            from guinote.cli.translation import misuse
-
-            print_aside(misuse(error, root, sys.argv[1:]))
-        status = BAD_INPUT
-    if status:
-        return status if isinstance(status, int) else FAILED
-    stdout().flush()  # so that a full disk is reported
+            out = sys.stdout
+            with redirect_stdout(sys.stderr):  # what a user's policy prints is no part of the result
+                return run(command, given, out)
     return 0
 
 

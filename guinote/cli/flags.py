@@ -1,71 +1,189 @@
-"""The flags that commands share. Their values stay text, and are read by the functions that commands call."""
+"""Each command's flags and help, from its declaration. Typer splits and completes the words; the wording is ours."""
 
-from typing import Annotated
+import inspect
+import shutil
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
 
 import typer
 
-from guinote.engine.errors import warn
-from guinote.engine.game.rules import Rules, as_rules, parse_settings
-from guinote.engine.game.settings import settings_of
-from guinote.engine.inputs.options import written
-from guinote.engine.messages import Message, message
+import guinote
+from guinote.analysis.request import FILE, Arg, Command, command_of, negated
+from guinote.engine.errors import InputError, quoted, suggestion
+from guinote.engine.messages import LANGUAGES, Message, message, say
 
-POLICY_HELP = "A bundled name, FILE.toml or FILE.py:FUNCTION, with any overrides (casual:memory=full); or two, as A+B."
+# Every other function that the package exports is a command.
+_PYTHON_ONLY = {"batched", "card_array", "declares", "env", "estimate", "legal_cards", "trick_winner"}
+COMMANDS = [name.replace("_", "-") for name in guinote.__all__ if name.islower() and name not in _PYTHON_ONLY]
 
-RulesFlag = Annotated[
-    str | None,
-    typer.Option("--rules", metavar="PRESET|FILE", help="basic (the default), aragon, fournier, or a rules file."),
+
+def _flag(name: str, help: Message, metavar: Message | str = "", many: bool = False) -> Arg:
+    kind, default = (str, None) if metavar else (bool, False)
+    return Arg(help, metavar, flag=f"--{name}", many=many, name=name, type=kind, default=default)
+
+
+_SET = _flag("set", message("Change one rule option; repeatable. See `guinote rules`."), message("KEY=VALUE"), True)
+_PLAYERS = _flag("players", message("Short for --set players=N."), "2|4")
+_PLOT = _flag("plot", message("Draw the result in a .png, .svg or .pdf file."), FILE)
+_JSON = _flag("json", message("Print JSON."))
+_LANG = _flag("lang", message("The language; by default GUINOTE_LANG's, or English."), "|".join(LANGUAGES))
+_HELP = _flag("help", message("Show this message and exit."))
+_OF_GUINOTE = [
+    _flag("version", message("Show the version and exit.")),
+    _LANG,
+    _flag("install-completion", message("Install completion for the current shell.")),
+    _flag("show-completion", message("Show completion for the current shell, to copy it or change it.")),
+    _HELP,
 ]
-SetFlag = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change one rule option; repeatable. See `guinote rules`."),
-]
-PlayersFlag = Annotated[str | None, typer.Option("--players", metavar="2|4", help="Short for --set players=N.")]
-GamesFlag = Annotated[
-    str | None, typer.Option("--games", metavar="N", help="How many games to play, such as 20000, 500k or 2M.")
-]
-SeedFlag = Annotated[
-    str | None, typer.Option("--seed", metavar="N", help="The same seed gives the same games. The default is fixed.")
-]
-JobsFlag = Annotated[int | None, typer.Option("--jobs", metavar="N", help="How many cores to use; all by default.")]
-ClusterFlag = Annotated[
-    str | None, typer.Option("--cluster", metavar="ADDRESS", help="Play on the dask scheduler at this address.")
-]
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-# For commands whose answer does not depend on them, so that the flags of a `simulate` can be pasted whole.
-IdleGames = Annotated[str | None, typer.Option("--games", hidden=True)]
-IdleSeed = Annotated[str | None, typer.Option("--seed", hidden=True)]
-IdleJobs = Annotated[str | None, typer.Option("--jobs", hidden=True)]
-IdleCluster = Annotated[str | None, typer.Option("--cluster", hidden=True)]
 
 
-def chosen_rules(rules: str | None, settings: list[str] | None, players: str | None) -> Rules:
-    """The rules that --rules, --set and --players give together."""
-    typed = [*(settings or ()), *([] if players is None else [f"players={players}"])]
-    changes, base = parse_settings(typed), as_rules(rules)
-    chosen = base.replace(**changes)
-    for setting in typed:
-        [(name, value)] = parse_settings([setting]).items()
-        if value != changes[name]:
-            warn(
-                message(
-                    "{setting} is not used, as {later} is given too.",
-                    setting=setting,
-                    later=f"{name}={written(changes[name])}",
-                )
-            )
-        elif value != getattr(base, name) and (doubt := _idle(name, chosen)):
-            warn(doubt)
-    return chosen
+def command_named(name: str) -> Command:
+    """Only now is its module imported."""
+    if name not in COMMANDS:
+        nearest = suggestion(name, COMMANDS)
+        raise InputError(message("there is no command {name}. {suggestion}", name=quoted(name), suggestion=nearest))
+    return command_of(getattr(guinote, name.replace("-", "_")))
 
 
-def _idle(name: str, rules: Rules) -> Message | None:
-    """Why an option can have no effect under the others, if so."""
-    if name in ("partner_exempt", "partner_sings") and rules.players == 2:
-        return message("{name} changes nothing with two players, as there is no partner.", name=name)
-    if name in ("must_beat", "partner_exempt", "undertrump") and not rules.arrastre:
-        return message("{name} changes nothing under arrastre=false, as any card may be played.", name=name)
-    if name == "swap_seven" and not settings_of(rules).draws:
-        return message("{name} changes nothing when all the cards are dealt, as no pinta is left to take.", name=name)
-    return None
+def args_of(command: Command) -> dict[str, Arg]:
+    """Its own, and those that a terminal adds."""
+    args = []
+    for arg in command.terminal_args.values():
+        args += [arg, _SET, _PLAYERS] if arg.name == "rules" else [arg]
+    args += [_PLOT] * command.plot + [_JSON] * (command.name != "serve") + [_LANG, _HELP]
+    return {arg.name: arg for arg in args}
+
+
+def parse(command: Command, words: list[str]) -> dict[str, Any]:
+    """The arguments that are given, by name, as text. A switch is a truth, and one that is `many` a list."""
+    args = args_of(command)
+    flags = _spellings(args.values())
+    parser = _typer([command]).commands[command.name]
+    try:
+        found = parser.make_context(command.name, words).params
+    except typer.BadParameter.__mro__[1] as error:  # type: ignore[misc]  # typer does not export its base
+        raise InputError(_misused(getattr(error, "option_name", ""), flags)) from None
+    if found["help"]:
+        return {"help": True}
+    given: dict[str, Any] = {}
+    for flag, arg in flags.items():
+        if values := found[_identifier(flag)]:
+            values = [flag == arg.flag] if arg.is_switch else list(values)
+            given[arg.name] = [*given.get(arg.name, ()), *values]
+    for name, values in given.items():
+        if not args[name].many and len(set(values)) > 1:
+            raise InputError(message("{flag} is given twice. Keep one.", flag=args[name].flag))
+        given[name] = values if args[name].many else values[0]
+    left = list(found["words"] or ())
+    for arg in args.values():
+        if left and (arg.starred or (arg.many and not arg.flag)):
+            given[arg.name], left = [*given.get(arg.name, ()), *left], []
+        elif left and not arg.flag:
+            given[arg.name] = left.pop(0)
+        if arg.required and arg.name not in given:
+            raise InputError(message("{name} is missing. {help}", name=arg.flag or arg.metavar, help=arg.help))
+    if left:
+        text = message("there is no place for {words:list}. Put an argument that has spaces in quotes.")
+        raise InputError(text(words=list(map(quoted, left))))
+    return given
+
+
+def complete(words: list[str]) -> None:
+    """Answer a shell that asks what may come next, or install what makes it ask."""
+    _typer(map(command_named, COMMANDS)).main(words, prog_name="guinote")
+
+
+def usage(command: Command | None) -> str:
+    if command is None:
+        return say("Usage: guinote [OPTIONS] COMMAND [ARGS]...")
+    words = [_placeholder(arg) for arg in command.terminal_args.values() if not arg.flag]
+    return say("Usage: guinote {command} [OPTIONS] {words}", command=command.name, words=" ".join(words)).rstrip()
+
+
+def help_of(command: Command | None) -> str:
+    """That of `guinote` itself, for None."""
+    if command is None:
+        about = [
+            message("Find out what works in Guiñote by playing millions of games."),
+            message("Start with `guinote serve`, `guinote compare expert casual` or `guinote report --quick`."),
+        ]
+        args, commands = _OF_GUINOTE, {name: str(command_named(name).summary) for name in COMMANDS}
+    else:
+        about, args, commands = [command.summary, *filter(None, [command.details])], [*args_of(command).values()], {}
+    width = min(max(shutil.get_terminal_size().columns - 2, 50), 110)
+    parts = [textwrap.fill(str(text), width, initial_indent="  ", subsequent_indent="  ") for text in about]
+    sections = {
+        say("Arguments:"): {_placeholder(arg): _explained(arg) for arg in args if not arg.flag},
+        say("Options:"): {_as_listed(arg): _explained(arg) for arg in args if arg.flag},
+        say("Commands:"): commands,
+    }
+    parts += (f"{heading}\n{_listed(rows, width)}" for heading, rows in sections.items() if rows)
+    return "\n\n".join([usage(command), *parts])
+
+
+def _listed(rows: Mapping[str, str], width: int) -> str:
+    indent = " " * (max(map(len, rows)) + 4)
+    wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_on_hyphens=False)
+    return "\n".join(wrapper.fill(f"  {name}".ljust(len(indent)) + text) for name, text in rows.items())
+
+
+def _placeholder(arg: Arg) -> str:
+    return f"{arg.metavar if arg.required else f'[{arg.metavar}]'}{'...' * arg.many}"
+
+
+def _as_listed(arg: Arg) -> str:
+    if arg.is_switch:
+        return "-h, --help" if arg is _HELP else ", ".join(_spellings([arg]))
+    return f"{arg.flag} {arg.metavar}"
+
+
+def _explained(arg: Arg) -> str:
+    if arg.required and arg.flag:
+        return say("{help}  [required]", help=arg.help)
+    if isinstance(arg.default, str | int | float) and not arg.is_switch:
+        return say("{help}  [default: {value}]", help=arg.help, value=arg.default)
+    return str(arg.help)
+
+
+def _misused(flag: str, flags: Mapping[str, Arg]) -> Message:
+    if flag in flags and flags[flag].is_switch:
+        return message("{flag} takes no value.", flag=flag)
+    if flag in flags:
+        return message("{flag} needs a value. {help}", flag=flag, help=flags[flag].help)
+    minus = message("If it is an argument that starts with a minus, put the options first, then --, and then it.")
+    remedy = suggestion(flag, flags) if flag.startswith("--") else minus
+    return message("there is no option {name}. {suggestion}", name=quoted(flag), suggestion=remedy)
+
+
+def _spellings(args: Iterable[Arg]) -> dict[str, Arg]:
+    """The argument of each flag."""
+    flags = {}
+    for arg in filter(lambda each: each.flag, args):
+        flags[arg.flag] = arg
+        if arg.default is True:
+            flags[negated(arg.flag)] = arg
+    return flags
+
+
+def _identifier(flag: str) -> str:
+    return "help" if flag == "--help" else f"flag{flag.replace('-', '_')}"
+
+
+def _typer(commands: Iterable[Command]) -> Any:
+    """Every flag may be repeated here, so that `parse` sees all that was typed."""
+    app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(lambda: None)
+    for command in commands:
+        hints: dict[str, Any] = {"words": Annotated[list[str] | None, typer.Argument()]}
+        for flag, arg in _spellings(args_of(command).values()).items():
+            option = typer.Option(flag, *["-h"] * (arg is _HELP), help=str(arg.help))
+            hints[_identifier(flag)] = Annotated[bool if arg.is_switch else list[str] | None, option]
+
+        def stand_in() -> None: ...
+
+        kind = inspect.Parameter.KEYWORD_ONLY
+        parameters = [inspect.Parameter(name, kind, default=None, annotation=hint) for name, hint in hints.items()]
+        vars(stand_in)["__signature__"], stand_in.__annotations__ = inspect.Signature(parameters), hints
+        app.command(command.name, help=str(command.summary), add_help_option=False)(stand_in)
+    return typer.main.get_command(app)

@@ -1,5 +1,7 @@
 """`serve`: the socket, its address, and uvicorn."""
 
+from __future__ import annotations
+
 import errno
 import ipaddress
 import secrets
@@ -7,25 +9,54 @@ import socket
 import sys
 import threading
 import webbrowser
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from contextvars import copy_context
+from typing import TYPE_CHECKING, Annotated, Any
 
 import psutil
-import uvicorn
 
+from guinote.analysis.output.terminal import Terminal
+from guinote.analysis.request import Arg, JobsArg, command
 from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.inputs.spelling import parse_truth, parse_whole
 from guinote.engine.messages import message, say
-from guinote.web.app import build_app
-from guinote.web.guards import Access
-from guinote.web.play.store import usual_folder
+
+if TYPE_CHECKING:
+    import uvicorn
+
+    from guinote.web.guards import Access
 
 _USUAL_PORT = 8101
 
 
+def _printed(terminal: Terminal, **given: Any) -> None:
+    with redirect_stdout(terminal.out):
+        serve(**given)
+
+
+@command(
+    message("Play, review games and ask questions in a browser."),
+    message("It needs no account and no network, and keeps your games from one start to the next. Ctrl-C stops it."),
+    printed=_printed,
+    plot=False,
+)
 def serve(
-    *, port: int | str | None = None, host: str | None = None, no_browser: bool = False, jobs: int | None = None
+    *,
+    port: Annotated[
+        int | str | None, Arg(message("The port: 8101 by default, if it is free. 0 is any free one."), "N")
+    ] = None,
+    host: Annotated[
+        str | None,
+        Arg(
+            message(
+                "Listen at this address, such as 0.0.0.0 for a phone on the home network. The URL then has a token."
+            ),
+            message("ADDRESS"),
+        ),
+    ] = None,
+    no_browser: Annotated[bool, Arg(message("Only print the URL."))] = False,
+    jobs: JobsArg = None,
 ) -> None:
     """Serve the page on which to play, review games and ask questions, until Ctrl-C. Its URL is printed.
 
@@ -38,6 +69,12 @@ def serve(
         cores = None if jobs is None else parse_whole(jobs, 1, limits.JOBS)
     with located("port"):
         number = None if port is None else parse_whole(port, 0, 65535)
+    import uvicorn
+
+    from guinote.web.app import build_app
+    from guinote.web.guards import Access
+    from guinote.web.play.store import usual_folder
+
     with _listen("127.0.0.1" if host is None else host, number) as listener, usual_folder() as folder:
         access = Access() if host is None else Access(host, _new_token())
         app = build_app(access, folder, cores, warm=True)

@@ -1,6 +1,5 @@
 """What do house rules change? Each option is changed alone, and played on the same shuffles as the rules it left."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 
 from guinote.analysis.commands.what_if.command import arm_experiments, measured_arm
@@ -8,7 +7,7 @@ from guinote.analysis.commands.what_if.result import Arm
 from guinote.analysis.experiments.match_odds import win_rate
 from guinote.analysis.output.charts import Forest
 from guinote.analysis.stats.estimates import Estimate, holm
-from guinote.engine.errors import InputWarning
+from guinote.engine.errors import collected_warnings
 from guinote.engine.game.rules import OPTIONS, Rules
 from guinote.engine.inputs.options import Value, written
 from guinote.reports.render import figures
@@ -88,7 +87,7 @@ def _headlines(study: Study, arms: Arms) -> dict[str, Estimate]:
 
 def _is_strange(setting: Setting, change: Change) -> bool:
     """Whether a net was never trained with it."""
-    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as doubts:
+    with collected_warnings(silent=True) as doubts:
         setting.table(**dict([change]))
     return bool(doubts)
 
@@ -105,7 +104,7 @@ def _measure(study: Study, setting: Setting, changes: Iterable[Change]) -> tuple
     step, is_lead = step_of(study, setting.side), setting == study.grid.lead
     options: dict[Change | None, dict[str, Value]] = {change: dict([change]) for change in changes}
     options[None] = {}
-    with warnings.catch_warnings(action="ignore", category=InputWarning):  # the page names what a net never met
+    with collected_warnings(silent=True):  # the page names what a net never met
         both = {key: arm_experiments(setting.rules, changed, *step) for key, changed in options.items()}
     duels = study.run({key: each[0] for key, each in both.items()}, DUEL / 3 if is_lead else DETAIL / 2)
     alike = study.run({key: each[1] for key, each in both.items()}, DETAIL / 2 if is_lead else DETAIL / 8)

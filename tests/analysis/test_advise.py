@@ -7,8 +7,7 @@ from pathlib import Path
 import cases
 import model
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from positions import random_position, rearranged, typed
 from random_tables import random_options
 

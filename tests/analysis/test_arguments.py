@@ -3,7 +3,6 @@
 import inspect
 import pickle
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +35,7 @@ def test_a_wrong_type_is_an_input_error(folder, name):
     }
     needed = {key: NEEDED.get(key, "leading") for key, each in named.items() if each.default is each.empty}
     for key, parameter in named.items():
-        if "Hashable" not in str(parameter.annotation) and parameter.annotation not in ("Any", Any):
+        if "Hashable" not in str(parameter.annotation) and key != "cluster":
             with pytest.raises(InputError, match="<object obj"):
                 function(**needed | {key: object()})
 

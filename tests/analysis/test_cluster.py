@@ -9,8 +9,7 @@ import pytest
 
 import guinote
 from guinote.analysis.experiments.experiment import Experiment, accumulate, run, wins
-from guinote.analysis.parallel import build
-from guinote.analysis.parallel import cluster as clusters
+from guinote.analysis.parallel import build, cluster as clusters
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table

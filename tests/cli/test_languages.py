@@ -5,8 +5,7 @@ import re
 import pytest
 
 from guinote.analysis.output.rule_names import shown
-from guinote.cli import translation
-from guinote.cli.app import COMMANDS, build_app
+from guinote.cli.flags import COMMANDS
 from guinote.engine.messages import LANGUAGES, speaking
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import side
@@ -18,13 +17,7 @@ OTHERS = LANGUAGES[1:]
 @pytest.mark.parametrize("language", OTHERS)
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_parameter_has_its_help(cli, language, name):
-    with speaking(language):
-        command = build_app().commands[name.replace("_", "-")]
-        own = translation.own_texts(command)
-        assert own.get("help")
-        assert not [each.name for each in command.params if not (each.hidden or translation.param_help(command, each))]
-        assert own.get("params", {}).keys() <= {each.name for each in command.params}
-    done = cli(command.name, "--help", "--lang", language)
+    done = cli(name, "--help", "--lang", language)
     assert done.status == 0 and "--lang" in done.out
     assert not re.search(r"Usage|Options|Arguments|default:|required|\bthe\b", done.out)
 
@@ -32,14 +25,13 @@ def test_every_command_and_parameter_has_its_help(cli, language, name):
 @pytest.mark.parametrize(
     ("line", "problem"),
     [
-        ("--lang es", "falta la orden"),
-        ("", "Órdenes:"),
-        ("compar", "no existe la orden 'compar'. ¿Querías decir 'compare'?"),
+        ("", "Comandos:"),
+        ("compar", "no existe el comando 'compar'. ¿Querías decir 'compare'?"),
         ("compare a", "falta B"),
         ("tune casual", "falta --out"),
         ("compare a b c", "sobra 'c'"),
         ("compare a b --jsn", "¿Querías decir '--json'?"),
-        ("compare a b --jobs x", "el valor de --jobs no es válido"),
+        ("compare casual casual --jobs x", "--jobs: 'x' no "),
         ("compare a b --games", "le falta su valor"),
         ("compare a b --json=1", "no lleva valor"),
     ],
@@ -70,15 +62,6 @@ def test_an_unknown_language_is_refused_or_draws_a_warning(cli, monkeypatch):
     assert "unknown language 'fr'" in cli("rules", "--lang", "fr").refusal()
     monkeypatch.setenv("GUINOTE_LANG", "fr")
     assert "GUINOTE_LANG is 'fr'" in cli("rules").err
-
-
-def test_reports_own_flag_has_the_same_default(cli, monkeypatch):
-    def report(*_, lang, **__):
-        raise SystemExit(7 if lang == "es" else 8)
-
-    monkeypatch.setattr("guinote.report", report)
-    monkeypatch.setenv("GUINOTE_LANG", "es")
-    assert [cli("report").status, cli("report", "--lang", "en").status] == [7, 8]
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_a_signal_ends_the_compiler_even_if_another_thread_started_it(folder, nu
     script = """
 import sys, threading, time, guinote, guinote.cli
 from guinote.engine.table import prepare
-guinote.policies = lambda: threading.Thread(target=prepare).start() or time.sleep(300)
+guinote.cli.run = lambda *_: threading.Thread(target=prepare).start() or time.sleep(300)
 sys.argv[1:] = ["policies"]
 guinote.cli.main()
 """

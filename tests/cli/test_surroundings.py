@@ -1,6 +1,5 @@
 """The public names, and the command line in awkward surroundings."""
 
-import ast
 import os
 import resource
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import guinote
-from guinote.cli.app import COMMANDS
+from guinote.cli.flags import COMMANDS
 from guinote.engine.kernel.jit.cache import CompilationError
 
 pytestmark = pytest.mark.slow  # they start processes
@@ -20,17 +19,9 @@ ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 def test_the_public_names():
     types = {name for name in guinote.__all__ if isinstance(getattr(guinote, name), type)}
     others = {"CARDS", "batched", "card_array", "declares", "env", "estimate", "legal_cards", "trick_winner"}
-    assert set(guinote.__all__) - types == {*COMMANDS, *others}
+    assert set(guinote.__all__) - types == {*(name.replace("-", "_") for name in COMMANDS), *others}
     assert {"Comparison", "Estimate", "InputError", "InputWarning", "Policy", "Rules"} <= types
     assert all(getattr(guinote, name).__doc__ for name in guinote.__all__)
-
-
-def test_type_checkers_see_the_same_names():
-    tree = ast.parse(Path(guinote.__file__).read_text(encoding="utf-8"))
-    imports = [
-        node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote.")
-    ]
-    assert {alias.asname: node.module for node in imports for alias in node.names if alias.asname} == guinote._HOMES
 
 
 def test_version(shell):

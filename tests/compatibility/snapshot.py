@@ -99,7 +99,7 @@ def printed(*arguments):
 def output(command):
     """What a command prints and writes: JSON as values, and CSV as lines."""
     words = command.split()
-    text = printed(*words, *([] if words[0] in ("policies", "rules") else ["--jobs", "1"]))
+    text = printed(*words, *([] if words[0] in ("policies", "rules", "show", "replay") else ["--jobs", "1"]))
     if "--json" not in words:
         return text.splitlines()
     if "--records" in words:

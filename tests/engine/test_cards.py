@@ -2,8 +2,7 @@
 
 import cases
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import guinote
 from guinote import InputError, Rules

@@ -4,8 +4,7 @@ import codecs
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from guinote import InputError, Policy, Rules
 from guinote.engine import limits

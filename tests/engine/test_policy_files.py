@@ -5,8 +5,7 @@ import pickle
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import guinote
 from guinote import InputError, InputWarning, Policy

@@ -7,21 +7,23 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from guinote.analysis.output.terminal import Terminal
+from guinote.analysis.request import FILE, Arg, ClusterArg, JobsArg, RulesArg, SeedArg, as_given, command, policy_arg
 from guinote.engine import limits
 from guinote.engine.errors import error_at, located
-from guinote.engine.game.rules import RulesLike, as_rules
-from guinote.engine.inputs.spelling import parse_seed, parse_truth, parse_whole
+from guinote.engine.game.rules import as_rules
+from guinote.engine.inputs.spelling import parse_seed, parse_whole
 from guinote.engine.messages import message
+from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.records.format import Record, parse_record
 from guinote.engine.records.positions import Typed, is_typed, parse_position
-from guinote.engine.records.reader import Source, answers
+from guinote.engine.records.reader import Source, answers, outcomes
 
 if TYPE_CHECKING:
     from guinote.analysis.output.results import Result
     from guinote.analysis.parallel.runner import Runner
-    from guinote.engine.policy.naming import Side, SideLike
 
 
 class Consultation(ExitStack):
@@ -43,7 +45,7 @@ class Consultation(ExitStack):
             self.worlds = None if games is None else parse_whole(games, 1, limits.WORLDS)
         with located("seat"):
             self.seat = None if seat is None else parse_whole(seat, 0, 3)
-        self.seed, self.side = parse_seed(seed), _side(policy)
+        self.seed, self.side = parse_seed(seed), None if policy is None else side(policy)
         self._options, self._workers = options, (jobs, cluster)
 
     @cached_property
@@ -57,14 +59,6 @@ class Consultation(ExitStack):
             folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
             return parse_position(value, where, self._options, folder)
         return parse_record(value, where, self._options)
-
-
-def _side(policy: SideLike | None) -> Side | None:
-    if policy is None:
-        return None
-    from guinote.engine.policy.naming import side
-
-    return side(policy)
 
 
 def adviser(shared: Consultation, source: Source, open_hands: bool, infer: bool) -> Callable[[object, object], Result]:
@@ -85,18 +79,45 @@ def adviser(shared: Consultation, source: Source, open_hands: bool, infer: bool)
     return answer
 
 
+def _printed(terminal: Terminal, source: str, *, open: bool, infer: bool, rules: object, **given: Any) -> None:
+    with Consultation(terminal.options, **given) as shared:
+        each = outcomes(source, adviser(shared, source, open, infer))
+        terminal.print_each(each, lambda advice, where: f"{advice}" if where == source else f"\n{where}\n{advice}")
+
+
+@command(
+    message("Say what to declare, and give the chance of winning with each legal card."),
+    message(
+        "It uses only what the player to move can know, from the tricks or from memory. A position is played "
+        "under its own rules, unless --rules, --set or --players say otherwise."
+    ),
+    printed=_printed,
+    plot=False,
+)
 def advise(
-    source: Source,
+    source: Annotated[
+        Source, Arg(message("A typed position (TOML), or records that stop at a turn (JSON)."), FILE, as_given)
+    ],
     *,
-    open: bool = False,
-    policy: SideLike | None = None,
-    infer: bool = False,
-    seat: int | str | None = None,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
+    open: Annotated[
+        bool, Arg(message("Solve the arrastre of a record's first deal exactly, with all hands open."))
+    ] = False,
+    policy: Annotated[
+        SideLike | None, policy_arg(message("Who plays on from here, in all seats; by default master."))
+    ] = None,
+    infer: Annotated[
+        bool, Arg(message("Weigh the layouts by the play so far, and say who has the unseen cards."))
+    ] = False,
+    seat: Annotated[
+        int | str | None, Arg(message("In a record, ask for this seat, and not for the next to play."), "N")
+    ] = None,
+    rules: RulesArg = None,
+    games: Annotated[
+        int | str | None, Arg(message("How many layouts of the hidden cards to play each card out on."), "N")
+    ] = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
 ) -> Any:
     """What to declare, and the chance of winning with each legal card, from what the player to move can know.
 
@@ -106,10 +127,6 @@ def advise(
     to play. With `open`, each card's exact margin with all hands open is given instead. `rules` replace the position's.
     """
     options = {} if rules is None else as_rules(rules).to_dict()
-    with located("infer"):
-        inferring = parse_truth(infer)
-    with located("open"):
-        open_hands = parse_truth(open)
     shared = Consultation(options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
     with shared:
-        return answers(source, adviser(shared, source, open_hands, inferring))
+        return answers(source, adviser(shared, source, open, infer))

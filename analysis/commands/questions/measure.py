@@ -16,11 +16,7 @@ from guinote.analysis.output.results import Summary, frame_of, rounded, with_int
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.compiler.syntax import Kind
-from guinote.engine.game.rules import RulesLike, as_rules
-from guinote.engine.inputs.files_read import noting_reads
-from guinote.engine.inputs.spelling import parse_seed
 from guinote.engine.messages import message, say, with_marks
-from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.queries.expressions import Expression, condition, quantity
 from guinote.engine.queries.measures import BATCH, measured
 from guinote.engine.queries.words import HIDDEN_HANDS
@@ -107,33 +103,6 @@ class MeasureResult(Answer):
         rows = {say("all"): {"": self.mean}} if self.mean else {}
         rows |= {self._label(group.by): {"": group.mean} for group in self.groups}
         return Forest(self._headline(), axis, rows, number=number)
-
-
-@noting_reads()
-def measure(
-    expr: str,
-    *,
-    when: str | None = None,
-    by: str | None = None,
-    policy: SideLike = "master",
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    precision: float | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
-) -> MeasureResult:
-    """The mean of `expr`, a number or a truth, over every card played at which `when` holds for its player.
-
-    `policy` plays every seat, and `by` splits the answer by a number or a truth. With `precision`, play until the
-    mean's interval has that half-width; `games` is then the most that may be played.
-    """
-    asked = Measure.of(expr, when, by)
-    player = side(policy)
-    table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
-    plan = Plan.of(table, games, precision)
-    with Runner(jobs, cluster) as runner:
-        return asked.answer(table, plan, seed, runner)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import math
 import time
-from typing import Any
 
 from guinote.analysis.commands.questions.answers import group_value
 from guinote.analysis.commands.questions.rare_parts import surveyed
@@ -10,42 +9,10 @@ from guinote.analysis.commands.questions.runs import Plan, answered
 from guinote.analysis.commands.questions.spot_result import Choice, ExampleSpot, SpotGroup, SpotResult
 from guinote.analysis.commands.questions.spot_samples import Outcomes, SpotSample, spots_task
 from guinote.analysis.parallel.runner import Runner
-from guinote.engine.game.rules import RulesLike, as_rules
-from guinote.engine.inputs.files_read import noting_reads
-from guinote.engine.inputs.spelling import parse_seed
-from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.queries.examples import position_of
 from guinote.engine.queries.forks import check_players
-from guinote.engine.queries.spots import Spot, spot_of
+from guinote.engine.queries.spots import Spot
 from guinote.engine.table import Table
-
-
-@noting_reads()
-def spot(
-    when: str,
-    *choices: str | list[str],
-    policy: SideLike = "master",
-    by: str | None = None,
-    declare: str | None = None,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    precision: float | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
-) -> SpotResult:
-    """Wherever `when` holds, play the game out once for each of the `choices`, which are sets of cards.
-
-    `policy` plays every seat, and picks the card within each set. With `declare`, "swap" or "sing", the choices are yes
-    and no. `by` splits the answer by a number or a truth. With `precision`, play until every win rate and difference
-    has that half-width; `games` is then the most that may be played.
-    """
-    sets = [each for given in choices for each in (given if isinstance(given, list | tuple) else [given])]
-    question, player = spot_of(when, sets, by, declare), side(policy)
-    table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
-    plan = Plan.of(table, games, precision)
-    with Runner(jobs, cluster) as runner:
-        return spot_answer(question, table, plan, seed, runner)
 
 
 def spot_answer(question: Spot, table: Table, plan: Plan, seed: int, runner: Runner) -> SpotResult:

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 from guinote.analysis.commands.advise.command import Consultation
+from guinote.analysis.output.terminal import Terminal
+from guinote.analysis.request import FILE, Arg, ClusterArg, JobsArg, RulesArg, SeedArg, as_given, command, policy_arg
 from guinote.engine.errors import error_at
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import as_rules
 from guinote.engine.messages import message
+from guinote.engine.policy.naming import SideLike
 from guinote.engine.records.format import Record
 from guinote.engine.records.positions import TypedGame
-from guinote.engine.records.reader import Source, answers
+from guinote.engine.records.reader import Source, answers, outcomes
 
 if TYPE_CHECKING:
     from guinote.analysis.commands.review.result import Review
-    from guinote.engine.policy.naming import SideLike
+
+_GAMES = message("Game records (JSON), or typed games (TOML).")
 
 
 def reviewer(shared: Consultation, source: Source) -> Callable[[object, object], Review]:
@@ -38,16 +43,54 @@ def reviewer(shared: Consultation, source: Source) -> Callable[[object, object],
     return answer
 
 
+def _printed(
+    terminal: Terminal,
+    source: Annotated[list[str], Arg(_GAMES, FILE, as_given, many=True)],
+    rules: object,
+    **given: Any,
+) -> None:
+    """Each review is printed as it comes, and only their sums are kept."""
+    from guinote.analysis.commands.review.habits import Tally
+
+    tally = Tally()
+
+    def counted(file: str, value: object, where: object) -> Review:
+        tally.add(found := reviewer(shared, file)(value, where))
+        return found
+
+    with terminal.plotting() as plot, Consultation(terminal.options, **given) as shared:
+        for file in source:
+            each = outcomes(file, partial(counted, file))
+            terminal.print_each(each, lambda game, where: f"{game}" if [where] == source else f"\n{where}\n{game}")
+        if not tally.games:
+            raise SystemExit(terminal.status)
+        if tally.games > 1 and not terminal.as_json:
+            terminal.print(f"\n{tally.habits()}")
+        plot(tally.habits() if tally.games > 1 else tally.last)
+
+
+@command(
+    message("Say what each choice in a game cost, and how much was luck."),
+    message(
+        "Each choice is judged only by what that seat could know. Several games are summed up at the end, by "
+        "where the most was lost."
+    ),
+    printed=_printed,
+)
 def review(
-    source: Source,
+    source: Annotated[Source, Arg(_GAMES, FILE, as_given)],
     *,
-    seat: int | str | None = None,
-    policy: SideLike | None = None,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
+    seat: Annotated[int | str | None, Arg(message("Review only this seat of each record."), "N")] = None,
+    policy: Annotated[
+        SideLike | None, policy_arg(message("Who plays each choice out, in all seats; by default master."))
+    ] = None,
+    rules: RulesArg = None,
+    games: Annotated[
+        int | str | None, Arg(message("How many layouts of the hidden cards to play each card out on."), "N")
+    ] = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
 ) -> Any:
     """What each choice in a game cost, judged only by what that seat could know, and how much was luck.
 

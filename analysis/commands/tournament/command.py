@@ -5,24 +5,22 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from guinote.analysis.commands.tournament.entrants import parse_entrants
-from guinote.analysis.experiments.ratings import cross_table, cycles, ratings, round_robin
-from guinote.analysis.experiments.stopping import play_until
 from guinote.analysis.output.results import Result, Summary, distinct_names, frame_of, rounded, with_interval
-from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.request import POLICY, Arg, ClusterArg, GamesArg, JobsArg, RulesArg, SeedArg, as_given, command
 from guinote.analysis.stats.estimates import Estimate
-from guinote.analysis.stats.samples import Sample
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.spelling import parse_seed
-from guinote.engine.messages import say, with_marks
+from guinote.engine.messages import message, say, with_marks
 from guinote.engine.policy.naming import SideLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from guinote.analysis.output.charts import Chart
+    from guinote.analysis.stats.samples import Sample
 
 _CYCLES_TOLD = 5
 
@@ -120,19 +118,37 @@ class Tournament(Result):
         )
 
 
+@command(
+    message("Rate several policies by playing every pair."),
+    message(
+        "All pairs play the same shuffles, and --games counts the games of each pair. Ctrl-C prints the result so far."
+    ),
+)
 def tournament(
-    *policies: SideLike | Iterable[SideLike],
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
+    *policies: Annotated[
+        SideLike | Iterable[SideLike],
+        Arg(
+            message("Policies, folders of them, or sweeps such as mine.toml:late=1..6."),
+            POLICY,
+            as_given,
+            required=True,
+        ),
+    ],
+    rules: RulesArg = None,
+    games: GamesArg = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
 ) -> Tournament:
     """Play `games` games between every pair of policies, on the same duplicate deals.
 
     A folder stands for its TOML files, and a sweep such as `"mine.toml:late=1..6"` for a policy with each value.
     """
     sides, base, seed, start = parse_entrants(policies), as_rules(rules), parse_seed(seed), time.perf_counter()
+    from guinote.analysis.experiments.ratings import cross_table, cycles, ratings, round_robin
+    from guinote.analysis.experiments.stopping import play_until
+    from guinote.analysis.parallel.runner import Runner, games_to_play
+
     experiment, names = round_robin(base, sides), distinct_names(sides)
     count = games_to_play(games, experiment.tables)
 

@@ -1,52 +1,65 @@
 """`train`: from what the user asks for to a plan, and from the trained net to its file and its measured strength."""
 
+from __future__ import annotations
+
 import os
 import shlex
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from guinote.analysis.commands.compare import compare
 from guinote.analysis.commands.train import curriculum
-from guinote.analysis.commands.train.checkpoints import Checkpoint
-from guinote.analysis.commands.train.features import INPUTS
 from guinote.analysis.commands.train.result import Training
 from guinote.analysis.extras import needing
 from guinote.analysis.output.destinations import check, is_stream, replacing
+from guinote.analysis.request import POLICY, Arg, JobsArg, RulesArg, SeedArg, as_given, command
 from guinote.analysis.stats.estimates import proportion
 from guinote.engine import limits
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.errors import InputError, error_at, located, quoted, warn
-from guinote.engine.game.rules import Rules, RulesLike, as_rules, nearest_preset
-from guinote.engine.inputs.files import PathLike
-from guinote.engine.inputs.files_read import files_read, noting_reads
+from guinote.engine.game.rules import Rules, as_rules, nearest_preset
+from guinote.engine.inputs.files import PathLike, files_read
 from guinote.engine.inputs.options import written
 from guinote.engine.inputs.spelling import parse_games, parse_seed, parse_truth, parse_whole
 from guinote.engine.messages import message
-from guinote.engine.nets.file import Net
 from guinote.engine.nets.header import FORMAT, Header
-from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy
-from guinote.engine.table import Table, prepare
+
+if TYPE_CHECKING:
+    from guinote.engine.nets.file import Net
 
 WIDTHS = [256, 128]
 _USUAL_MINUTES = 5
 
 
-@noting_reads()
+@command(
+    message("Train a net that teaches itself to play."),
+    message(
+        "It needs PyTorch, and uses a GPU if there is one. After Ctrl-C or a kill, the same command goes on from "
+        "the last checkpoint. The file that it writes is a policy."
+    ),
+)
 def train(
-    out: PathLike,
+    out: Annotated[PathLike, Arg(message("Where to write the net."), message("FILE.npz"), flag="--out")],
     *,
-    start: SideLike | None = None,
-    against: SideLike | None = None,
-    games: int | str | None = None,
-    minutes: float | str | None = None,
-    varied: bool = False,
-    rules: RulesLike = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
+    start: Annotated[
+        SideLike | None,
+        Arg(message("A net to go on from, or a rule list to copy first."), POLICY, as_given, flag="--from"),
+    ] = None,
+    against: Annotated[
+        SideLike | None, Arg(message("A rival to learn to beat; by default itself."), POLICY, as_given)
+    ] = None,
+    games: Annotated[int | str | None, Arg(message("How many games to train on."), "N")] = None,
+    minutes: Annotated[float | str | None, Arg(message("How long to train for; 5 by default."), "M")] = None,
+    varied: Annotated[
+        bool, Arg(message("Also meet other presets, changed rules, every memory and other players."))
+    ] = False,
+    rules: RulesArg = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
 ) -> Training:
     """Train a net for so many `games` or `minutes`, by default 5, and write it to `out`, an .npz file.
 
@@ -64,6 +77,9 @@ def train(
     first = None if start is None else side(start)
     own_files = set(files_read()) - read_before
     rival, expert = None if against is None else side(against), side("expert")
+    from guinote.analysis.commands.train.checkpoints import Checkpoint
+    from guinote.engine.table import Table, prepare
+
     Table(home, (expert, rival or expert))
     net, teacher = _beginning(first, home)
     mind = replace(first.policies[0]._strategy.mind, peek="none") if first else Mind()
@@ -132,6 +148,8 @@ def _beginning(start: Side | None, rules: Rules) -> tuple[Net | None, Policy | N
     """The net to go on from, or the rule list to copy."""
     if start is None:
         return None, None
+    from guinote.engine.players.kinds import player_of
+
     player = player_of(start.policies[0])
     checked = player.strategy.net_for(rules)
     if len(start.policies) > 1 or not (checked or player.follows_rules):
@@ -155,6 +173,8 @@ def _beginning(start: Side | None, rules: Rules) -> tuple[Net | None, Policy | N
 def _header(start: Net | None, lessons: list[curriculum.Lesson], seed: int, command: str) -> Header:
     """All that the net will have met, in this run and in those that it goes on from."""
     rules, memories = curriculum.met_in(lessons)
+    from guinote.analysis.commands.train.features import INPUTS
+
     if start is None:
         return Header(
             format=FORMAT, inputs=INPUTS, rules=rules, memories=memories, games=0, seed=seed, commands=[command]

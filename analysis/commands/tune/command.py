@@ -9,35 +9,39 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Annotated, Any
 
 from guinote.analysis.commands.tune.edits import Draft, Edit, Placing, Setting
-from guinote.analysis.commands.tune.param_search import tunable, with_best_params
-from guinote.analysis.commands.tune.racing import Trials, gain
-from guinote.analysis.commands.tune.rule_search import with_better_rules, without_idle_edits
 from guinote.analysis.commands.tune.toml_writer import ancestors, rewritten
 from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
-from guinote.analysis.parallel.runner import Runner, games_to_play
+from guinote.analysis.request import (
+    FILE,
+    POLICY,
+    Arg,
+    ClusterArg,
+    GamesArg,
+    JobsArg,
+    RulesArg,
+    SeedArg,
+    as_given,
+    command,
+)
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError, error_at
-from guinote.engine.game.rules import RulesLike, as_rules
+from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.files import PathLike
-from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import parse_seed
 from guinote.engine.messages import LANGUAGES, Message, message, say, speaking, with_marks
-from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.sources import BUNDLED_NETS, PolicyText, find, from_file
-from guinote.engine.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from guinote.analysis.commands.tune.racing import Trials
     from guinote.analysis.output.charts import Chart
 
 _USUAL_RIVALS = ("casual", "counter")
@@ -141,18 +145,33 @@ class Tuning(Result):
         )
 
 
-@noting_reads()
+def _sides(given: SideLike | Iterable[SideLike]) -> list[Side]:
+    return [side(given)] if isinstance(given, str) or not isinstance(given, Iterable) else list(map(side, given))
+
+
+@command(
+    message("Find better params for a policy, or better rules."),
+    message(
+        "Only changes that hold on fresh games are kept, and the file written keeps your comments. --games counts "
+        "the games that measure the gain against each rival; the search grows with it."
+    ),
+)
 def tune(
-    policy: SideLike,
+    policy: Annotated[SideLike, Arg(message("A bundled name or FILE.toml, with any overrides."), POLICY, as_given)],
     *,
-    out: PathLike | None = None,
-    against: SideLike | Iterable[SideLike] | None = None,
-    discover: bool = False,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
+    out: Annotated[PathLike | None, Arg(message("Where to write the tuned policy."), FILE, required=True)] = None,
+    against: Annotated[
+        SideLike | Iterable[SideLike] | None,
+        Arg(
+            message("A rival; repeatable. By default the policy itself, casual and counter."), POLICY, _sides, many=True
+        ),
+    ] = None,
+    discover: Annotated[bool, Arg(message("Also try dropping, moving and adding rules."))] = False,
+    rules: RulesArg = None,
+    games: GamesArg = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
 ) -> Tuning:
     """Find the best values for a policy's params and, with `discover`, better rules. Write it to `out`, if given.
 
@@ -162,6 +181,12 @@ def tune(
     original, seed, start = side(policy), parse_seed(seed), time.perf_counter()
     first = Draft(_subject(original, discover))
     rules, rivals, source = as_rules(rules), _rivals(original, against), _source(policy)
+    import numpy as np
+
+    from guinote.analysis.commands.tune.racing import Trials, gain
+    from guinote.analysis.parallel.runner import Runner, games_to_play
+    from guinote.engine.table import Table
+
     count = games_to_play(games, [Table(rules, (original, rival)) for rival in rivals])
     in_place = [source.path] if source.path and not source.nets else []
     with (
@@ -200,6 +225,9 @@ def tune(
 
 
 def _improved(draft: Draft, trials: Trials, discover: bool) -> Draft:
+    from guinote.analysis.commands.tune.param_search import with_best_params
+    from guinote.analysis.commands.tune.rule_search import with_better_rules, without_idle_edits
+
     if discover:
         draft = with_better_rules(draft, trials)
     return without_idle_edits(with_best_params(draft, trials), trials)
@@ -209,6 +237,9 @@ def _subject(whole: Side, discover: bool) -> Policy:
     policy, *partners = whole.policies
     if partners:
         raise InputError(message("{name} is a partnership. Tune one policy at a time.", name=whole.label))
+    from guinote.analysis.commands.tune.param_search import tunable
+    from guinote.engine.players.kinds import player_of
+
     if not player_of(policy).takes_rules:
         raise InputError(
             message(
@@ -239,9 +270,7 @@ def _rivals(original: Side, against: SideLike | Iterable[SideLike] | None) -> tu
     if against is None:
         usual = [original, *map(side, _USUAL_RIVALS)]
         return tuple(rival for rival in usual if rival is original or rival.hash != original.hash)
-    if isinstance(against, str) or not isinstance(against, Iterable):
-        return (side(against),)
-    if not (rivals := tuple(map(side, against))):
+    if not (rivals := tuple(_sides(against))):
         raise InputError(message("`against` is empty. Name at least one rival, or leave it out."))
     return rivals
 

@@ -1,43 +1,74 @@
 """A paired experiment on the rules: what a change does to the game, on the same shuffles."""
 
+from __future__ import annotations
+
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Annotated
 
 from guinote.analysis.commands.what_if.arms import Changes, parse_arms
-from guinote.analysis.commands.what_if.own_measures import OwnMeasures
 from guinote.analysis.commands.what_if.result import Arm, WhatIf
-from guinote.analysis.experiments.experiment import Experiment, Games, run, summaries
-from guinote.analysis.parallel.runner import Runner, games_to_play
-from guinote.analysis.stats.samples import Measures, Sample, Statistic
+from guinote.analysis.request import (
+    CONDITION,
+    EXPRESSION,
+    Arg,
+    ClusterArg,
+    GamesArg,
+    JobsArg,
+    RulesArg,
+    SeedArg,
+    as_given,
+    command,
+    policy_arg,
+)
 from guinote.engine.errors import warn
 from guinote.engine.game.cards import SUITS
-from guinote.engine.game.rules import Rules, RulesLike, as_rules
-from guinote.engine.inputs.files_read import noting_reads
+from guinote.engine.game.rules import Rules, as_rules
 from guinote.engine.inputs.options import Value
 from guinote.engine.inputs.spelling import parse_seed
-from guinote.engine.messages import Message, message, plural, speaking
-from guinote.engine.players.kinds import player_of
+from guinote.engine.messages import Message, message, plural
 from guinote.engine.policy.naming import Side, SideLike, side
-from guinote.engine.table import Table
+
+if TYPE_CHECKING:
+    from guinote.analysis.commands.what_if.own_measures import OwnMeasures
+    from guinote.analysis.experiments.experiment import Experiment, Games
+    from guinote.analysis.stats.samples import Measures, Sample, Statistic
 
 _READ_THROUGH = {"swap_seven": "can_swap", "card_points": "points", "arrastre": ""}  # options that are not words
 _BEYOND_A_GAME = ("games_per_coto", "cotos_to_win")
 
 
-@noting_reads()
+@command(
+    message("Measure what a change of rules does to the game."),
+    message(
+        "Each change is played on the same shuffles as the unchanged rules, which --rules, --set and --players give."
+    ),
+)
 def what_if(
-    *changes: Changes,
-    policy: SideLike = "expert",
-    weaker: SideLike = "casual",
-    measure: str | Sequence[str] | None = None,
-    when: str | None = None,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
+    *changes: Annotated[
+        Changes,
+        Arg(
+            message("Such as ultimas=0,10,20 or ultimas=0..30:5. Two make a grid."),
+            message("KEY=VALUES"),
+            as_given,
+            required=True,
+        ),
+    ],
+    policy: Annotated[SideLike, policy_arg(message("The policy whose games are measured."))] = "expert",
+    weaker: Annotated[SideLike, policy_arg(message("Its rival, for the better side's edge."))] = "casual",
+    measure: Annotated[
+        str | Sequence[str] | None,
+        Arg(message("Also measure this, as `guinote measure` would; repeatable."), EXPRESSION, as_given, many=True),
+    ] = None,
+    when: Annotated[
+        str | None, Arg(message("For --measure, count only the turns at which this holds."), CONDITION)
+    ] = None,
+    rules: RulesArg = None,
+    games: GamesArg = None,
+    seed: SeedArg = None,
+    jobs: JobsArg = None,
+    cluster: ClusterArg = None,
     **options: object,
 ) -> WhatIf:
     """Play changed rules and the unchanged ones on the same shuffles.
@@ -46,20 +77,21 @@ def what_if(
     `measure` adds the mean of one or more expressions over the cards played at which `when` holds.
     """
     settings, base, sides = [{}, *parse_arms([*changes, options])], as_rules(rules), (side(policy), side(weaker))
+    from guinote.analysis.commands.what_if.own_measures import OwnMeasures
+    from guinote.analysis.experiments.experiment import run
+    from guinote.analysis.parallel.runner import Runner, games_to_play
+    from guinote.engine.table import Table
+
     count = games_to_play(games, [Table(base, sides)])
     own = OwnMeasures.of(measure, when, count)
     experiments = [each for setting in settings for each in arm_experiments(base, setting, *sides, own)]
     seed, start = parse_seed(seed), time.perf_counter()
     with Runner(jobs, cluster) as runner:
         samples = run(experiments, count, seed, runner)
-    cautions = tuple(_cautions(base, settings, sides))
-    for caution in cautions:
+    for caution in _cautions(base, settings, sides):
         warn(caution)
-    with speaking("en"):
-        in_english = tuple(map(str, cautions))
     return WhatIf(
         arms=tuple(measured_arm(*arm, own) for arm in zip(settings, samples[::2], samples[1::2], strict=True)),
-        warnings=in_english,
         _own=own.rates if own else (),
         _when=str(own.when) if own and own.when else None,
         seed=seed,
@@ -75,6 +107,9 @@ def arm_experiments(
 ) -> tuple[Experiment, Experiment]:
     """For one arm: `policy` against `weaker` in duplicate, and against itself on each shuffle once."""
     both = (rules, rules.replace(**setting))
+    from guinote.analysis.experiments.experiment import Experiment, summaries
+    from guinote.engine.table import Table
+
     return (
         Experiment(tuple(Table(each, (policy, weaker)) for each in both), _duel),
         Experiment(tuple(Table(each, (policy, policy)) for each in both), _self_play, False, own or summaries),
@@ -103,6 +138,8 @@ def _duel(before: Games, after: Games) -> Measures:
 
 def _self_play(before: Games, after: Games) -> Measures:
     measures = {"winner_changes": before["winner"] != after["winner"]}
+    from guinote.analysis.commands.what_if.own_measures import OwnMeasures
+
     for when, games in (("before", before), ("after", after)):
         measures |= {f"{name}_{when}": games[name] for name in ("tricks", "cantes", "deals", *OwnMeasures.among(games))}
         measures |= {f"mano_wins_{when}": games["winner"] == 0, f"vueltas_{when}": games["deals"] > 1}
@@ -121,6 +158,8 @@ def _statistics(duel: Sample, self_play: Sample, when: str) -> dict[str, Statist
 
 def _cautions(rules: Rules, settings: Sequence[Mapping[str, Value]], sides: Sequence[Side]) -> Iterator[Message]:
     changed = {name: None for setting in settings for name, value in setting.items() if value != getattr(rules, name)}
+    from guinote.engine.players.kinds import player_of
+
     players = {policy.name: player_of(policy) for each in sides for policy in each.policies}
     for option in changed:
         blind = [name for name, player in players.items() if player.blind_to(_READ_THROUGH.get(option, option))]

@@ -60,7 +60,6 @@ class WhatIf(Result):
     """The `arms`, of which the first is the unchanged rules, and any `warnings` about reading them."""
 
     arms: tuple[Arm, ...]
-    warnings: tuple[str, ...]
     _own: tuple[tuple[str, bool], ...] = ()  # the user's measures, and whether each is a rate
     _when: str | None = None
 
@@ -89,7 +88,7 @@ class WhatIf(Result):
 
     def _findings(self) -> dict[str, Any]:
         arms = [{"set": arm.set, "levels": arm.levels, "changes": arm.changes} for arm in self.arms]
-        return {"arms": arms, "summary": self.summary, "warnings": self.warnings}
+        return {"arms": arms, "summary": self.summary}
 
     def _measures(self) -> dict[str, _Measure]:
         return {

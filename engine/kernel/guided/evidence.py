@@ -24,8 +24,7 @@ from guinote.engine.game.card_sets import (
 )
 from guinote.engine.game.scoring import NOBODY, cante_points
 from guinote.engine.game.settings import Settings
-from guinote.engine.kernel import layout as at
-from guinote.engine.kernel import steps
+from guinote.engine.kernel import layout as at, steps
 from guinote.engine.kernel.deal_loop import carry_out
 from guinote.engine.kernel.history import SEAT_SHIFT, SWAP_BYTE
 from guinote.engine.kernel.interpreter import decide

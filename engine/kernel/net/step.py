@@ -7,8 +7,7 @@ from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.layout import LANES, SINGING, SWAPPING
-from guinote.engine.kernel.net import forward
-from guinote.engine.kernel.net import layout as net
+from guinote.engine.kernel.net import forward, layout as net
 from guinote.engine.kernel.net.forward import LANE_LIST
 from guinote.engine.kernel.net.int8 import TILE, get, put, scratch, trailing_zeros
 from guinote.engine.kernel.net.symmetry import sort_suits, sorted_cards, unsorted_card

@@ -9,7 +9,7 @@ import pytest
 from guinote import InputError
 from guinote.analysis.output.destinations import KeptElsewhere, replacing, writing
 from guinote.analysis.output.folders import MANIFEST, OutputFolder
-from guinote.engine.inputs.files_read import note_read, noting_reads
+from guinote.engine.inputs.files import note_read, noting_reads
 from guinote.engine.messages import speaking
 
 SIGNED = "<!-- signed -->"

@@ -25,7 +25,6 @@ from guinote.engine.errors import InputError
 from guinote.engine.game.cards import DECK, SUITS
 from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.inputs.files import PathLike
-from guinote.engine.inputs.files_read import noting_reads
 from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.messages import message, say
 from guinote.engine.play.deal_arrays import Deals
@@ -183,37 +182,6 @@ def plan(
             )
         )
     return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, wanted, records, jobs, cluster)
-
-
-@noting_reads()
-def simulate(
-    a: SideLike,
-    b: SideLike,
-    *,
-    level: str = "game",
-    columns: ColumnsLike = None,
-    when: str | None = None,
-    out: PathLike | None = None,
-    records: PathLike | None = None,
-    rules: RulesLike = None,
-    games: int | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | None = None,
-    cluster: Any = None,
-) -> pd.DataFrame | Any:
-    """Play `a`, as side 0 and mano, against `b`, and return a DataFrame with a row for each "game", "seat" or "play".
-
-    With `out`, a .csv or .parquet file, the rows are streamed there instead, and None is returned. With `records`, each
-    game is also written to that file as a line of JSON.
-
-    At the level "play", `columns` adds expressions of `measure` by name, and `when` keeps only the rows where it holds.
-    A set of cards is then a number, which `card_array` unpacks, or in CSV the cards' names.
-    """
-    simulation = plan(a, b, level, columns, when, records, rules, games, seed, jobs, cluster)
-    if out is None:
-        return simulation.frame()
-    simulation.save(out)
-    return None
 
 
 def _deals_a_game(rules: Rules) -> float:

@@ -1,1 +1,0 @@
-"""A module for each command. None imports anything heavy until it runs."""
