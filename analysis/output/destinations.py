@@ -4,7 +4,9 @@ Enter `replacing` or `writing` after the command's inputs are read and before an
 """
 
 import errno
+import hashlib
 import os
+import platform
 import re
 import shutil
 import sys
@@ -21,6 +23,8 @@ from guinote.engine.errors import InputError, InputWarning, warn
 from guinote.engine.inputs.files import PathLike, files_read, reason_of
 from guinote.engine.messages import Text, message
 
+_MACHINE = hashlib.sha256(os.fsencode(platform.node())).hexdigest()[:6]
+_TEMPORARY = re.compile(rf"\.guinote-(?:{_MACHINE}-(?P<process>\d{{1,9}})-[0-9a-f]{{8}}|[0-9a-f]{{12}})(?:\.[^.]*)?")
 _claimed: ContextVar[tuple[Path, ...]] = ContextVar("claimed", default=())
 
 _REASONS = {
@@ -42,14 +46,18 @@ class KeptElsewhere(InputWarning):
 
 
 @contextmanager
-def replacing(path: PathLike, *, updates: Iterable[PathLike] = ()) -> Iterator[Path]:
+def replacing(
+    path: PathLike, *, updates: Iterable[PathLike] = (), backup: bool = False, repeatable: bool = False
+) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which becomes `path` if all goes well. Makes missing folders.
 
     A file that the command has read is refused, unless it is among those that the command `updates` in place.
+    With `backup`, other content that was there is kept as `NAME.bak`; but not if it was written as `repeatable`,
+    which a seed gives again, and is unchanged since.
     """
     with tidy_on_signals():
         if not is_stream(path):
-            with _staged(path, updates) as temporary:
+            with _staged(path, updates, backup, repeatable) as temporary:
                 yield temporary
             return
         with tempfile.TemporaryDirectory() as folder, _appending(path) as stream:
@@ -61,13 +69,13 @@ def replacing(path: PathLike, *, updates: Iterable[PathLike] = ()) -> Iterator[P
 
 
 @contextmanager
-def writing(path: PathLike) -> Iterator[BinaryIO]:
+def writing(path: PathLike, *, backup: bool = False, repeatable: bool = False) -> Iterator[BinaryIO]:
     """As `replacing`, but yield an open file. A stream gets what is written as it comes."""
     if is_stream(path):
         with _appending(path) as stream:
             yield stream
     else:
-        with replacing(path) as temporary, temporary.open("wb") as file:
+        with replacing(path, backup=backup, repeatable=repeatable) as temporary, temporary.open("wb") as file:
             yield file
 
 
@@ -143,10 +151,10 @@ def warn_kept(path: PathLike, reason: Text, kept: Path) -> None:
 
 
 @contextmanager
-def _staged(path: PathLike, updates: Iterable[PathLike]) -> Iterator[Path]:
+def _staged(path: PathLike, updates: Iterable[PathLike], backup: bool, repeatable: bool) -> Iterator[Path]:
     target = check(path, updates=updates)
     missing = [folder for folder in target.parents if not os.path.lexists(folder)]
-    temporary = target.with_name(f".guinote-{os.urandom(6).hex()}{Path(path).suffix}")
+    temporary = target.with_name(f".guinote-{_MACHINE}-{os.getpid()}-{os.urandom(4).hex()}{Path(path).suffix}")
     _claimed.set((*_claimed.get(), target))
     unfinished.add(temporary)
     try:
@@ -154,10 +162,13 @@ def _staged(path: PathLike, updates: Iterable[PathLike]) -> Iterator[Path]:
             if missing:
                 target.parent.mkdir(parents=True, exist_ok=True)
             temporary.touch(exist_ok=False)
+            _remove_leftovers(target.parent)
             if target.exists():
                 shutil.copymode(target, temporary)
         yield temporary
         try:
+            if backup:
+                _back_up(target, temporary, repeatable)
             temporary.replace(target)
         except OSError as error:  # it has been opened elsewhere since the check
             warn_kept(path, system_reason(error), temporary.rename(spare_name(target)))
@@ -173,6 +184,40 @@ def _staged(path: PathLike, updates: Iterable[PathLike]) -> Iterator[Path]:
         with suppress(OSError):  # a folder that holds the result stays
             for folder in missing:
                 folder.rmdir()
+
+
+def _back_up(target: Path, new: Path, repeatable: bool) -> None:
+    """The cache folder has the checksum of what was last written to each repeatable file."""
+    from platformdirs import user_cache_path
+
+    receipt = user_cache_path("guinote") / "written" / hashlib.sha256(os.fsencode(target)).hexdigest()[:32]
+    not_lost = {checksum := _checksum(new)}
+    with suppress(OSError):
+        not_lost.add(receipt.read_bytes())
+    if target.exists() and target.stat().st_size and _checksum(target) not in not_lost:
+        names = (target.with_name(f"{target.name}.bak{number if number > 1 else ''}") for number in count(1))
+        kept = target.rename(next(name for name in names if not os.path.lexists(name)))
+        warn(message("{name} is replaced. What it held is kept as {kept}.", name=target.name, kept=kept.name))
+    with suppress(OSError):  # without a receipt, the next run keeps a copy
+        receipt.unlink(missing_ok=True)
+        if repeatable:
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.write_bytes(checksum)
+
+
+def _checksum(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _remove_leftovers(folder: Path) -> None:
+    """The temporary files of runs that were killed. Of another machine's runs, nothing is known."""
+    from psutil import pid_exists
+
+    for path in folder.glob(".guinote-*"):
+        if (found := _TEMPORARY.fullmatch(path.name)) and not (found["process"] and pid_exists(int(found["process"]))):
+            with suppress(OSError):
+                path.unlink()
 
 
 def _appending(path: PathLike) -> BinaryIO:

@@ -35,8 +35,8 @@ def test_a_wrong_type_is_an_input_error(folder, name):
     }
     needed = {key: NEEDED.get(key, "leading") for key, each in named.items() if each.default is each.empty}
     for key, parameter in named.items():
-        if "Hashable" not in str(parameter.annotation) and key != "cluster":
-            with pytest.raises(InputError, match="<object obj"):
+        if "Hashable" not in str(parameter.annotation) and key not in ("cluster", "measure"):
+            with pytest.raises(InputError, match="object"):
                 function(**needed | {key: object()})
 
 

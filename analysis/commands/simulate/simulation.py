@@ -117,7 +117,11 @@ class Simulation:
         largest = max(1, largest // (1 + len(self.asked.columns) // _COLUMNS_A_CHUNK))
         task = partial(_play_chunk, self.table, self.seed, self.level, self.asked, named_sets, recording)
         with ExitStack() as stack:
-            file = None if self.records is None else stack.enter_context(writing(self.records))
+            file = (
+                None
+                if self.records is None
+                else stack.enter_context(writing(self.records, backup=True, repeatable=True))
+            )
             played = stack.enter_context(self._mapped(task, largest))
 
             def recorded() -> Iterator[pa.Table]:

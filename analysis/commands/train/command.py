@@ -99,7 +99,7 @@ def train(
     prepare()
     trainer = Trainer(plan, Path(out).stem, checkpoint, threads)
     trained = trainer.run()
-    with replacing(out, updates=own_files) as temporary:
+    with replacing(out, updates=own_files, backup=True) as temporary:
         temporary.write_bytes(trained.data)
     checkpoint.path.unlink(missing_ok=True)
 

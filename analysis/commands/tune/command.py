@@ -192,7 +192,7 @@ def tune(
     with (
         nullcontext()
         if out is None
-        else replacing(_checked(out, source, first.original), updates=in_place) as temporary
+        else replacing(_checked(out, source, first.original), updates=in_place, backup=True) as temporary
     ):
         with Runner(jobs, cluster) as runner:
             trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), message("Measuring the gain"))

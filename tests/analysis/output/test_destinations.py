@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -168,3 +170,33 @@ def test_a_locked_file_in_a_folder_is_found_before_the_work(tmp_path, monkeypatc
 def test_the_systems_reason_is_translated(folder):
     with speaking("es"), pytest.raises(InputError, match="El nombre es demasiado largo"), replacing("x" * 999):
         pytest.fail("no disk takes that name")
+
+
+def test_work_that_is_replaced_is_kept_beside_it(folder, recwarn):
+    for text in ("first", "second", "second", "third"):
+        with replacing("mine.toml", backup=True) as temporary:
+            temporary.write_text(text)
+    kept = {path.name: path.read_text() for path in folder.iterdir()}
+    assert kept == {"mine.toml": "third", "mine.toml.bak": "first", "mine.toml.bak2": "second"}
+    assert [str(each.message).split()[-1] for each in recwarn] == ["mine.toml.bak.", "mine.toml.bak2."]
+
+
+def test_only_records_that_simulate_wrote_are_replaced_without_a_copy(cli, folder, tmp_path_factory, monkeypatch):
+    def simulate(seed):
+        return cli("simulate", "casual", "greedy", "--games", 2, "--seed", seed, "--records", "club.jsonl", "--json")
+
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path_factory.getbasetemp() / "cache")
+    assert [simulate(seed).json()["warnings"] for seed in (1, 2)] == [[], []]
+    ours = (folder / "club.jsonl").read_text().replace('"format"', '"date":"2024-05-01","format"', 1)
+    (folder / "club.jsonl").write_text(ours)
+    assert "club.jsonl.bak" in simulate(3).json()["warnings"][0]
+    assert (folder / "club.jsonl.bak").read_text() == ours
+
+
+def test_the_next_run_removes_what_a_killed_one_left(folder):
+    script = "import os\nfrom guinote.analysis.output.destinations import writing\nwith writing('a.csv'): os._exit(0)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    [left] = folder.iterdir()
+    (mine := folder / ".guinote-notes.txt").touch()
+    with replacing("b.csv") as running, replacing("c.csv"):
+        assert [path.exists() for path in (left, mine, running)] == [False, True, True]
