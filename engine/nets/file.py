@@ -23,6 +23,11 @@ from guinote.engine.nets.header import FORMAT, Header
 
 Arrays = Mapping[str, NDArray[Any]]
 
+_BAD_ARRAY = message(
+    "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one with "
+    "`guinote train`."
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Net:
@@ -76,10 +81,10 @@ def parse_net(data: bytes, name: str) -> Net:
         raise InputError(
             message("this is not a net file, or it is damaged. Copy it again, or make one with `guinote train`.")
         ) from None
-    if found != FORMAT:
+    if found not in range(1, FORMAT + 1):
         raise InputError(
             message(
-                "this net has format {found}, and this version of guinote reads format {known}. Install a later "
+                "this net has format {found}, and this version of guinote reads up to format {known}. Install a later "
                 "version.",
                 found=shortened(str(found)),
                 known=FORMAT,
@@ -116,21 +121,9 @@ def _check_shapes(net: Net) -> None:
     def expect(name: str, kind: type, *shape: int | range) -> tuple[int, ...]:
         array, allowed = net.arrays.get(name), [[size] if isinstance(size, int) else size for size in shape]
         if array is None or array.dtype != kind or array.ndim != len(shape):
-            raise InputError(
-                message(
-                    "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
-                    "with `guinote train`.",
-                    name=name,
-                )
-            )
+            raise InputError(_BAD_ARRAY(name=name))
         if any(size not in sizes for size, sizes in zip(array.shape, allowed, strict=True)):
-            raise InputError(
-                message(
-                    "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
-                    "with `guinote train`.",
-                    name=name,
-                )
-            )
+            raise InputError(_BAD_ARRAY(name=name))
         return tuple(array.shape)
 
     def widths(step: int) -> range:
@@ -138,13 +131,7 @@ def _check_shapes(net: Net) -> None:
 
     inputs = net.header.inputs
     if any(low > high for _, low, high in (*inputs.numbers, *inputs.settings)):
-        raise InputError(
-            message(
-                "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
-                "with `guinote train`.",
-                name="header",
-            )
-        )
+        raise InputError(_BAD_ARRAY(name="header"))
     _, width = expect("planes", np.int8, 40 * len(inputs.planes), widths(layout.FIRST_STEP))
     expect("numbers", np.int16, inputs.rows, width)
     last = max((number for number in range(layout.MOST_LAYERS) if f"weights_{number}" in net.arrays), default=0)
@@ -154,10 +141,4 @@ def _check_shapes(net: Net) -> None:
         expect(f"biases_{number}", np.int32, width)
     expect("gain", np.int32, 1)
     if not 0 <= net.arrays["gain"][0] < 1 << 28:
-        raise InputError(
-            message(
-                "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one "
-                "with `guinote train`.",
-                name="gain",
-            )
-        )
+        raise InputError(_BAD_ARRAY(name="gain"))

@@ -1,14 +1,18 @@
-"""What a net file says of itself: its format, its inputs, and how it was trained."""
+"""What a net file says of itself: its format, its inputs, and what it has learnt."""
 
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from guinote.engine import limits
+from guinote.engine.game.rules import Rules
+from guinote.engine.inputs.options import written
 from guinote.engine.inputs.schema import Schema
 from guinote.engine.kernel.net import layout
 
-FORMAT = 1
+FORMAT = 2  # the one that is written, and the latest that is read
+ENOUGH_GAMES = 50_000  # to have learnt a rule; or half of all its games, for a net that has had few
+_WIDEST_GAP = 30
 
 Bound = Annotated[int, Field(ge=-limits.NUMBER, le=limits.NUMBER)]
 Ranged = tuple[str, Bound, Bound]  # an expression, and the lowest and highest value that has a row
@@ -40,7 +44,10 @@ class Inputs(Schema):
 
 
 class Header(Schema):
-    """`rules` lists, for each option, the values met in training. For a number, all between them count as met."""
+    """`rules` lists each option's values that were met in training, and `memories` the ways of remembering.
+
+    `practice` has the games played with each, under keys such as `target=51` and `memory=none`. Format 1 lacks it.
+    """
 
     format: int
     inputs: Inputs
@@ -49,3 +56,24 @@ class Header(Schema):
     games: int
     seed: int
     commands: list[str] = Field(default_factory=list)  # that made it, in order
+    practice: dict[str, int] | None = None
+
+    def has_learnt(self, name: str, value: Any) -> bool:
+        """Whether it has had enough games with this value of an option or of `memory`, or with two close around it."""
+        met = self.memories if name == "memory" else self.rules.get(name)
+        if met is None:
+            return True
+        enough = min(ENOUGH_GAMES, self.games / 2)
+        learnt = [each for each in met if self.practice is None or self.practice.get(fact(name, each), 0) >= enough]
+        if type(value) is not int or name == "players":
+            return fact(name, value) in (fact(name, each) for each in learnt)
+        numbers = [each for each in learnt if type(each) is int]
+        return any(low <= value <= high <= low + _WIDEST_GAP for low in numbers for high in numbers)
+
+    def unlearnt(self, rules: Rules) -> list[str]:
+        """Those of these rules that it has not learnt, such as `target=51`."""
+        return [fact(name, value) for name, value in rules.to_dict().items() if not self.has_learnt(name, value)]
+
+
+def fact(name: str, value: Any) -> str:
+    return f"{name}={written(tuple(value) if isinstance(value, list) else value)}"

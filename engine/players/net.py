@@ -1,15 +1,22 @@
 """The player whose net picks a card wherever its rules do not. It runs inside the kernel, like a rule list."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.errors import warn
-from guinote.engine.game.rules import OPTIONS, Rules
-from guinote.engine.inputs.options import Between, written
+from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.opcodes import BY_NET
 from guinote.engine.messages import message
 from guinote.engine.players.interface import Player
+from guinote.engine.policy.naming import side
 from guinote.engine.policy.policy import Policy
+
+_UNLEARNT = message(
+    "{name} was not trained with {settings:list}. It plays legal cards there, but perhaps badly: "
+    "`guinote train --from` can teach it."
+)
+_NOT_MASTER = message("This answer is for expert, since master has not learnt to play with {settings:list}.")
 
 
 class NetPlayer(Player):
@@ -30,31 +37,33 @@ class NetPlayer(Player):
 
     def check(self, rules: Rules) -> None:
         super().check(rules)
-        if strange := list(_untrained(self.strategy, rules)):
-            warn(
-                message(
-                    "{name} was not trained with {settings:list}. It plays legal cards there, but perhaps badly: "
-                    "`guinote train --from` can teach it.",
-                    name=self.strategy.nets[0].net.name,
-                    settings=strange,
-                )
-            )
+        if unlearnt := list(_unlearnt(self.strategy, rules)):
+            warn(_UNLEARNT(name=self.strategy.nets[0].net.name, settings=unlearnt))
 
 
-def _untrained(strategy: Strategy, rules: Rules) -> Iterator[str]:
+def default_policy(*tables: Rules, quiet: bool = False) -> str:
+    """Who plays where the user names nobody: `master` if it has learnt all these rules, else `expert`, with a note."""
+    unlearnt = dict.fromkeys(each for rules in tables for each in _unlearnt(_master(), rules))
+    if unlearnt and not quiet:
+        warn(_NOT_MASTER(settings=list(unlearnt)))
+    return "expert" if unlearnt else "master"
+
+
+@cache
+def _master() -> Strategy:
+    return side("master").policies[0]._strategy
+
+
+def _unlearnt(strategy: Strategy, rules: Rules) -> Iterator[str]:
     checked, mind = strategy.net_for(rules), strategy.mind
     assert checked
     header = checked.net.header
-    for name, value in rules.to_dict().items():
-        met = header.rules.get(name, [value])
-        ranged = isinstance(OPTIONS[name].values, Between) and all(isinstance(each, int) for each in met)
-        if not (min(met) <= value <= max(met) if ranged else value in met):
-            yield f"{name}={written(getattr(rules, name))}"
-    if mind.memory not in header.memories:
+    yield from header.unlearnt(rules)
+    if not header.has_learnt("memory", mind.memory):
         yield f"memory={mind.memory}"
-    if mind.forget and "forgets" not in header.memories:
+    if mind.forget and not header.has_learnt("memory", "forgets"):
         yield f"forget={mind.forget:g}"
-    if not mind.score and "uncounted" not in header.memories:
+    if not mind.score and not header.has_learnt("memory", "uncounted"):
         yield "score=false"
     if mind.peek != "none":
         yield f"peek={'true' if mind.peek == 'all' else mind.peek}"

@@ -22,6 +22,7 @@ from guinote.engine.game.rules import PRESETS, as_rules
 from guinote.engine.nets.file import read_net
 from guinote.engine.play.driver import Dealer
 from guinote.engine.players.likelihood import odds_of
+from guinote.engine.players.net import default_policy
 from guinote.engine.policy.naming import Side, side
 from guinote.engine.records.format import records_of
 from guinote.engine.table import Table, dealer_of, play, trace
@@ -157,6 +158,34 @@ class TestAsAPolicy:
         assert side("a.toml:rivals=4,net=2,slip=1,score=5").hash == side("b.toml").hash
 
 
+class TestWhatItHasLearnt:
+    @pytest.mark.parametrize(
+        ("practice", "learnt"),
+        [
+            ({101: 9_000_000, 51: 10}, [101]),
+            ({101: 9_000_000, 51: 50_000}, [51, 101]),
+            ({101: 9_000_000, 51: 50_000, 81: 50_000}, [51, 71, 101]),
+            ({51: 10}, [51]),
+        ],
+    )
+    def test_a_value_counts_after_enough_games_with_it_or_close_around_it(self, tmp_path, practice, learnt):
+        facts = {f"target={target}": games for target, games in practice.items()}
+        header = {"format": 2, "rules": {"target": list(practice)}, "games": sum(practice.values()), "practice": facts}
+        header = read_net(any_net(tmp_path / "net.npz", **header), "net").header
+        assert [target for target in (51, 71, 101, 151) if not header.unlearnt(Rules(target=target))] == learnt
+
+    def test_master_is_the_default_only_where_it_has_learnt_the_rules(self):
+        usual, strange = Rules.preset("aragon", ultimas=3), Rules.preset("aragon", cuarenta=200)
+        assert (default_policy(usual), default_policy(usual, strange, quiet=True)) == ("master", "expert")
+        with pytest.warns(InputWarning, match="for expert, since master has not learnt to play with cuarenta=200"):
+            answers = [
+                guinote.measure("leading", rules=strange, games=50, jobs=1),
+                guinote.spot("leading", "trumps", "plain", rules=strange, games=50, jobs=1),
+            ]
+        for answer in (each.to_dict() for each in answers):
+            assert answer["policies"][0]["name"] == "expert" and "cuarenta=200" in answer["warnings"][0]
+
+
 class TestFiles:
     def test_a_stored_net_plays_the_games_that_it_did(self):
         games = play(Table(Rules.preset("aragon"), (side(STORED), side("casual"))), 1, range(200))
@@ -174,7 +203,7 @@ class TestFiles:
         [
             ({"header": None}, "damaged"),
             ({"header": np.array([{"format": 1}], object)}, "damaged"),
-            ({"header": np.frombuffer(b'{"format": 2}', np.uint8)}, "format 2"),
+            ({"header": np.frombuffer(b'{"format": 3}', np.uint8)}, "format 3"),
             ({"header": np.frombuffer(b'{"format": 1}', np.uint8)}, "inputs"),
             ({"planes": np.zeros((40, 128), np.int8)}, "`planes`"),
             ({"numbers": None}, "`numbers`"),

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from guinote.analysis.commands.questions.measure import MeasureResult
     from guinote.analysis.commands.questions.spot_result import SpotResult
 
+PlayerArg = Annotated[
+    SideLike | None, policy_arg(message("Who plays every seat: master, or expert under rules that it has not learnt."))
+]
+
 
 @command(
     message("Find what to play when something comes up."),
@@ -38,7 +42,7 @@ def spot(
     *choices: Annotated[
         str | list[str], Arg(message('Two or more sets of cards, such as "aces" "blanks".'), message("CHOICE"))
     ],
-    policy: Annotated[SideLike, policy_arg(message("Who plays every seat."))] = "master",
+    policy: PlayerArg = None,
     by: Annotated[str | None, Arg(message("Split by a number or a truth; by default, vueltas."), EXPRESSION)] = None,
     declare: Annotated[
         str | None, Arg(message("Ask whether to make that declaration, in place of choices."), choices=("swap", "sing"))
@@ -62,10 +66,11 @@ def spot(
     from guinote.analysis.commands.questions.runs import Plan
     from guinote.analysis.commands.questions.spot import spot_answer
     from guinote.analysis.parallel.runner import Runner
+    from guinote.engine.players.net import default_policy
     from guinote.engine.queries.spots import spot_of
     from guinote.engine.table import Table
 
-    question, player = spot_of(when, sets, by, declare), side(policy)
+    question, player = spot_of(when, sets, by, declare), side(policy or default_policy(as_rules(rules)))
     table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
     plan = Plan.of(table, games, precision)
     with Runner(jobs, cluster) as runner:
@@ -84,7 +89,7 @@ def measure(
     *,
     when: Annotated[str | None, Arg(message("Count only the turns at which this holds."), CONDITION)] = None,
     by: Annotated[str | None, Arg(message("Split by a number or a truth."), EXPRESSION)] = None,
-    policy: Annotated[SideLike, policy_arg(message("Who plays every seat."))] = "master",
+    policy: PlayerArg = None,
     rules: RulesArg = None,
     games: GamesArg = None,
     seed: SeedArg = None,
@@ -102,10 +107,11 @@ def measure(
     from guinote.analysis.commands.questions.measure import Measure
     from guinote.analysis.commands.questions.runs import Plan
     from guinote.analysis.parallel.runner import Runner
+    from guinote.engine.players.net import default_policy
     from guinote.engine.table import Table
 
     asked = Measure.of(expr, when, by)
-    player = side(policy)
+    player = side(policy or default_policy(as_rules(rules)))
     table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
     plan = Plan.of(table, games, precision)
     with Runner(jobs, cluster) as runner:
