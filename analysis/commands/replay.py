@@ -45,7 +45,8 @@ class Game:
     def to_dict(self) -> dict[str, Any]:
         """All that `--json` prints."""
         unfinished = {"to_play": self.to_play, "legal": self.legal} if self.winner is None else {}
-        return {"winner": self.winner, "score": self.score, **unfinished, "warnings": list(self.warnings)}
+        warnings = {"warnings": list(self.warnings)} if self.warnings else {}
+        return {"winner": self.winner, "score": self.score, **unfinished, **warnings}
 
     def to_record(self) -> dict[str, Any]:
         """The game as a record, which `replay`, `advise` and `review` read. They also take the game itself."""

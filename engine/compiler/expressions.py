@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from guinote.engine import limits
 from guinote.engine.errors import InputError, error_at, located, shortened
-from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_curly_quotes, unaccented
+from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_odd_characters, unaccented
 from guinote.engine.messages import Message, Text, message
 
 _TYPESET = str.maketrans({"–": "-", "—": "-", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="})
@@ -62,7 +62,7 @@ def read_expression(source: Source, names: Container[str]) -> ast.expr:
     if not text:
         raise error_at(source.where, message("an expression is empty. Write one, or leave its line out."))
     with located(source.where):
-        refuse_curly_quotes(text)
+        refuse_odd_characters(text)
         for number in re.findall(r"[0-9][0-9.,]*", text):
             refuse_ambiguous_number(number)
     for pattern, remedy in _SLIPS:

@@ -1,32 +1,27 @@
 """Reading text and TOML files as people save them."""
 
-import codecs
+import io
 import json
 import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from guinote.engine import limits
-from guinote.engine.errors import InputError, error_at, located, shortened
+from guinote.engine.errors import InputError, error_at, located, quoted, shortened
 from guinote.engine.inputs.kinds import FileKind, is_net, kind_of_table, kind_of_text, refuse_other_kind
-from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_curly_quotes
+from guinote.engine.inputs.spelling import refuse_ambiguous_number, refuse_odd_characters
 from guinote.engine.messages import Text, message, within
 
 PathLike = str | os.PathLike[str]
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_TYPED_JSON = 100_000  # characters; json5 is hundreds of times slower than json
 # Closing quotes are optional, so that an unclosed string is scanned only once.
 _STRING_OR_COMMENT = r"""(?s:"{3}(?:\\.|.)*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z))|"(?:\\.|[^"\n])*"?|'[^'\n]*'?|#.*"""
 _FENCED = re.compile(r"(\s*+)```\w*+(.*)```", re.DOTALL)
@@ -36,6 +31,8 @@ _LOOSE_TOML = re.compile(
     + r"|=[ \t]*+(?P<numbers>[0-9]++(?:(?:[,/][0-9]++)++%?|%))(?=[ \t]*+(?:[#\n]|\Z))"
     + r"|(?P<word>[\w-]+)|(?P<space>[\xa0\u200b\ufeff])"
 )
+CUT_SHORT = message("this is not valid JSON: it is cut short. Close every bracket and quote.")
+
 _read: ContextVar[set[str] | None] = ContextVar("read", default=None)
 
 
@@ -81,7 +78,7 @@ def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
     """The text of a file of at most `limit` bytes in UTF-8, UTF-16 or Windows-1252, with any line endings."""
     data = read_bytes(path, limit)
     with located(path):
-        return _decoded(data)
+        return decoded(data)
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -92,11 +89,20 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def _first_bytes(path: PathLike, count: int) -> bytes:
+    with opened(path) as file:
+        return file.read(count)
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[BinaryIO]:
+    """A user's file. Whatever goes wrong while it is open is an error that names it."""
     note_read(path)
     with located(path):
         try:
             with Path(path).expanduser().open("rb") as file:
-                return file.read(count)
+                yield file
+        except InputError:
+            raise
         except FileNotFoundError:
             raise InputError(message("there is no such file. Check the name and the folder.")) from None
         except IsADirectoryError:
@@ -125,7 +131,7 @@ def text_of(data: bytes, path: PathLike, due: FileKind) -> str:
         if len(data) > limits.FILE_BYTES:
             refuse_other_kind(kind_of_text(data[: limits.FILE_BYTES].decode(errors="replace"), due), due)
             raise _too_large(limits.FILE_BYTES)
-        return _decoded(data)
+        return decoded(data)
 
 
 def parse_toml(text: str, where: Text, due: FileKind | None = None) -> dict[str, Any]:
@@ -133,8 +139,12 @@ def parse_toml(text: str, where: Text, due: FileKind | None = None) -> dict[str,
 
     Beyond TOML, keys may have accents, and a value of one word needs no quotes, nor do `0,2`, `20%` and `11/10/4/3/2`.
     """
+    if len(text) > limits.FILE_BYTES:
+        too_long = message("the text is too long: the limit is {limit:_} characters.", limit=limits.FILE_BYTES)
+        raise error_at(where, too_long)
     try:
-        table = _json_table(unfenced(text)) or _toml_table(text, where)
+        is_json = re.match(r"(?:\s|//.*)*+\{", unfenced(text))
+        table = _json_table(unfenced(text), where) if is_json else _toml_table(text, where)
     except InputError:
         if due:
             with located(where):
@@ -146,24 +156,57 @@ def parse_toml(text: str, where: Text, due: FileKind | None = None) -> dict[str,
     return table
 
 
-def _json_table(text: str) -> dict[str, Any] | None:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(table := dict(pairs)) < len(pairs):
-            raise ValueError
-        return table
+def _json_table(text: str, where: Text) -> dict[str, Any]:
+    with located(where):
+        table, end = parse_json(text, parse_float=_float)
+        if rest := re.sub(r"//.*", "", text[end:]).strip():
+            raise InputError(message("there is more after the closing brace: `{text}`.", text=shortened(rest)))
+    return dict(table)
 
-    if text.lstrip().startswith("{") and len(text) <= limits.FILE_BYTES:
-        with suppress(ValueError, RecursionError):
-            return dict(json.loads(text, object_pairs_hook=without_repeats, parse_float=_float))
-    return None
+
+def parse_json(text: str, line: int = 1, parse_float: Callable[[str], float] = float) -> tuple[Any, int]:
+    """The value with which `text` begins, on that line of its file, and where it ends. It may be typed, as JSON5."""
+    hooks: dict[str, Any] = {"object_pairs_hook": _without_repeats, "parse_float": parse_float}
+    try:
+        return json.JSONDecoder(**hooks).raw_decode(text, len(text) - len(text.lstrip()))
+    except json.JSONDecodeError as error:
+        fault = error
+    except RecursionError:
+        raise InputError(message("brackets are nested too deeply.")) from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(message("a number has too many digits.")) from None
+    if fault.pos >= len(text.rstrip()) or fault.msg.startswith("Unterminated"):
+        raise InputError(CUT_SHORT)
+    import json5
+
+    end = fault.pos
+    with suppress(RecursionError):
+        value, problem, end = json5.parse(text[:_TYPED_JSON], consume_trailing=False, **hooks)
+        if problem is None:
+            return value, end
+    end = max(end, fault.pos)  # json5 gives no place for a repeated key
+    start = text.rfind("\n", 0, end) + 1
+    refuse_odd_characters(text[start:].partition("\n")[0])
+    if not (near := text[end:].partition("\n")[0][:30]).strip():
+        raise InputError(CUT_SHORT)
+    place = {"line": line + text.count("\n", 0, end), "column": end - start + 1}
+    wrong = message("this is not valid JSON at `{near}` (line {line}, column {column}). Check its commas and quotes.")
+    raise InputError(wrong(near=near, **place))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(message("the key {name} is given twice. Keep one.", name=quoted(key)))
+        table[key] = value
+    return table
 
 
 def _toml_table(text: str, where: Text) -> dict[str, Any]:
-    if len(text) > limits.FILE_BYTES:
-        raise error_at(
-            where, message("the text is too long: the limit is {limit:_} characters.", limit=limits.FILE_BYTES)
-        )
-    text = standard_toml(text)
+    written, text = unfenced(text), standard_toml(text)
     keys = re.split("[=,\n]", re.sub(_STRING_OR_COMMENT, "", text))
     if any(key.count(".") >= limits.KEY_PARTS for key in keys):
         raise error_at(where, message("a key has too many dots: the limit is {limit} parts.", limit=limits.KEY_PARTS))
@@ -171,7 +214,7 @@ def _toml_table(text: str, where: Text) -> dict[str, Any]:
         with located(where):
             return tomllib.loads(text, parse_float=_float)
     except tomllib.TOMLDecodeError as error:
-        raise _explained(error, text, where) from None
+        raise _explained(error, written, where) from None
     except InputError:
         raise
     except RecursionError:
@@ -199,24 +242,24 @@ def reason_of(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).rstrip(".")
 
 
-def _decoded(data: bytes) -> str:
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
-    raise InputError(message("this is not a text file. Save it as plain text, in UTF-8."))
+def encoding_of(data: bytes) -> str:
+    """That of a text file. What is good UTF-8 is not left to a guess, which can go wrong on a line or two."""
+    if data.lstrip().startswith(b"{\\rtf"):
+        raise InputError(message("this is a word processor's file (RTF). Save it as plain text."))
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return "utf_8_sig"
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(data, cp_isolation=_WIDE_ENCODINGS if b"\0" in data else ["cp1252"], threshold=100).best()
+    if found is None or "\0" in str(found):
+        raise InputError(message("this is not a text file. Save it as plain text, in UTF-8."))
+    return found.encoding
 
 
-def _likely_encodings(data: bytes) -> list[str]:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return [encoding]
-    if b"\0" in data[:2]:
-        return ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    return ["utf-8", "cp1252"]
+def decoded(data: bytes) -> str:
+    """A text file's text, with one kind of line ending and of accent."""
+    return unicodedata.normalize("NFC", io.TextIOWrapper(io.BytesIO(data), encoding_of(data)).read())
 
 
 def _strict(token: re.Match[str]) -> str:
@@ -241,7 +284,7 @@ def _explained(error: tomllib.TOMLDecodeError, text: str, where: Text) -> InputE
     line = lines[number - 1].strip()
     where = within(where, message("line {number}", number=number))
     with located(where):
-        refuse_curly_quotes(line.partition("#")[0])
+        refuse_odd_characters(line.partition("#")[0])
     if "twice" in reason or "overwrite" in reason:
         remedy = message("Give each key once, and start each rule with [[play]], in double brackets.")
     elif "\\" in line:

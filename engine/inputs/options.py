@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from guinote.engine.errors import InputError, about, error_at, quoted
-from guinote.engine.inputs.spelling import folded, is_plain, parse_name, parse_truth, parse_whole, refuse_curly_quotes
+from guinote.engine.inputs.spelling import folded, is_plain, parse_name, parse_truth, parse_whole, refuse_odd_characters
 from guinote.engine.messages import Message, message, say
 
 Value = bool | int | str | tuple[int, ...]
@@ -58,7 +58,7 @@ class OneOf:
         for choice in self.choices:
             if is_plain(spelling) and spelling in (choice, str(choice)):
                 return choice
-        refuse_curly_quotes(quoted(value))
+        refuse_odd_characters(quoted(value))
         raise InputError(
             message("{given} is not allowed: it must be one of {choices}.", given=quoted(value), choices=self)
         )

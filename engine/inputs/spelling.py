@@ -13,8 +13,11 @@ from guinote.engine.messages import Text, in_context, message
 
 DEFAULT_SEED = 1
 TRUTHS = {"true": True, "yes": True, "si": True, "on": True, "false": False, "no": False, "off": False}
-CURLY_QUOTES = re.compile("[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
 
+_CURLY_QUOTES = re.compile("[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
+_INVISIBLE = re.compile(  # controls, marks of formatting, and spaces other than the plain and the no-break one
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufe00-\ufe0f\ufeff]"
+)
 _SHORT_TRUTHS = dict.fromkeys("1yst", True) | dict.fromkeys("0nf", False)  # not words of the policy language
 _UNDECODED = re.compile("[\udc80-\udcff]+")
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
@@ -63,7 +66,7 @@ def parse_name(given: object, known: Collection[str], what: str) -> str:
         if folded(name) == spelling:
             return name
     if isinstance(given, str):
-        refuse_curly_quotes(given)
+        refuse_odd_characters(given)
     raise InputError(
         message(
             "unknown {what} {given}. {suggestion}",
@@ -101,9 +104,9 @@ def is_plain(value: object) -> bool:
 def parse_truth(value: object) -> bool:
     """A truth, from `true`, `yes`, `sí`, `1` or their opposites."""
     if isinstance(value, str):
-        refuse_curly_quotes(value)
         if (truth := (TRUTHS | _SHORT_TRUTHS).get(folded(value))) is not None:
             return truth
+        refuse_odd_characters(value)
     elif is_plain(value) and value in (True, False):
         return bool(value)
     raise InputError(message("{given} is not allowed: it must be true or false.", given=quoted(value)))
@@ -151,11 +154,18 @@ def parse_seed(value: object) -> int:
         return DEFAULT_SEED if value is None else parse_whole(value, 0, limits.SEED)
 
 
-def refuse_curly_quotes(text: str) -> None:
-    """Word processors put these in, and they look too much like straight ones to be left unnamed."""
-    if found := CURLY_QUOTES.search(text):
+def refuse_odd_characters(text: str) -> None:
+    """Word processors and web pages put in curly quotes and invisible characters, which nobody would find unaided."""
+    if found := _CURLY_QUOTES.search(text):
         raise InputError(
             message('curly quotes ({mark}) are not understood. Use straight quotes (") or none.', mark=found[0])
+        )
+    if found := _INVISIBLE.search(text):
+        name = f"U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".strip()
+        before = text[: found.start()].rpartition("\n")[2][-20:].strip()
+        where = message("after {text}", text=quoted(before)) if before else message("at the start")
+        raise InputError(
+            message("there is an invisible character ({name}) {where}. Delete it.", name=name, where=where)
         )
 
 
@@ -189,7 +199,7 @@ def _number(value: object) -> Decimal | int | None:
     if not isinstance(value, str):
         return None
     text = unaccented(value)
-    refuse_curly_quotes(text)
+    refuse_odd_characters(text)
     refuse_ambiguous_number(text)
     if _THOUSANDS.fullmatch(text):
         text = re.sub("[., ]", "", text)

@@ -15,7 +15,7 @@ from guinote.engine.compiler.recipe import MEMORIES, Recipe, split_overrides
 from guinote.engine.errors import InputError, located, quoted, suggestion
 from guinote.engine.inputs.files import looks_like_file, parse_toml, path_from, read_document, read_text, text_of
 from guinote.engine.inputs.kinds import is_net
-from guinote.engine.inputs.spelling import folded, readable, refuse_curly_quotes
+from guinote.engine.inputs.spelling import folded, readable, refuse_odd_characters
 from guinote.engine.messages import message, within
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def find(name: str, folder: Path) -> PolicyText:
     path = path_from(folder, name)
     if looks_like_file(name) or os.path.isfile(path):
         return from_file(path)
-    refuse_curly_quotes(name)
+    refuse_odd_characters(name)
     if os.path.isfile(f"{path}.toml"):
         raise InputError(
             message("unknown policy {given}. Did you mean the file '{name}.toml'?", given=quoted(name), name=name)

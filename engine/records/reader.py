@@ -2,13 +2,10 @@
 
 import codecs
 import io
-import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain
-from pathlib import Path
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from guinote.engine import limits
@@ -16,13 +13,21 @@ from guinote.engine.errors import (
     InputError,
     collected_warnings,
     error_at,
+    located,
     quoted,
-    shortened,
     warnings_so_far,
     with_warnings,
 )
-from guinote.engine.inputs.files import PathLike, parse_toml, read_text, reason_of, unfenced
-from guinote.engine.inputs.spelling import refuse_curly_quotes
+from guinote.engine.inputs.files import (
+    CUT_SHORT,
+    PathLike,
+    decoded,
+    encoding_of,
+    opened,
+    parse_json,
+    parse_toml,
+    unfenced,
+)
 from guinote.engine.messages import Text, message, within
 
 
@@ -38,7 +43,7 @@ Source = PathLike | Mapping[str, Any] | Recorded | Iterable[Mapping[str, Any] | 
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # files that were joined may each have had a byte-order mark
 _SEPARATOR = re.compile(r"(?:[\s\ufeff,]++|//.*+)*+")
-_STRING_OR_LAST_COMMA = re.compile(r'"(?:\\.|[^"\\])*+"?|(,)(?=\s*+[\]}])')
+_NOT_ASCII = bytes(range(128, 256))
 _NEXT_RECORD = re.compile(r'\n(?=[^\s\]}]|[ \t]+\{\s*"(?:format|rules|deals)")')
 _LIKE_JSON = re.compile(r"[\s\ufeff]*+(?:\[\s*+)?\{")
 _LIKE_TOML = re.compile(r"""(?:[\s\ufeff]|#.*)*+(?:[\w."' \t\xa0-]++=|\[\[?+[ \t]*+(?!null|true|false)[^\W\d])""")
@@ -80,7 +85,8 @@ def answers(source: Source, answer: Callable[[object, Text], T]) -> T | list[T]:
 
 def values_in(text: str, name: str) -> Iterator[tuple[Text, object]]:
     """Where each value is in the text of a file, and the value, or an `InputError` if it cannot be read."""
-    return _values_in(iter([text]), name)
+    with located(name):
+        return _values_in(iter([decoded(text.encode(errors="replace"))]), name)
 
 
 def _values(source: Source) -> Iterable[tuple[Text, object]]:
@@ -94,21 +100,15 @@ def _values(source: Source) -> Iterable[tuple[Text, object]]:
 
 
 def _pieces(path: PathLike) -> Iterator[str]:
-    """The text of a small file whole; that of a large one or of a pipe in pieces of the longest record's length."""
-    real = os.path.expanduser(path)
-    if not os.path.exists(real) or os.path.isdir(real) or 0 < os.path.getsize(real) <= limits.FILE_BYTES:
-        yield read_text(path)
-        return
-    try:
-        with Path(real).open("rb") as file:
-            wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
-            while piece := text.read(limits.FILE_BYTES):
-                if "\0" in piece:
-                    raise error_at(path, message("this is not a text file. Save it as plain text, in UTF-8."))
-                yield piece
-    except OSError as error:
-        raise error_at(path, message("cannot be read: {reason}.", reason=reason_of(error))) from None
+    """The text of a file or a pipe, in pieces of the longest record's length. The first gives the encoding."""
+    with opened(path) as file:
+        first = file.read(limits.FILE_BYTES)
+        if len(first) < limits.FILE_BYTES:
+            yield decoded(first)
+            return
+        whole = first if b"\0" in first else first.rstrip(_NOT_ASCII)  # with no half of a letter at its end
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding_of(whole))("replace"), True)
+        yield from map(decoder.decode, chain([first], iter(lambda: file.read(limits.FILE_BYTES), b"")))
 
 
 def _values_in(pieces: Iterator[str], name: str) -> Iterator[tuple[Text, object]]:
@@ -156,17 +156,14 @@ class _Window:
             if is_array and text[0] == "]" and text.rstrip() == "]":
                 return
             try:
-                value, length = _decode(text, line)
+                value, length = _record(text, line)
                 self._move(self._start + length)
             except InputError as error:
                 value = error
                 self._find_next_record()
             yield line, value
         if is_array and not self._text.rstrip().endswith("]"):
-            yield (
-                self._line,
-                InputError(message("this is not valid JSON: it is cut short. Close every bracket and quote.")),
-            )
+            yield self._line, InputError(CUT_SHORT)
 
     def _move(self, start: int) -> None:
         self._line, self._start = self._line + self._text.count("\n", self._start, start), start
@@ -191,50 +188,14 @@ def _skip(pattern: re.Pattern[str], text: str, start: int = 0) -> int:
     return match.end() if (match := pattern.match(text, start)) else start
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise InputError(message("the key {name} is given twice. Keep one.", name=quoted(key)))
-        table[key] = value
-    return table
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
-
-
-def _decode(text: str, line: int) -> tuple[object, int]:
-    """The value with which `text` begins, on that line of its file, and its length."""
+def _record(text: str, line: int) -> tuple[object, int]:
+    """The value with which `text` begins, and its length. One that is cut short is not taken to run into the next."""
     try:
-        return _DECODER.raw_decode(text)
-    except json.JSONDecodeError as error:
-        following = _NEXT_RECORD.search(text)
-        own = text[: following.start()] if following else text
-        if len(own) == limits.FILE_BYTES:
-            raise InputError(
-                message("the record is too long: the limit is {most} characters.", most=f"{limits.FILE_BYTES:_}")
-            ) from None
-        refuse_curly_quotes(own)
-        if (mended := _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[1] else found[0], own)) != own:
-            with suppress(ValueError, RecursionError):
-                return _DECODER.raw_decode(mended)
-        if error.pos >= len(own.rstrip()) or error.msg.startswith("Unterminated"):
-            raise InputError(
-                message("this is not valid JSON: it is cut short. Close every bracket and quote.")
-            ) from None
-        near, fault = shortened(own[error.pos :].partition("\n")[0][:30]), error.msg.removesuffix(" at").lower()
-        place = {"line": line + error.lineno - 1, "column": error.colno}
-        raise InputError(
-            message(
-                "this is not valid JSON: {fault} at `{near}` (line {line}, column {column}).",
-                fault=fault,
-                near=near,
-                **place,
-            )
-        ) from None
-    except RecursionError:
-        raise InputError(message("brackets are nested too deeply.")) from None
+        return parse_json(text, line)
     except InputError:
-        raise
-    except ValueError:
-        raise InputError(message("a number has too many digits.")) from None
+        following = _NEXT_RECORD.search(text)
+        if following:
+            return parse_json(text[: following.start()], line)
+        if len(text) < limits.FILE_BYTES:
+            raise
+    raise InputError(message("the record is too long: the limit is {most:_} characters.", most=limits.FILE_BYTES))

@@ -45,6 +45,13 @@ def test_keys_may_have_accents_and_one_word_needs_no_quotes():
     assert as_rules(parse_toml(text, "house.toml")) == expected
 
 
+def test_json_may_be_typed_loosely():
+    assert parse_toml("// ours\n{preset: 'aragon', ultimas: 20,} // since May", "f") == {
+        "preset": "aragon",
+        "ultimas": 20,
+    }
+
+
 def test_strings_and_comments_are_left_as_they_are():
     text = 'a = "x = sí" # it\'s ñ\nb = """\nú = y\n"z" = \\"""w"""\nc = \'k = v\\\'\nd = true'
     assert parse_toml(text, "f") == {"a": "x = sí", "b": 'ú = y\n"z" = """w', "c": "k = v\\", "d": True}
@@ -58,6 +65,10 @@ BROKEN = {
     "'ultimas' is given twice": "ultimas = 1\núltimas = 2".encode(),
     "Did you mean 'ultimas'": b"ultima = 20",
     "not a text file": b"PK\x03\x04\x14\x00\x00\x00",
+    "(RTF). Save it as plain text": b"{\\rtf1\\ansi\\ansicpg1252\n\\f0 ultimas = 20}",
+    "line 2: there is an invisible character (U+200B ZERO WIDTH SPACE) after 'ulti'": "\nulti\u200bmas = 20".encode(),
+    "U+00AD SOFT HYPHEN": 'preset = "ara\xadgon"'.encode(),
+    "line 2, column 1": b'{"tute": true\n"ultimas": 20}',
     "too large": b"#" * (limits.FILE_BYTES + 1),
     "nested too deeply": b"a = " + b"[" * 100_000,
     "too many dots": b"a" + b".a" * 100_000 + b" = 1",
