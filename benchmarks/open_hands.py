@@ -14,10 +14,11 @@ from guinote import Policy, Rules
 from guinote.analysis.stats.estimates import critical
 from guinote.engine.advice.exact import Minimax
 from guinote.engine.advice.knowledge import knowledge_of
-from guinote.engine.advice.playouts import CHANCE, Company, default_side, play_out, reached
+from guinote.engine.advice.trial import CHANCE, play_out, reached
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.policy.naming import side
 from guinote.engine.records.state import GameState
+from guinote.engine.rollout import RolloutPolicy, default_side
 
 CHOOSING, JUDGING = 256, 512  # layouts
 # Players, the tricks asked about, and the first trick that is solved, all from 1.
@@ -29,8 +30,8 @@ def _positions(rules, tricks, rng):
     for game in count():
         state = GameState.seeded(rules, seed=1, game=game)
         step = rng.integers((tricks.start - 1) * rules.players, (tricks.stop - 1) * rules.players)
-        while len(state.deals) == 1 and state.winner is None and state.block.trick + 1 < tricks.stop:
-            if state.block.step >= step and len(state.legal) > 1:
+        while len(state.deals) == 1 and state.winner is None and state.batch.trick + 1 < tricks.stop:
+            if state.batch.cards_played >= step and len(state.legal) > 1:
                 kernel = dict(zip(state.cards.names, count()))
                 yield knowledge_of(state, state.to_move), [kernel[card] for card in state.legal]
                 break
@@ -44,21 +45,21 @@ def _solved(known, company, layouts, cards, first_solved):
         minimax = Minimax.of(before, company.odds[0], company.silent)
         for number, card in enumerate(cards):
             block = before.copy()
-            block.play(card)
+            block.step(1 << card)
             while not block.ended and (block.declaring or block.trick + 1 < first_solved):
-                block.advance()
-            chances[number] += minimax.now(block, np.ones(LANES, bool)).sum() / len(layouts.keys)
+                block.step()
+            chances[number] += minimax.now(block, np.ones(len(block), bool)).sum() / len(layouts.keys)
     return 1 - chances if known.seat % 2 else chances
 
 
 def _played(known, company, layouts, cards):
-    return play_out(known, company, layouts, [], cards, solved=False)[:, CHANCE].mean(axis=1)
+    return play_out(known, company, layouts, [], [1 << card for card in cards], solved=False)[:, CHANCE].mean(axis=1)
 
 
 def gains(players, tricks, first_solved, positions, judges):
     """[position, claim and then each judge]: what the solver's card gains on the other, where they differ."""
     rules, rng, found = Rules.preset("aragon", players=players), np.random.default_rng(1), []
-    company = Company(rules, default_side())
+    company = RolloutPolicy(rules, default_side())
     for _, (known, cards) in zip(range(positions), _positions(rules, tricks, rng), strict=False):
         layouts = known.layouts(rng, CHOOSING)
         solved, played = _solved(known, company, layouts, cards, first_solved), _played(known, company, layouts, cards)
@@ -67,7 +68,7 @@ def gains(players, tricks, first_solved, positions, judges):
         if both[0] != both[1]:
             fresh = known.layouts(rng, JUDGING)
             claim = _solved(known, company, fresh.rows(slice(CHOOSING)), both, first_solved)
-            judged = [_played(known, Company(rules, judge), fresh, both) for judge in judges]
+            judged = [_played(known, RolloutPolicy(rules, judge), fresh, both) for judge in judges]
             found.append(np.diff([claim, *judged])[:, 0])
     return np.array(found).reshape(-1, 1 + len(judges))
 

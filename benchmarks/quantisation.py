@@ -18,8 +18,8 @@ from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.symmetry import unsorted_card
 from guinote.engine.kernel.opcodes import BY_PYTHON
-from guinote.engine.play.block import Block
-from guinote.engine.play.driver import Dealer
+from guinote.engine.play.driver import WIDTH, Dealer
+from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table, new_dealer
 
@@ -30,17 +30,17 @@ def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
     encoding, program = Encoding(net.header.inputs), new_dealer(Table(rules, (side(policy),) * 2)).program
     learner = Learner(encoding, [weights.shape[1] for weights, _ in net.layers], seed=0, threads=1)
     assert learner.load_floats(floats_of(net))
-    room, seats, same = np.zeros((1 + at.LANES, layout.TAPE_SIZE), np.int64), program.nets.seats.copy(), []
+    room, seats, same = np.zeros((1 + WIDTH, layout.TAPE_SIZE), np.int64), program.nets.seats.copy(), []
     seats[:, layout.MODE] = layout.WATCHING
     watching = program._replace(nets=program.nets._replace(seats=seats, tape=room))
 
-    def overrule(block: Block) -> None:
-        lanes = [] if block.declaring else block.lanes_of(0)
-        if not len(lanes := [lane for lane in lanes if int(block.legal[lane]).bit_count() > 1]):
+    def overrule(block: StateBatch) -> None:
+        lanes = [] if block.declaring else block.rows_of(0)
+        if not len(lanes := np.intersect1d(lanes, np.flatnonzero(np.bitwise_count(block.legal_actions()) > 1))):
             return
-        room[0, 0], integers = 0, block.columns[at.CHOICE].copy()
-        block.probe(watching)
-        block.columns[at.CHOICE] = integers
+        room[0, 0], integers = 0, block[at.CHOICE]
+        block.run(watching)
+        block[at.CHOICE] = integers
         tape = room[1 : 1 + room[0, 0]]
         tape = tape[np.isin(tape[:, layout.TAPE_GAME], block.games[lanes])]
         shared = encoding.shared(program.nets.settings, tape[:, layout.TAPE_SEAT], tape[:, layout.TAPE_SITUATION])
@@ -50,7 +50,7 @@ def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
         with torch.no_grad():
             logits, _ = learner.model.cpu()(cards, *dense, options.clamp(min=0), gated)
         best = options.gather(1, logits.masked_fill(options < 0, -1e9).argmax(1, keepdim=True))[:, 0].numpy()
-        cards = unsorted_card(best, block.columns[layout.FIRST_BANK + layout.SUIT_ORDER, lanes])
+        cards = unsorted_card(best, block[layout.FIRST_BANK + layout.SUIT_ORDER][lanes])
         same.extend(cards & integers[lanes] != 0)
         block.choose(np.array(lanes), cards, BY_PYTHON)
 

@@ -10,8 +10,8 @@ import appraisal
 
 import guinote
 from guinote.engine.advice import exact
-from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer
+from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.naming import side
 from guinote.engine.queries.forks import forked
 from guinote.engine.queries.spots import spot_of
@@ -74,16 +74,16 @@ def simulate(games: int = 10_000_000) -> float:
     return games / _seconds(lambda: guinote.simulate(policy, policy, rules=RULES, games=games, jobs=1))
 
 
-def _rate_in_play(games: int, work: Callable[[Block, int], int], steps: range) -> float:
+def _rate_in_play(games: int, work: Callable[[StateBatch, int], int], steps: range) -> float:
     """Times `work(block, lane)`, which returns how much it did, at those steps of first deals between experts."""
     done, seconds = 0, 0.0
 
-    def watch(block: Block) -> None:
+    def watch(block: StateBatch) -> None:
         nonlocal done, seconds
-        if block.deal == 0 and block.step in steps and not block.declaring:
+        if block.deal == 0 and block.cards_played in steps and not block.declaring:
             work(block, 0)  # loads whatever it needs
             start = time.perf_counter()
-            done += sum(work(block, lane) for lane in range(min(games, 128)))
+            done += sum(work(block, lane) for lane in range(len(block)))
             seconds += time.perf_counter() - start
 
     Dealer(RULES, dealer_of(_table("search")).program, watch).play(1, range(games), 0)
@@ -99,9 +99,9 @@ def rollouts() -> float:
     """Cards played in search's rollouts at its default budget, sampling included, until the solver takes over."""
     strategy = side("search").policies[0]._strategy
 
-    def appraise(block: Block, lane: int) -> int:
+    def appraise(block: StateBatch, lane: int) -> int:
         candidates = appraisal.chances(block, strategy, range(strategy.worlds), lane)
-        return len(candidates) * strategy.worlds * (40 - block.step)
+        return len(candidates) * strategy.worlds * (40 - block.cards_played)
 
     return _rate_in_play(32, appraise, range(28))
 

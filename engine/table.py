@@ -9,11 +9,12 @@ import numpy as np
 from guinote.engine.compiler.programs import table_program
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import TUTES
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.fast.deals import play_deals
 from guinote.engine.messages import message
-from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer, Round, Summary
+from guinote.engine.play.state import StateBatch
 from guinote.engine.play.traces import Trace, read_logs
 from guinote.engine.players.interface import Player
 from guinote.engine.players.kinds import player_of
@@ -98,23 +99,21 @@ def new_dealer(table: Table) -> Dealer:
         for partner, player in enumerate(side)
         if player.steps_in
     ]
-    if not seats:
-        return Dealer(table.rules, program)
-    return Dealer(table.rules, program, partial(_overrule, seats), all(player.takes_stacks for *_, player in seats))
+    return Dealer(table.rules, program, partial(_overrule, seats) if seats else None)
 
 
 _dealer_of = lru_cache(maxsize=2048)(new_dealer)  # a tournament comes back to each of its tables for every chunk
 
 
-def _overrule(seats: list[tuple[int, int | None, Player]], block: Block) -> None:
-    if not block.declaring:
+def _overrule(seats: list[tuple[int, int | None, Player]], states: StateBatch) -> None:
+    if not states.declaring:
         for side, partner, player in seats:
-            if len(lanes := block.unslipped(block.lanes_of(side, partner))):
-                player.choose(block, lanes)
+            if len(rows := states.unslipped(states.rows_of(side, partner))):
+                player.choose(states, rows)
         return
-    for position in range(0, block.rules.players, 2):
-        offered = block.open_declarations(position)
+    for position in range(0, states.rules.players, 2):
+        offered = states.legal_actions(position) & ~TUTES
         for side, partner, player in seats if offered.any() else ():
-            lanes = block.lanes_of(side, partner, position)
-            if len(lanes := lanes[offered[lanes] != 0]):
-                player.declare(block, lanes, position)
+            rows = states.rows_of(side, partner, position)
+            if len(rows := rows[offered[rows] != 0]):
+                player.declare(states, rows, position)

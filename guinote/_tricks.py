@@ -11,7 +11,7 @@ from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.messages import message
 
 if TYPE_CHECKING:
-    from guinote.engine.play.given_deal import GivenDeal
+    from guinote.engine.play.state import StateBatch
 
 
 def legal_cards(
@@ -30,7 +30,7 @@ def legal_cards(
         )
     if both := [name for name in held if name in played]:
         raise InputError(message("{card} is both in the hand and in the trick. Keep one.", card=both[0]))
-    legal = int(_last_trick(table, list(played.values()), held.values()).legal[0])
+    legal = int(_last_trick(table, list(played.values()), held.values()).legal_actions()[0])
     return [name for name, card in held.items() if legal >> card & 1]
 
 
@@ -42,7 +42,7 @@ def trick_winner(cards: str | Iterable[str], trump: str, rules: RulesLike = None
         raise InputError(
             message("trick: it has {cards} cards. Give from one to four, in order of play.", cards=len(played))
         )
-    return _last_trick(table, list(played.values())).holder
+    return _last_trick(table, list(played.values())).row().holder
 
 
 def _read(cards: str | Iterable[str], what: str, trump: int, rules: Rules) -> dict[str, int]:
@@ -51,11 +51,11 @@ def _read(cards: str | Iterable[str], what: str, trump: int, rules: Rules) -> di
         return {card_name(card): card_map(trump, rules.figures).kernel[card] for card in parse_cards(cards)}
 
 
-def _last_trick(rules: Rules, played: list[int], next_hand: Iterable[int] = ()) -> GivenDeal:
-    from guinote.engine.play.given_deal import GivenDeal  # a mistake in the cards need not wait for the kernel
+def _last_trick(rules: Rules, played: list[int], next_hand: Iterable[int] = ()) -> StateBatch:
+    from guinote.engine.play.state import StateBatch  # a mistake in the cards need not wait for the kernel
 
-    deal = GivenDeal.midway(rules, 40 // rules.players - 1)
+    deal = StateBatch.midway(rules, 40 // rules.players - 1)
     deal.hold(len(played), card_set(next_hand))
     for card in played:
-        deal.play(card)
+        deal.step(1 << card)
     return deal

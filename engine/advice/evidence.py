@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from guinote.engine.advice.knowledge import Knowledge, keys
 from guinote.engine.advice.sampler import as_sets, chosen_by
-from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet, suit_of
+from guinote.engine.game.card_sets import ALL_CARDS, REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet, suit_of
 from guinote.engine.game.cards import DECK, cards_in, parse_card, parse_suit
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.structs import Grid, Numbers, Program
-from guinote.engine.play.block import Layouts
-from guinote.engine.play.given_deal import GivenDeal, Shuffle
+from guinote.engine.play.state import Layouts, StateBatch
 from guinote.engine.players.likelihood import chance_of
 from guinote.engine.records.history import SWAP, Move, SeenDeal
 from guinote.engine.records.state import GameState
@@ -132,16 +131,17 @@ class Evidence:
         return packs
 
     @cached_property
-    def _opening(self) -> GivenDeal:
+    def _opening(self) -> StateBatch:
         start, mano = self.known.start, (self.deal.dealer + 1) % self.known.rules.players
-        shuffle = Shuffle([self._card(self.deal.pinta)] * len(DECK), self.known.cards.trump)
-        return GivenDeal(start.rules, shuffle, mano, self.carried, start.deal)
+        return StateBatch.dealt(
+            start.rules, [[self._card(self.deal.pinta)] * len(DECK)], mano, self.carried, start.deal
+        )
 
     def _log_likelihood(self, program: Program, packs: Grid, rng: np.random.Generator) -> NDArray[np.float64]:
         """The seat's own play says nothing of the others' cards."""
         known, players, size = self.known, self.known.rules.players, self.known.rules.hand_size
         hands = np.roll(as_sets(packs[:, : players * size].reshape(LANES, players, size)), self.deal.dealer + 1, axis=1)
-        block = self._opening.under(program, LANES, Layouts(hands, packs[:, players * size : 39], keys(rng, LANES)))
+        block = self._opening.under(program, Layouts(hands, packs[:, players * size : 39], keys(rng, LANES)))
         watched = [seat for seat in range(players) if seat != known.seat or known.partial]
         total = np.zeros(LANES)
         for trick, made in self._moves:
@@ -150,14 +150,14 @@ class Evidence:
                 if seat in watched:
                     total += np.log(chance_of(block, 1 << card))
                 block.program = self._opening.program  # it decides nothing, and so costs nothing
-                block.play(card)
-            while block.declaring and (block.step, block.moment) != (known.start.step, known.start.moment):
+                block.step(1 << card)
+            while block.declaring and (block.trick, block.moment) != (known.start.trick, known.start.moment):
                 for position in range(0, players, 2):
-                    if (block.leaders[0] + position) % players in watched and block.open_declarations(position).any():
-                        block.probe(program)
-                        missed = block.declared(position) & ~made != 0
-                        total += np.log(_OVERSIGHT) * missed * (not (made & SOTAS and block.settings.one_cante))
-                block.answer(made & (SEVEN_OF_TRUMPS if block.swapping else SOTAS))
+                    if (block.leaders[0] + position) % players in watched and block.legal_actions(position).any():
+                        block.run(program)
+                        missed = block.actions() & block.legal_actions(position, made) & ALL_CARDS != 0
+                        total += np.log(_OVERSIGHT) * missed
+                block.step(made)
         return total
 
     @cached_property

@@ -11,9 +11,9 @@ from guinote.engine.advice.sampler import Place, Sampler, as_sets
 from guinote.engine.game.card_sets import ALL_CARDS, CardSet, count, with_reyes
 from guinote.engine.game.cards import CardMap, card_set
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import swap_precedes_draw
 from guinote.engine.kernel.structs import Grid, Numbers
-from guinote.engine.play.block import Layouts
-from guinote.engine.play.given_deal import GivenDeal
+from guinote.engine.play.state import Layouts, StateBatch
 from guinote.engine.records.state import GameState
 
 
@@ -23,7 +23,7 @@ class Knowledge:
 
     seat: int
     cards: CardMap
-    start: GivenDeal  # with no hands, resting before this trick's first card, or at a declaration before that
+    start: StateBatch  # with no hands, resting before this trick's first card, or at a declaration before that
     table: tuple[int, ...] = ()  # the cards played since
     singing: CardSet = 0  # the Sotas of cantes that have been made at `start`, and not yet scored
     holds: tuple[CardSet, ...]  # by seat, at `start`
@@ -42,17 +42,17 @@ class Knowledge:
     @property
     def moves(self) -> bool:
         """Whether the next card is the seat's."""
-        return self.start.position_of(self.seat) == len(self.table) and not self.before_draw
+        return self.start.row().position_of(self.seat) == len(self.table) and not self.before_draw
 
     @property
     def before_draw(self) -> bool:
         """The last draw takes the pinta, so it waits for the swap."""
-        return self.start.swapping and self.start.trick == self.start.settings.draws - 1
+        return self.start.swapping and swap_precedes_draw(self.start.trick, self.start.settings)
 
     @property
     def hand_size(self) -> int:
         """At `start`."""
-        left = self.start.settings.tricks - self.start.step // self.rules.players
+        left = self.start.settings.tricks - self.start.cards_played // self.rules.players
         return min(self.rules.hand_size, left) - self.before_draw
 
     @property
@@ -62,12 +62,12 @@ class Knowledge:
 
     @property
     def unseen(self) -> CardSet:
-        return ALL_CARDS & ~(sum(self.holds) | self.gone | self.start.pinta)
+        return ALL_CARDS & ~(sum(self.holds) | self.gone | self.start.row().pinta)
 
     @property
     def stock_size(self) -> int:
         """Without the pinta."""
-        return max(39 - self.start.step - self.hand_size * self.rules.players, 0)
+        return max(39 - self.start.cards_played - self.hand_size * self.rules.players, 0)
 
     @property
     def most_layouts(self) -> float:
@@ -107,7 +107,7 @@ def keys(rng: np.random.Generator, how_many: int) -> Numbers:
 
 def knowledge_of(state: GameState, seat: int, named: CardSet = ALL_CARDS) -> Knowledge:
     """What a seat knows where a game rests. Of its hand it knows the cards in `named`."""
-    block, tricks, kernel = state.block, state.deals[-1].tricks, state.cards.kernel
+    block, tricks, kernel = state.batch, state.deals[-1].tricks, state.cards.kernel
     gone = card_set(kernel[card] for trick in tricks if trick.winner is not None for card in trick.recorded.cards)
     known = between_tricks(block, state.cards, seat, gone, named)
     holds = list(known.holds)
@@ -115,7 +115,7 @@ def knowledge_of(state: GameState, seat: int, named: CardSet = ALL_CARDS) -> Kno
         table = tuple(kernel[card] for card in tricks[-1].recorded.cards)
         for player, card in zip(tricks[-1].seats, table, strict=True):
             holds[player] |= 1 << card
-        start = state.rewound(len(state.moves) - len(table)).block.blindfolded()
+        start = state.rewound(len(state.moves) - len(table)).batch.public()
         return replace(known, start=start, table=table, holds=tuple(holds))
     cantes = tricks[-1].recorded.cantes if block.declaring else []
     for cante in cantes:
@@ -123,14 +123,16 @@ def knowledge_of(state: GameState, seat: int, named: CardSet = ALL_CARDS) -> Kno
     return replace(known, holds=tuple(holds), singing=sum(state.sota(cante.suit) for cante in cantes))
 
 
-def between_tricks(block: GivenDeal, cards: CardMap, seat: int, gone: CardSet, named: CardSet = ALL_CARDS) -> Knowledge:
+def between_tricks(
+    block: StateBatch, cards: CardMap, seat: int, gone: CardSet, named: CardSet = ALL_CARDS
+) -> Knowledge:
     """What a seat knows of a block, once the cards `gone` have been played."""
-    seats = range(block.rules.players)
+    row = block.row()
     return Knowledge(
         seat=seat,
         cards=cards,
-        start=block.blindfolded(),
-        holds=tuple(block.hand(each) & (block.shown | (named if each == seat else 0)) for each in seats),
-        lacks=tuple(block.lacks(each) for each in seats),
+        start=block.public(),
+        holds=tuple(hand & (row.shown | (named if each == seat else 0)) for each, hand in enumerate(row.hands)),
+        lacks=row.lacks,
         gone=gone,
     )

@@ -9,8 +9,9 @@ from guinote.engine.game.card_sets import ALL_CARDS, REYES, SOTAS, CardSet, suit
 from guinote.engine.game.cards import SUITS, card_map, card_name, card_set
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
+from guinote.engine.kernel import layout as at
 from guinote.engine.messages import Message, message
-from guinote.engine.play.given_deal import GivenDeal
+from guinote.engine.play.state import StateBatch
 from guinote.engine.records.positions import Remembered, buenas_hint, carried_totals, in_buenas
 
 _OTHERS = {"next": 1, "partner": 2, "previous": 3}
@@ -154,12 +155,11 @@ def _recollection(told: Remembered) -> Recollection:
     def kernel(real: list[int]) -> CardSet:
         return card_set(cards.kernel[card] for card in real)
 
-    def deal(declaring: bool) -> GivenDeal:
-        return GivenDeal.midway(
+    def deal(declaring: bool) -> StateBatch:
+        return StateBatch.midway(
             rules,
             told.trick - 1,
             (seat - len(told.table)) % players,
-            trump=cards.trump,
             pinta=kernel([told.pinta]) if told.trick <= settings_of(rules).draws else 0,
             sung=sum((REYES | SOTAS) & suit_of(kernel([suit])) for suit in told.sung),
             vueltas=told.vueltas,
@@ -172,18 +172,19 @@ def _recollection(told: Remembered) -> Recollection:
         holds[(seat + offset) % players] |= kernel(getattr(told.holds, other))
         lacks[(seat + offset) % players] |= kernel(getattr(told.lacks, other)) & ~kernel(told.table)
     shown, table, played_on = sum(holds), tuple(cards.kernel[card] for card in told.table), deal(declaring=False)
+    start[at.TRUMP] = cards.trump
     for each in range(players):
         start.hold(each, 0, lacks[each])
     holds[seat] = kernel(told.hand.cards)
     for card in table:
-        player = played_on.mover
-        played_on.play(card)
+        player = played_on.row().mover
+        played_on.step(1 << card)
         holds[player] |= 1 << card
-        lacks[player] |= played_on.lacks(player) & ALL_CARDS
+        lacks[player] |= played_on.row().lacks[player] & ALL_CARDS
     return Recollection(
         seat=seat,
         cards=cards,
-        start=start.blindfolded(),
+        start=start.public(),
         table=table,
         holds=tuple(holds),
         lacks=tuple(lacks),

@@ -14,7 +14,7 @@ from guinote.engine.game.card_sets import ACES, BLANKS, SOTAS, CardSet, count, p
 from guinote.engine.game.cards import DECK, cards_in
 from guinote.engine.game.scoring import cante_points
 from guinote.engine.kernel.structs import Grid, Numbers
-from guinote.engine.play.block import Layouts
+from guinote.engine.play.state import Layouts
 from guinote.engine.records.positions import carried_totals
 
 _RANKS = [ACES >> 4 * place for place in range(5)]  # in the order of `card_points`
@@ -30,7 +30,7 @@ class Recollection(Knowledge):
     @property
     def tricks(self) -> int:
         """How many have been taken."""
-        return self.start.step // self.rules.players
+        return self.start.cards_played // self.rules.players
 
     @property
     def most_layouts(self) -> float:
@@ -38,7 +38,7 @@ class Recollection(Knowledge):
 
     @cached_property
     def possible(self) -> bool:
-        sized = min(place.size for place in self._places()) >= 0 and count(self.gone) <= self.start.step
+        sized = min(place.size for place in self._places()) >= 0 and count(self.gone) <= self.start.cards_played
         if not sized or any(held & lacks for held, lacks in zip(self.holds, self.lacks, strict=True)):
             return False
         if not self._sampler.deals:
@@ -48,7 +48,7 @@ class Recollection(Knowledge):
 
     @cached_property
     def _pairs(self) -> list[CardSet]:
-        return [with_reyes(1 << sota) for sota in cards_in(self.start.sung & SOTAS)]
+        return [with_reyes(1 << sota) for sota in cards_in(self.start.row().sung & SOTAS)]
 
     @cached_property
     def _singers(self) -> Grid:
@@ -63,7 +63,7 @@ class Recollection(Knowledge):
 
     def _tricks_of_side_0(self, way: int) -> range:
         """Whoever leads now, or has sung, has taken a trick."""
-        sides = {*self._singers[way].tolist(), *([self.start.leader % 2] if self.tricks else [])}
+        sides = {*self._singers[way].tolist(), *([self.start.row().leader % 2] if self.tricks else [])}
         return range(0 in sides, self.tricks + (1 not in sides))
 
     @cached_property
@@ -74,21 +74,21 @@ class Recollection(Knowledge):
             return NO_QUOTAS, np.array([[bool(self._tricks_of_side_0(way)) for way in ways]])
         counts = np.array(list(product(*(range(count(self.unseen & rank) + 1) for rank in _RANKS))))
         gone = counts + np.array([count(self.gone & rank) for rank in _RANKS])
-        blanks = self.start.step - gone.sum(axis=1)
+        blanks = self.start.cards_played - gone.sum(axis=1)
         carried = sum(self.score) - self._cante_points[0].sum() - gone @ self.rules.card_points
         adds_up = np.isin(carried, carried_totals(self.rules) if self.start.vueltas else [0])
         adds_up &= (count(self.gone & BLANKS) <= blanks) & (blanks <= count((self.gone | self.unseen) & BLANKS))
         fits = np.array([list(self._divides(each)) for each in gone[adds_up].tolist()], bool).reshape(-1, len(ways))
         counts, fits = counts[adds_up][fits.any(axis=1)], fits[fits.any(axis=1)]
-        all_named = count(self.gone) == self.start.step and len(fits) == 1
+        all_named = count(self.gone) == self.start.cards_played and len(fits) == 1
         return NO_QUOTAS if all_named and not counts.any() else Quotas(_RANKS, counts), fits
 
     def _divides(self, gone: list[int]) -> Iterator[bool]:
         """For each of `_singers`: whether so many of each rank, with blanks, make whole tricks that give the score."""
         assert self.score
         worths = [worth for worth, many in zip(self.rules.card_points, gone, strict=True) for _ in range(many)]
-        sums = [1] + [0] * self.start.step  # for so many cards, a bit for each total that they can have
-        for worth in worths + [0] * (self.start.step - len(worths)):
+        sums = [1] + [0] * self.start.cards_played  # for so many cards, a bit for each total that they can have
+        for worth in worths + [0] * (self.start.cards_played - len(worths)):
             sums = [1, *(same | fewer << worth for fewer, same in pairwise(sums))]
         for way, (sung_0, sung_1) in enumerate(self._cante_points.tolist()):
             least, most = max(sum(worths) - self.score[1] + sung_1, 0), self.score[0] - sung_0
@@ -104,7 +104,7 @@ class Recollection(Knowledge):
                     Place(size, cards if {seat} == holders else cards & ~pair)
                     for seat, (size, cards) in zip(self._round, hands, strict=True)
                 ]
-        return [*hands, Place(stock.size, ~self.start.sung)]
+        return [*hands, Place(stock.size, ~self.start.row().sung)]
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -135,7 +135,7 @@ class Recollection(Knowledge):
             chance,
             played=as_sets(tricks.swapaxes(1, 2)),
             last_trick=as_sets(tricks[:, -1:].reshape(tries, -1)),
-            shown=np.full(tries, self.shown | self.start.sung),
+            shown=np.full(tries, self.shown | self.start.row().sung),
             score=self._any_score(rng, tricks, way) if self.score is None else np.tile(self.score, (tries, 1)),
             cante_points=self._cante_points[way],
             mano=rng.integers(players, size=tries) if self.mano is None else np.full(tries, self.mano),
@@ -143,7 +143,7 @@ class Recollection(Knowledge):
 
     def _any_score(self, rng: np.random.Generator, tricks: Grid, way: Numbers) -> Grid:
         """Each trick goes to either side, but for the last, and for one that a side needed to sing."""
-        ours = self.start.leader % 2
+        ours = self.start.row().leader % 2
         sides = rng.integers(2, size=tricks.shape[:2])
         sides[(self._singers[way] != ours).any(axis=1), :1] = 1 - ours
         sides[:, -1:] = ours

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from guinote.engine.compiler.graph import EMPTY, Value, apply, column
+from guinote.engine.compiler.graph import EMPTY, Value, column
 from guinote.engine.compiler.lowering import Evaluator, Lowering
 from guinote.engine.compiler.syntax import CheckedNet, Expr, Kind
-from guinote.engine.compiler.words import WORDS, Clock
+from guinote.engine.compiler.words import Clock
 from guinote.engine.errors import InputError, shortened
-from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, SOTAS
+from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.options import written
-from guinote.engine.kernel import layout, opcodes as op
+from guinote.engine.kernel import layout
 from guinote.engine.kernel.layout import SINGING, SWAPPING
 from guinote.engine.kernel.net import layout as net
 from guinote.engine.kernel.structs import Grid
@@ -34,12 +34,9 @@ class NetInputs:
     def question(self, now: Clock, moment: int, position: int) -> Value:
         """The legal cards, or the cards that stand for the declarations that are open and left to the net."""
         me, left = self._evaluator(now, moment, position).me, self._lowering.strategy.net_declares
-        if moment == SWAPPING:
-            return WORDS["can_swap"].value(me, now) & SEVEN_OF_TRUMPS if "swap" in left else EMPTY
-        if moment == SINGING:
-            may = "sing" in left and position < 2 * self._settings.singers
-            return apply(op.PAIRS, me.hand & ~column(layout.SUNG)) & SOTAS if may else EMPTY
-        return me.legal
+        if moment < SWAPPING:
+            return me.legal
+        return column(layout.OPEN) & me.hand if ("swap" if moment == SWAPPING else "sing") in left else EMPTY
 
     def columns(self, now: Clock, moment: int, position: int) -> dict[int, Value]:
         """The planes and numbers, by their places in a bank."""

@@ -13,6 +13,7 @@ from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.compiler.words import Clock
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import TUTES
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout
 from guinote.engine.kernel.layout import SINGING, SWAPPING
@@ -65,14 +66,15 @@ def table_program(
         return lowering.choice(now, position, within=within(lowering, now, position) if within else TRUE)
 
     for now in _clocks(rules):
-        decisions = {at: (layout.CHOICE, table.seated(choice, now, at)) for at in range(rules.players)}
+        decisions = {at: table.seated(choice, now, at) for at in range(rules.players)}
         hand = column(layout.HAND)
         swaps = (table.seated(Lowering.swaps, now, position) for position in (0, partner))
-        decisions[SWAPPING] = layout.WILL_SWAP, select(hand & SEVEN_OF_TRUMPS, *swaps)
+        decisions[SWAPPING] = select(hand & SEVEN_OF_TRUMPS, *swaps)
         winner, other = (table.seated(Lowering.sings, now, position) for position in (0, partner))
-        decisions[SINGING] = layout.WILL_SING, winner if winner == other else winner & hand | other & ~hand
+        sings = winner if winner == other else winner & hand | other & ~hand
+        decisions[SINGING] = sings | TUTES if rules.tute else sings
         for moment, decision in decisions.items():
-            assembler.add(now.vueltas, now.trick, moment, (decision,), table.questions(now, moment))
+            assembler.add(now.vueltas, now.trick, moment, ((layout.CHOICE, decision),), table.questions(now, moment))
     return assembler.program(remembering, table.packed_nets())
 
 

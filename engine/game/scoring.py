@@ -1,8 +1,13 @@
-"""The rules of scoring: cantes, the tute, and who has won."""
+"""The rules between tricks: a trick's bonus, the draw, the declarations, and who has won.
+
+An action is a set of bits. In a trick it is one card. Between tricks it is any of the open declarations, or PASS: the 7
+of trumps stands for the swap, a Sota for its cante, and `TUTE << position` for the winner's tute (0) or the partner's.
+"""
 
 from guinote.engine.game.card_sets import (
     PLAIN,
     REYES,
+    SEVEN_OF_TRUMPS,
     SOTAS,
     TRUMPS,
     CardSet,
@@ -16,10 +21,35 @@ from guinote.engine.game.card_sets import (
 from guinote.engine.game.settings import Settings
 
 NOBODY = -1
+PASS, SWAP, TUTE = 0, SEVEN_OF_TRUMPS, 1 << 40
+TUTES = TUTE | TUTE << 2
+
+
+def trick_bonus(trick: int, rules: Settings) -> int:
+    """What the winner of a trick, counted from 0, scores beyond its cards."""
+    return rules.ultimas if trick == rules.tricks - 1 else 0
+
+
+def place_drawn(trick: int, position: int, rules: Settings) -> int:
+    """The place in the pack of the card drawn after a trick, by its winner (0) and on round the table."""
+    return (rules.hand_size + trick) * rules.players + position
+
+
+def swap_precedes_draw(trick: int, rules: Settings) -> bool:
+    """The last draw takes the pinta, so it waits for the swap."""
+    return trick == rules.draws - 1
+
+
+def may_swap(trick: int, rules: Settings) -> bool:
+    return trick < rules.draws and rules.swappable != 0
+
+
+def open_swap(hand: CardSet, pinta: CardSet, rules: Settings) -> CardSet:
+    return hand & SWAP & mask(pinta & rules.swappable)
 
 
 def may_sing(trick: int, rules: Settings) -> bool:
-    """Whether those who win this trick, counted from 0, may declare anything."""
+    """Whether those who win this trick, counted from 0, may sing, or declare a tute."""
     return trick < rules.draws or rules.sing_in_arrastre != 0
 
 

@@ -1,6 +1,5 @@
 """Batching: moves games from their summary into lanes and back."""
 
-from guinote.engine.game.card_sets import ALL
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, entry_point
@@ -25,7 +24,7 @@ def seat_unshuffled(block: Columns, batch: Batch, games: Numbers) -> None:
     for s in strips(block):
         for column in range(at.CARRIED_END):
             s[column] = 0
-        s[at.WINNER], s[at.DEALS], s[at.NEXT_MANO], s[at.WILL_TUTE] = NOBODY, batch.deal, batch.mano, ALL
+        s[at.WINNER], s[at.DEALS], s[at.NEXT_MANO] = NOBODY, batch.deal, batch.mano
         s[at.KEY] = deal_key(batch.seed, s[at.GAME], batch.deal)
         s[at.SEATING] = 2 * s[at.GAME] - batch.mano
     for column in range(at.SCORE, at.CARRIED_END if batch.deal else 0):

@@ -1,18 +1,17 @@
 """The game loop: the order of the steps in a deal.
 
-A *step* is one card: step `trick * players + position`. A *moment* is a point at which someone decides: a position in
-the trick, or SWAPPING or SINGING after it. Between calls a block rests at a moment with the program's decision made
-but not yet carried out, so that search, Python or a person can put another in its place.
+A *moment* is a point at which someone decides: a position in the trick, or SWAPPING or SINGING after it. Between calls
+a block pauses at a moment with the program's action in CHOICE, so that search, Python or a person can replace it.
 """
 
-from guinote.engine.game.scoring import may_sing
+from guinote.engine.game.scoring import may_sing, may_swap, swap_precedes_draw
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import history, layout as at, steps
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
+from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.layout import ENDED, LANES, SINGING, SWAPPING
-from guinote.engine.kernel.structs import Columns, Log, Program
-from guinote.engine.kernel.trace_log import log_card, log_pack, log_trick
+from guinote.engine.kernel.structs import Blocks, Columns, Log, Logs, Numbers, Program
 
 WHOLE_DEAL = 80  # moments, at most
 
@@ -25,14 +24,7 @@ def deal_out(block: Columns, program: Program, rules: Settings, log: Log) -> Non
     if program.reads & at.HISTORY_BITS:
         history.clear_history(block)
     if len(log):
-        log_pack(block, log)
-
-
-@entry_point
-@compiled
-def open_deal(block: Columns, program: Program, rules: Settings, vueltas: int, log: Log) -> None:
-    deal_out(block, program, rules, log)
-    decide(block, program, rules, vueltas, 0, 0)
+        history.log_pack(block, log)
 
 
 @inline
@@ -46,7 +38,7 @@ def _all_over(block: Columns) -> bool:
 @inline
 def _play_card(block: Columns, program: Program, rules: Settings, trick: int, position: int, log: Log) -> None:
     if len(log):
-        log_card(block, log, trick * rules.players + position)
+        history.log_card(block, log, trick * rules.players + position)
     if program.reads & at.HISTORY_BITS:
         history.note_card(block, rules, trick, position)
     if position == 0:
@@ -62,7 +54,7 @@ def carry_out(
     block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log
 ) -> int:
     """Carries out the decision of a moment, and all that follows. Returns the next moment: 0 is the next trick's."""
-    swapping, singing = trick < rules.draws and rules.swappable != 0, may_sing(trick, rules)
+    swapping, singing = may_swap(trick, rules), may_sing(trick, rules)
     if moment < SWAPPING:
         _play_card(block, program, rules, trick, moment, log)
         if moment + 1 < rules.players:
@@ -70,27 +62,27 @@ def carry_out(
         if program.reads & at.HISTORY_BITS:
             history.note_trick(block, rules)
         steps.take_trick(block, program, rules, vueltas, trick)
-        if trick < rules.draws - 1:
+        if trick < rules.draws and not swap_precedes_draw(trick, rules):
             steps.draw_cards(block, rules, trick)
         if swapping:
+            steps.offer(block, rules, SWAPPING)
             return SWAPPING
     if moment == SWAPPING:
         steps.swap_seven(block, rules)
         if program.reads & at.HISTORY_BITS:
             history.note_swap(block, trick)
     if moment < SINGING:
-        if trick == rules.draws - 1:  # this draw takes the pinta, so the swap comes first
+        if swap_precedes_draw(trick, rules):
             steps.draw_cards(block, rules, trick)
         if singing:
+            steps.offer(block, rules, SINGING)
             return SINGING
     else:
-        if rules.tute:
-            steps.declare_tute(block, rules)
         steps.sing(block, rules, vueltas)
         if program.reads & at.HISTORY_BITS:
             history.note_cantes(block, rules, trick)
     if len(log):
-        log_trick(block, log, trick, swapping, singing)
+        history.log_trick(block, log, trick, swapping, singing)
     if trick + 1 < rules.tricks and not _all_over(block):
         return 0
     if not vueltas:
@@ -98,7 +90,6 @@ def carry_out(
     return ENDED
 
 
-@entry_point
 @compiled
 def proceed(
     block: Columns,
@@ -111,13 +102,17 @@ def proceed(
     stop: int,
     log: Log,
 ) -> int:
-    """Goes on for so many `moments`, or until step `stop` is due. Returns the moment reached, or ENDED."""
+    """Goes on for so many `moments`, or until `stop` cards have been played. Returns the moment reached, or ENDED."""
     for _ in range(moments):
         moment = carry_out(block, program, rules, vueltas, trick, moment, log)
         if moment == ENDED:
             break
         trick += moment == 0
-        decide(block, program, rules, vueltas, trick, moment)
+        if trick == rules.tricks - 1 and moment < SWAPPING and not len(log):  # a log says which rule named even that
+            for s in strips(block):
+                s[at.CHOICE] = s[at.HAND + moment]
+        else:
+            decide(block, program, rules, vueltas, trick, moment)
         if moment < SWAPPING and trick * rules.players + moment >= stop:
             break
     return moment
@@ -128,3 +123,37 @@ def advance(block: Columns, program: Program, rules: Settings, vueltas: int, ste
     """Plays from `step` up to `stop`. True once the deal has ended in every lane, and been counted."""
     trick, position = divmod(step, rules.players)
     return proceed(block, program, rules, vueltas, trick, position, WHOLE_DEAL, stop, log) == ENDED
+
+
+@entry_point
+@compiled
+def deal_blocks(blocks: Blocks, program: Program, rules: Settings, logs: Logs) -> None:
+    for number in range(len(blocks)):
+        deal_out(blocks[number], program, rules, logs[number])
+
+
+@entry_point
+@compiled
+def decide_blocks(
+    blocks: Blocks, ended: Numbers, program: Program, rules: Settings, vueltas: int, trick: int, moment: int
+) -> None:
+    """Runs a program in each block that has not `ended`. The hands may have been changed since it paused."""
+    for number in range(len(blocks)):
+        if not ended[number]:
+            if moment >= SWAPPING:
+                steps.offer(blocks[number], rules, moment)
+            decide(blocks[number], program, rules, vueltas, trick, moment)
+
+
+@entry_point
+@compiled
+def step_blocks(
+    blocks: Blocks, ended: Numbers, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, logs: Logs
+) -> int:
+    """Takes each block that has not `ended` to the next moment, and returns that."""
+    reached = ENDED
+    for number in range(len(blocks)):
+        if not ended[number]:
+            own = proceed(blocks[number], program, rules, vueltas, trick, moment, 1, 40, logs[number])
+            ended[number], reached = own == ENDED, max(reached, own)
+    return reached

@@ -3,7 +3,7 @@
 from guinote.engine.game import card_sets
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import opcodes as op
-from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
+from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.jit.simd import Strip, strips
 from guinote.engine.kernel.layout import KEY, LANES, MOMENTS
 from guinote.engine.kernel.net.step import consult
@@ -15,7 +15,6 @@ Lanes = tuple[int, int]
 UNSORTED = LANES, 0
 
 
-@entry_point
 @inline
 def decide(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int) -> None:
     """Runs the part of the program for one moment of the deal."""

@@ -15,6 +15,10 @@ def _columns(how_many: int = 1) -> int:
     return _width - how_many
 
 
+def _bits(first: int, stop: int) -> int:
+    return (1 << stop) - (1 << first)
+
+
 # The summary of a game, in the order of SUMMARY. The first group is carried from deal to deal.
 WINNER = _columns()
 DEALS = _columns()
@@ -45,6 +49,7 @@ PACK = _columns(5)  # the forty cards in the order dealt, a byte each
 HAND = _columns(4)
 PINTA = _columns()  # empty once drawn
 SUNG = _columns()  # Reyes and Sotas
+RULE_STATE = _bits(PINTA, _width)  # what the rules must remember: it goes wherever its game does
 
 # What an attentive player could remember. From LACKS on, they are kept only for programs that read them.
 PLAYED = _columns()  # in earlier tricks
@@ -59,6 +64,9 @@ TAKEN = _columns(2)  # the card points in each side's tricks
 ORDER = _columns(5)  # the cards played, packed like PACK, each with its seat in the byte's top two bits
 DECLARED = _columns()  # a byte for each suit's cante, then one for the swap: the trick from 1, and the seat likewise
 
+# The groups that are kept, whole, if `Program.reads` has their bits.
+LACKS_BITS, LEADS_BITS, HISTORY_BITS = _bits(LACKS, LAST_LED), _bits(LAST_LED, PLAYED_BY), _bits(PLAYED_BY, _width)
+
 # The trick.
 TABLE = _columns()
 TABLE_POINTS = _columns()
@@ -67,31 +75,24 @@ BEATING = _columns()  # the cards that would take it
 HOLDER = _columns()  # the position that holds it
 PARTNER_WINNING = _columns()  # for the player to move, from the third on
 LEGAL = _columns()  # only kept for those who follow with duties; all others may play any card
+OPEN = _columns()  # between tricks: the declarations that the winner and the partner may make
+TRUMP = _columns()  # the real suit
 STATE_END = _width
 
-# Decisions, made by a program or supplied from outside.
-CHOICE = _columns()  # see `opcodes.offer`
-WILL_SWAP = _columns()
-WILL_SING = _columns()  # holds the Sotas of the cantes
-WILL_TUTE = _columns()  # a bit for each seat
+# The action, from a program or from outside. For a card, see `opcodes.offer`; of declarations, those OPEN count.
+CHOICE = _columns()
 
 # What followed the last trick.
 SWAPPER = _columns()  # a seat, or NOBODY
 SANG = _columns(2)  # the Sotas of the winner's cantes, and of the partner's
 TUTE = _columns()  # a seat, or NOBODY
 
-TRUMP = _columns()  # the real suit
 CANDIDATES = _columns()  # the cards to which a fork narrows the mover's
-MARK = _columns()  # the few lanes in which a step has anything to do
+MARK = _columns()  # spare
 OBSERVED = _columns()  # a card of which a net that is `weighing` is asked
 ODDS = _columns()  # and how likely it is to play it
 
 REGISTERS = _width  # a program's own columns start here
-
-# Groups of memory columns as bits of `Program.reads`, which has all of a group or none.
-LACKS_BITS = (1 << LAST_LED) - (1 << LACKS)
-LEADS_BITS = (1 << PLAYED_BY) - (1 << LAST_LED)
-HISTORY_BITS = (1 << TABLE) - (1 << PLAYED_BY)
 
 SHUFFLE_SIZE = 7  # a shuffle that is kept: KEY, TRUMP and PACK
 
@@ -105,5 +106,11 @@ LOG_CARD = LOG_PACK + 40
 LOG_RULE = LOG_CARD + 40
 LOG_TRUMP = LOG_RULE + 40
 LOG_TUTE = LOG_TRUMP + 1
-LOG_TRICK = LOG_TUTE + 1  # for each trick: the winner, the swapper, and who sang each of the four suits
-LOG_TRICK_ROWS = 6
+LOG_TRICK = LOG_TUTE + 1  # for each trick: the winner, the swapper, who sang each of the four suits, and the scores
+LOG_TRICK_ROWS = 8
+
+
+def state_columns(reads: int) -> list[int]:
+    """All that a game needs in order to go on from any moment, under a program that `reads` these."""
+    unkept = (LACKS_BITS | LEADS_BITS | HISTORY_BITS) & ~reads
+    return [column for column in range(CHOICE + 1) if not unkept >> column & 1]

@@ -15,7 +15,18 @@ from guinote.engine.game.card_sets import (
     suit_at,
     with_reyes,
 )
-from guinote.engine.game.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute
+from guinote.engine.game.scoring import (
+    NOBODY,
+    SWAP,
+    TUTE,
+    cante_points,
+    cantes,
+    first_deal_winner,
+    holds_tute,
+    open_swap,
+    place_drawn,
+    trick_bonus,
+)
 from guinote.engine.game.settings import Settings
 from guinote.engine.game.tricks import beaters_at, legal_cards, ruled_out
 from guinote.engine.kernel import layout as at
@@ -34,7 +45,7 @@ def _playing(s: Strip) -> int:
 
 @inline
 def seat_at(s: Strip, position: int, rules: Settings) -> int:
-    return s[at.LEADER] + position & rules.players - 1
+    return (s[at.LEADER] + position) & (rules.players - 1)
 
 
 @inline
@@ -148,7 +159,6 @@ def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, 
     if program.reads & at.LACKS_BITS and trick >= rules.duties_from:
         for s in strips(block):
             rotate(s, at.LACKS, s[at.HOLDER], rules)
-    bonus = rules.ultimas if trick == rules.tricks - 1 else 0
     for s in strips(block):
         playing, holder, table = _playing(s), s[at.HOLDER], s[at.TABLE]
         rotate(s, at.HAND, holder, rules)
@@ -158,14 +168,14 @@ def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, 
         s[at.FINGERPRINT] = select(playing, digest(s[at.FINGERPRINT] << 40 | table), s[at.FINGERPRINT])
         if not rules.dealer_rotates:
             s[at.NEXT_MANO] = select(playing, seat_at(s, 1, rules), s[at.NEXT_MANO])
-        _score(s, s[at.TABLE_POINTS] + bonus & playing, rules, vueltas)
+        _score(s, (s[at.TABLE_POINTS] + trick_bonus(trick, rules)) & playing, rules, vueltas)
 
 
 @compiled
 def draw_cards(block: Columns, rules: Settings, trick: int) -> None:
     """Everyone draws, the winner first. The last card of all is whichever now lies face up."""
     for position in range(rules.players):
-        place = (rules.hand_size + trick) * rules.players + position
+        place = place_drawn(trick, position, rules)
         if place < 39:
             for s in strips(block):
                 s[at.HAND + position] |= 1 << card_at(s, place)
@@ -177,45 +187,54 @@ def draw_cards(block: Columns, rules: Settings, trick: int) -> None:
 
 
 @compiled
-def swap_seven(block: Columns, rules: Settings) -> None:
+def offer(block: Columns, rules: Settings, moment: int) -> None:
+    """Fills OPEN, at SWAPPING or SINGING. Only this step says who may declare what."""
+    if moment == at.SWAPPING:
+        for s in strips(block):
+            s[at.OPEN] = open_swap(s[at.HAND] | s[at.HAND + rules.players - 2], s[at.PINTA], rules) & _playing(s)
+            s[at.SWAPPER] = NOBODY
+        return
+    partner = 2 * rules.singers - 2  # the winner again, if nobody else may sing
     for s in strips(block):
-        allowed = mask(s[at.PINTA] & rules.swappable) & s[at.WILL_SWAP] & _playing(s)
-        s[at.MARK] = (s[at.HAND] | s[at.HAND + rules.players - 2]) & SEVEN_OF_TRUMPS & allowed
-        s[at.SWAPPER] = NOBODY
-    for s in lanes_where(block, at.MARK):
+        winners, partners = s[at.HAND], s[at.HAND + partner]
+        offered = (paired_sotas(winners) | paired_sotas(partners)) & ~s[at.SUNG]
+        if rules.tute:
+            offered |= holds_tute(winners) & TUTE | holds_tute(partners) & TUTE << partner
+        s[at.OPEN] = offered & _playing(s)
+        s[at.SANG] = s[at.SANG + 1] = 0
+
+
+@compiled
+def swap_seven(block: Columns, rules: Settings) -> None:
+    for s in lanes_where(block, at.OPEN):
         pinta = s[at.PINTA]
         for position in range(0, rules.players, 2):
-            swaps = s[at.HAND + position] & SEVEN_OF_TRUMPS
+            swaps = s[at.HAND + position] & s[at.CHOICE] & SWAP
             s[at.HAND + position] ^= select(swaps, pinta | SEVEN_OF_TRUMPS, 0)
             s[at.SHOWN] |= select(swaps, pinta, 0)
             s[at.PINTA] = select(swaps, SEVEN_OF_TRUMPS, s[at.PINTA])
             s[at.SWAPPER] = select(swaps, seat_at(s, position, rules), s[at.SWAPPER])
 
 
-@compiled
-def declare_tute(block: Columns, rules: Settings) -> None:
-    for s in strips(block):
-        s[at.MARK] = holds_tute(s[at.HAND]) | holds_tute(s[at.HAND + 2 * rules.singers - 2])
-    for s in lanes_where(block, at.MARK):
-        for position in range(0, 2 * rules.singers, 2):
-            seat = seat_at(s, position, rules)
-            declares = holds_tute(s[at.HAND + position]) & _playing(s) & s[at.WILL_TUTE] >> seat & 1
-            s[at.TUTE] = select(declares, seat, s[at.TUTE])
-            s[at.WINNER] = select(declares, seat & 1, s[at.WINNER])
+@inline
+def settle_cantes(s: Strip, rules: Settings) -> CardSet:
+    """Puts in SANG those of the chosen cantes that are allowed together, and returns them."""
+    wanted = s[at.OPEN] & s[at.CHOICE] & _playing(s)
+    s[at.SANG] = cantes(s[at.HAND], wanted, rules)
+    if rules.singers == 2:
+        s[at.SANG + 1] = cantes(s[at.HAND + 2], wanted, rules)
+    return s[at.SANG] | s[at.SANG + 1]
 
 
 @compiled
 def sing(block: Columns, rules: Settings, vueltas: int) -> None:
-    for s in strips(block):
-        pairs = paired_sotas(s[at.HAND]) | paired_sotas(s[at.HAND + 2 * rules.singers - 2])
-        s[at.MARK] = pairs & s[at.WILL_SING] & ~s[at.SUNG] & _playing(s)
-        s[at.SANG] = s[at.SANG + 1] = 0
-    for s in lanes_where(block, at.MARK):
-        open_to_sing = s[at.MARK]
-        s[at.SANG] = sotas = cantes(s[at.HAND], open_to_sing, rules)
-        if rules.singers == 2:
-            s[at.SANG + 1] = partners = cantes(s[at.HAND + 2], open_to_sing, rules)
-            sotas |= partners
+    """A tute comes first, and ends the game."""
+    for s in lanes_where(block, at.OPEN):
+        for position in range(0, rules.players * rules.tute, 2):
+            seat, declares = seat_at(s, position, rules), s[at.OPEN] & s[at.CHOICE] & TUTE << position & _playing(s)
+            s[at.TUTE] = select(declares, seat, s[at.TUTE])
+            s[at.WINNER] = select(declares, seat & 1, s[at.WINNER])
+        sotas = settle_cantes(s, rules)
         s[at.SUNG] |= with_reyes(sotas)
         s[at.SHOWN] |= with_reyes(sotas)
         s[at.CANTES] += count(sotas)

@@ -13,6 +13,7 @@ Columns: TypeAlias = Grid  # a block: see `layout`
 Blocks: TypeAlias = Annotated[NDArray[np.int64], "int64", 3]
 Log: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]
 Logs: TypeAlias = Annotated[NDArray[np.int16], "int16", 3]
+Summaries: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]  # a row for each of SUMMARY, a column a game
 
 
 class Nets(NamedTuple):
@@ -43,13 +44,13 @@ class Program(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """One deal of some games. `summary` has a row for each of SUMMARY, and a column for each game from `first`."""
+    """One deal of some games. `summary` starts at the game `first`."""
 
     seed: int
     first: int
     mano: int  # of the first deal
     deal: int
-    summary: Annotated[NDArray[np.int16], "int16", 2]
+    summary: Summaries
 
 
 class Room(NamedTuple):

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, paired_sotas, points_of
+from guinote.engine.game.card_sets import SOTAS, paired_sotas, points_of
 from guinote.engine.game.cards import DECK, cards_in
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import cante_points
+from guinote.engine.game.scoring import SWAP, TUTES, cante_points
 from guinote.engine.game.settings import settings_of
+from guinote.engine.play.state import StateBatch
 
 if TYPE_CHECKING:
     from guinote.engine.play.traces import Trace
 
 Array = NDArray[Any]
+_REPLAYED = 4096  # deals at a time, which stay in the processor's cache
 
 
 def as_sets(cards: Array) -> Array:
@@ -74,10 +76,7 @@ class Deals:
     @cached_property
     def score(self) -> Array:
         """[n, T, 2]: the game's score after the trick and its cantes."""
-        gained = self.trick_points + self.cante_points
-        gained[:, -1] += self.rules.ultimas
-        won = self.played[..., None] & (self.trace.winner[..., None] % 2 == np.arange(2))
-        return np.asarray(self.trace.carried[:, None] + np.cumsum(gained[..., None] * won, axis=1, dtype=np.int32))
+        return np.where(self.played[..., None], self.trace.scores, self.trace.score[:, None]).astype(np.int32)
 
     @cached_property
     def dealt(self) -> Array:
@@ -89,19 +88,13 @@ class Deals:
     @cached_property
     def hands(self) -> Array:
         """[n, T + 1, P]: each seat's hand before each trick, then as the deal ended, and from there on empty."""
-        trace, players = self.trace, self.rules.players
-        pinta = as_sets(trace.deck[:, -1])
-        stock = as_sets(trace.deck[:, players * self.rules.hand_size :])
-        if self.draws:
-            stock[(trace.swap >= 0).any(axis=1), -1] = SEVEN_OF_TRUMPS
-        changes = self._by_seat(as_sets(trace.card), self.leader)
-        drawn = self._by_seat(stock.reshape(len(stock), self.draws, players), trace.winner[:, : self.draws])
-        changes[:, : self.draws] ^= drawn * ~self._reached_target[:, : self.draws, None]
-        deal, trick = np.nonzero(trace.swap >= 0)
-        changes[deal, trick, trace.swap[deal, trick]] ^= pinta[deal] | SEVEN_OF_TRUMPS
-        hands = np.bitwise_xor.accumulate(np.concatenate([self.dealt[:, None], changes], axis=1), axis=1)
+        hands = np.zeros((len(self.played), self._settings.tricks + 1, self.rules.players), np.int64)
+        for vueltas in (0, 1):
+            rows = np.flatnonzero(np.minimum(self.trace.deal, 1) == vueltas)
+            for start in range(0, len(rows), _REPLAYED):
+                hands[rows[start : start + _REPLAYED]] = self._replayed(rows[start : start + _REPLAYED], vueltas)
         hands[:, 1:][~self.played] = 0
-        return np.asarray(hands)
+        return hands
 
     @cached_property
     def at_arrastre(self) -> Array:
@@ -114,11 +107,22 @@ class Deals:
         sotas = np.bitwise_or.reduce(paired_sotas(self.hands), axis=1)  # type: ignore[arg-type]
         return np.asarray(sotas[..., None] >> np.array(cards_in(SOTAS)) & 1 == 1)
 
-    @cached_property
-    def _reached_target(self) -> Array:
-        """[n, T]: whether the trick's own points ended the vueltas, before anything was drawn."""
-        by_cards = np.take_along_axis(self.score, self.trace.winner[..., None] % 2, axis=2)[..., 0] - self.cante_points
-        return np.asarray((self.trace.deal > 0)[:, None] & (by_cards >= self.rules.target))
+    def _replayed(self, rows: Array, vueltas: int) -> Array:
+        trace = self.trace
+        states = StateBatch.dealt(self.rules, trace.deck[rows], trace.mano[rows], trace.carried[rows], vueltas)
+        hands = np.zeros((self._settings.tricks + 1, len(rows), self.rules.players), np.int64)
+        hands[0] = states.hands()
+        while not states.ended:
+            trick = states.trick
+            cards = as_sets(trace.card[rows, trick])
+            for card in cards.T:
+                states.step(card)
+            draws = states.playing[:, None]  # nobody does once a trick has won the game
+            while states.declaring:
+                sung = (trace.cantes[rows, trick] >= 0) @ (1 << np.array(cards_in(SOTAS)))
+                states.step(SWAP * (trace.swap[rows, trick] >= 0) | sung | TUTES)
+            hands[trick + 1] = np.where(draws, states.hands(), hands[trick] & ~cards.sum(axis=1, keepdims=True))
+        return hands.swapaxes(0, 1)
 
     def _by_seat(self, values: Array, first: Array) -> Array:
         """`values`, whose last axis goes round the table from the seat `first`, in the order of the seats."""

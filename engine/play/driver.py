@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
-from guinote.engine.kernel import batches, layout as at
+from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.fast.deals import play_deals
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.structs import Batch, Logs, Numbers, Program, Room, new_block
-from guinote.engine.play.block import Block
-from guinote.engine.play.stack import play_stacked
+from guinote.engine.play.state import StateBatch
 
 Summary = dict[str, NDArray[np.int16]]
 
@@ -48,6 +47,7 @@ class _Room(threading.local):
 
 
 _BLOCKS, _SHUFFLES = 9, 512
+WIDTH = 64 * LANES  # games stepped from Python at a time: more is no faster
 _room = _Room()
 
 
@@ -56,8 +56,7 @@ class Dealer(NamedTuple):
 
     rules: Rules
     program: Program
-    overrule: Callable[[Block], None] | None = None
-    stacked: bool = False  # `overrule` is given many blocks as one
+    overrule: Callable[[StateBatch], None] | None = None
 
     def play(
         self, seed: int, games: range, mano: int, rounds: list[Round] | None = None, deals: int | None = None
@@ -79,17 +78,18 @@ class Dealer(NamedTuple):
         if self.overrule is None:
             entry(play_deals)(_room.of(self.program.height), self.program, settings_of(self.rules), batch, games, logs)
             return
-        if self.stacked:
-            play_stacked(self.rules, self.program, self.overrule, batch, games, logs)
-            return
-        stepped = Block(self.rules, self.program)
-        for start, log in zip(range(0, len(games), LANES), logs, strict=True):
-            lanes = games[start : start + LANES]
-            stepped.seat(batch, lanes, log)
-            while not stepped.ended:
-                self.overrule(stepped)
-                stepped.proceed()
-            entry(batches.store_games)(stepped.columns, batch, len(lanes))
+        for start in range(0, len(games), WIDTH):
+            some, their_logs = games[start : start + WIDTH], logs[start // LANES : (start + WIDTH) // LANES]
+            states = StateBatch.seeded(self.rules, self.program, batch, some, their_logs)
+            self.play_on(states)
+            states.store(batch)
+
+    def play_on(self, states: StateBatch, tricks: int = 40) -> None:
+        """Steps some games until their deal ends, or has had so many tricks."""
+        while not states.ended and states.trick < tricks:
+            if self.overrule:
+                self.overrule(states)
+            states.step()
 
 
 def _unfinished(summary: NDArray[np.int16]) -> Iterator[Numbers]:

@@ -30,6 +30,7 @@ class Trace:
     swap: Small  # [deal, trick], a seat
     cantes: Small  # [deal, trick, suit], a seat
     tute: Small  # a seat
+    scores: Small  # [deal, trick, side], after its cantes
 
 
 def _by_deal(logged: Round) -> Small:
@@ -70,6 +71,7 @@ def read_logs(rounds: list[Round], first_game: int, players: int) -> Trace:
         rule=by_trick(at.LOG_RULE, players),
         winner=events[:, :, 0],
         swap=events[:, :, 1],
-        cantes=events[:, :, 2:],
+        cantes=events[:, :, 2:6],
         tute=log[at.LOG_TUTE],
+        scores=events[:, :, 6:],
     )

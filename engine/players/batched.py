@@ -12,7 +12,7 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.opcodes import BY_PYTHON
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import Message, message, within
-from guinote.engine.play.block import Block
+from guinote.engine.play.state import StateBatch
 from guinote.engine.players.batched_view import Views
 from guinote.engine.players.interface import Player
 from guinote.engine.players.net import NetPlayer
@@ -43,13 +43,13 @@ class BatchedPlayer(PythonPlayer):
     def check(self, rules: Rules) -> None:
         self._base.check(rules)
 
-    def choose(self, block: Block, lanes: Numbers) -> None:
+    def choose(self, block: StateBatch, lanes: Numbers) -> None:
         choose, turns = self._function, Turns(block, lanes, self.strategy)
         extends = mark_of(choose, "extends") is not None
         columns = self._columns(choose, turns, extends)
         known = (columns >= 0) & (columns < len(DECK))
         cards = 1 << card_arrays.kernel_cards(block.rules.figures)[turns.trumps, np.where(known, columns, 0)]
-        legal = known & (block.legal[lanes] & cards != 0)
+        legal = known & (block.legal_actions()[lanes] & cards != 0)
         if not legal.all():
             if len(wrong := np.flatnonzero(~legal & (columns != _LEFT) if extends else ~legal)):
                 row = int(wrong[0])

@@ -17,7 +17,7 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.rng import FOR_POLICY, draw, top_bits
 from guinote.engine.kernel.structs import Grid, Numbers, Program
 from guinote.engine.messages import say
-from guinote.engine.play.stack import GIVEN, applied
+from guinote.engine.play.state import GIVEN, applied
 from guinote.engine.players.turns import UNKNOWN, Turns
 from guinote.engine.players.view import function_of, no_such_word
 
@@ -67,7 +67,10 @@ class Views:
         """A number from 0 up to 1 for each turn, new at each call, and the same whichever turns share its batch."""
         turns = self._turns("uniform")
         words = turns.keys
-        for which in (_FOR_BATCHES + 4 * turns.block.step + turns.block.declaring + (turns.declarer or 0), turns.cante):
+        for which in (
+            _FOR_BATCHES + 4 * turns.block.cards_played + turns.block.declaring + (turns.declarer or 0),
+            turns.cante,
+        ):
             words = _draw(words, which)
         self._draws += 1
         return np.asarray(top_bits(_draw(words, self._draws), 53) / 2**53)  # type: ignore[arg-type]

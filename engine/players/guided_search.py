@@ -9,7 +9,7 @@ from guinote.engine.kernel.guided.evidence import SILENCES
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.opcodes import BY_SEARCH
 from guinote.engine.kernel.structs import Numbers, Program
-from guinote.engine.play.block import Block
+from guinote.engine.play.state import StateBatch
 from guinote.engine.players.likelihood import odds_of, weighing
 from guinote.engine.players.net import NetPlayer
 from guinote.engine.players.search import Searcher, known_states, prepared
@@ -28,8 +28,8 @@ class GuidedSearcher(NetPlayer, Searcher):
     def usual_games(self) -> int:
         return 200
 
-    def choose(self, block: Block, lanes: Numbers) -> None:
-        legal = block.legal.copy()
+    def choose(self, block: StateBatch, lanes: Numbers) -> None:
+        legal = block.legal_actions().copy()
         if not len(lanes := lanes[np.bitwise_count(legal[lanes]) > 1]):
             return
         priors, left = np.zeros((len(legal), 40), np.int64), np.zeros_like(legal)
@@ -42,7 +42,7 @@ class GuidedSearcher(NetPlayer, Searcher):
         worlds = -(-self.strategy.worlds // LANES) * LANES
         search = prepared(self.strategy, block, int(block.seats[lanes[0]]) % 2, worlds)
         belief, standings, choose = _belief(weighing(search.program), worlds), np.empty((2, 40)), entry(guided_card)
-        now = block.vueltas, block.step
+        now = block.vueltas, block.cards_played
         for lane, game in zip(lanes, known_states(self.strategy, block, lanes), strict=True):
             if card := choose(search, belief, priors[lane], standings, block.settings, game, *now, legal[lane]):
                 block.choose(lane, card, BY_SEARCH)

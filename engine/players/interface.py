@@ -10,7 +10,7 @@ from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_SLIP
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import in_context
-from guinote.engine.play.block import Block
+from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.doubts import idle_under
 from guinote.engine.policy.policy import Policy, words_read
 
@@ -22,7 +22,7 @@ class Player:
     policy: Policy
 
     steps_in: ClassVar[bool] = False  # `choose` and `declare` are called between the kernel's steps, which is slow
-    takes_stacks: ClassVar[bool] = False  # they may be given a `Stack` of many blocks in place of one
+    takes_stacks: ClassVar[bool] = False  # it pays for each call, so it wants thousands of games in one
     holds_gil: ClassVar[bool] = False  # so its games need processes, not threads
     follows_rules: ClassVar[bool] = True  # a [[play]] rule that applies decides its card
     takes_rules: ClassVar[bool] = True  # it may have [[play]] rules and params at all
@@ -63,8 +63,8 @@ class Player:
         for doubt in idle_under(self.policy._recipe, rules):
             warn(doubt)
 
-    def choose(self, block: Block, lanes: Numbers) -> None:
+    def choose(self, block: StateBatch, lanes: Numbers) -> None:
         """If it `steps_in`: puts its own card in these lanes, where it is to move, with `block.choose`."""
 
-    def declare(self, block: Block, lanes: Numbers, position: int) -> None:
+    def declare(self, block: StateBatch, lanes: Numbers, position: int) -> None:
         """Likewise for a swap or cantes that are open to it at `position`, with `block.declare`."""

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.net.layout import SURE
 from guinote.engine.kernel.structs import Numbers, Program
-from guinote.engine.play.block import Block
+from guinote.engine.play.state import StateBatch
 
 _STRAYING = 0.1  # nobody plays just like a policy, so this share of cards is taken to be any legal one
 
@@ -15,12 +16,15 @@ def weighing(program: Program) -> Program:
     return program._replace(nets=program.nets._replace(weighing=1))
 
 
-def odds_of(block: Block, cards: Numbers | int) -> Numbers:
+def odds_of(block: StateBatch, cards: Numbers | int) -> Numbers:
     """For each lane, the odds, of SURE, that the block's program plays that card, a set of one, now."""
-    return block.odds(weighing(block.program), cards)
+    before, block[at.OBSERVED], block[at.ODDS] = block[at.CHOICE], cards, -1
+    block.run(weighing(block.program))
+    by_rule, block[at.CHOICE] = SURE * (block.actions() == cards), before
+    return np.where(block[at.ODDS] < 0, by_rule, block[at.ODDS])
 
 
-def chance_of(block: Block, cards: Numbers | int) -> NDArray[np.float64]:
+def chance_of(block: StateBatch, cards: Numbers | int) -> NDArray[np.float64]:
     """Likewise as a chance, for a player who mostly plays as the program does."""
-    any_legal = (block.legal & cards != 0) / np.maximum(np.bitwise_count(block.legal), 1)
+    any_legal = (block.legal_actions() & cards != 0) / np.maximum(np.bitwise_count(block.legal_actions()), 1)
     return np.asarray((1 - _STRAYING) * odds_of(block, cards) / SURE + _STRAYING * any_legal)

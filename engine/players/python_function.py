@@ -11,11 +11,12 @@ from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.game.card_sets import SOTAS, with_reyes
 from guinote.engine.game.cards import card_name, cards_in, parse_card
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import TUTES
 from guinote.engine.kernel.layout import SWAPPING
 from guinote.engine.kernel.opcodes import BY_PYTHON
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import Message, in_context, message, within
-from guinote.engine.play.block import Block
+from guinote.engine.play.state import StateBatch
 from guinote.engine.players.interface import Player
 from guinote.engine.players.turns import Turns
 from guinote.engine.players.view import View, views_of
@@ -44,16 +45,16 @@ class PythonPlayer(Player):
     def cards_weighed(self, rules: Rules) -> None:
         return None
 
-    def choose(self, block: Block, lanes: Numbers) -> None:
+    def choose(self, block: StateBatch, lanes: Numbers) -> None:
         cards = self._ask_each(self._function, Turns(block, lanes, self.strategy), _legal_card)
         block.choose(lanes, 1 << np.array(cards, np.int64), BY_PYTHON)
 
-    def declare(self, block: Block, lanes: Numbers, position: int) -> None:
+    def declare(self, block: StateBatch, lanes: Numbers, position: int) -> None:
         kind = "swap" if block.moment == SWAPPING else "sing"
         decide = mark_of(self._function, kind)
         if decide is None or getattr(self.policy._recipe, kind) != getattr(recipe_under(self._function), kind):
             return  # an override has the last word
-        offered = block.open_declarations(position)[lanes]
+        offered = block.legal_actions(position)[lanes] & ~TUTES
         wanted = np.zeros_like(offered)
         for card in cards_in(int(np.bitwise_or.reduce(offered))):
             rows = np.flatnonzero(offered >> card & 1)

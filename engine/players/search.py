@@ -19,8 +19,8 @@ from guinote.engine.kernel.search import choosing, solver
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.structs import Goal, Grid, Numbers, Program, Search, Solver, new_block
 from guinote.engine.messages import in_context
-from guinote.engine.play.block import NO_LOG, Block
 from guinote.engine.play.driver import Dealer
+from guinote.engine.play.state import NO_LOG, StateBatch
 from guinote.engine.play.vueltas_odds import vueltas_chances
 from guinote.engine.players.interface import Player
 from guinote.engine.policy.naming import side
@@ -131,18 +131,18 @@ class Searcher(Player):
         imagined = sum(min(tricks, rules.hand_size) * tricks * rules.players for tricks in left[1:])
         return (len(left) + self.strategy.worlds * imagined) * rules.players / 2
 
-    def choose(self, block: Block, lanes: Numbers) -> None:
+    def choose(self, block: StateBatch, lanes: Numbers) -> None:
         search_seat(self.strategy, block, lanes)
 
 
-def prepared(strategy: Strategy, block: Block, side: int, worlds: int) -> Search:
+def prepared(strategy: Strategy, block: StateBatch, side: int, worlds: int) -> Search:
     """A search for a side that is to move, with what it knows probed into the block."""
     goal = Goal(_imagined(strategy, block.rules).chances, _PER_POINT, 0 if strategy.sings else 0b0101 << side)
-    block.probe(_knowledge(strategy, block.rules))
+    block.run(_knowledge(strategy, block.rules))
     return _search(_rollouts(strategy, block.rules, side), goal, worlds)
 
 
-def known_states(strategy: Strategy, block: Block, lanes: Numbers) -> Grid:
+def known_states(strategy: Strategy, block: StateBatch, lanes: Numbers) -> Grid:
     """The games in these lanes, with no more of the score than the searcher has counted."""
     games = block.states(lanes)
     if not strategy.mind.score:
@@ -150,14 +150,14 @@ def known_states(strategy: Strategy, block: Block, lanes: Numbers) -> Grid:
     return games
 
 
-def search_seat(strategy: Strategy, block: Block, lanes: Numbers) -> None:
+def search_seat(strategy: Strategy, block: StateBatch, lanes: Numbers) -> None:
     """Chooses by search in those lanes, which are all one side's. A forced card keeps the rule that names it."""
-    legal = block.legal
+    legal = block.legal_actions()
     lanes = lanes[np.bitwise_count(legal[lanes]) > 1]
     if not len(lanes):
         return
     search = prepared(strategy, block, int(block.seats[lanes[0]]) % 2, strategy.worlds)
     best_card = entry(choosing.best_card)
     for lane, game, cards in zip(lanes, known_states(strategy, block, lanes), legal[lanes].tolist(), strict=True):
-        card = best_card(search, block.settings, game, block.vueltas, block.step, cards)
+        card = best_card(search, block.settings, game, block.vueltas, block.cards_played, cards)
         block.choose(lane, card, BY_SEARCH)

@@ -14,7 +14,7 @@ from guinote.engine.game.cards import SUITS, card_map, cards_in
 from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.structs import Grid, Numbers, Program
 from guinote.engine.messages import Message, message
-from guinote.engine.play.block import Block
+from guinote.engine.play.state import StateBatch
 
 UNKNOWN = -1  # in `plays`
 _BETWEEN_TRICKS = tuple(name for name, word in WORDS.items() if not word.in_trick)
@@ -27,7 +27,7 @@ class Turns:
     It reads the block when asked, so it holds only until the block moves on.
     """
 
-    block: Block
+    block: StateBatch
     lanes: Numbers
     strategy: Strategy
     declarer: int | None = None
@@ -55,9 +55,9 @@ class Turns:
         if len(names) == 1:
             value = self._value(names[0])
             if value.node.operation == COLUMN:  # as is a constant: there is nothing to work out
-                return np.asarray(self.block.columns[value.node.tag].take(self.lanes) ^ value.flip)[None]
+                return np.asarray(self.block[value.node.tag].take(self.lanes) ^ value.flip)[None]
         program = _probe(self.strategy, self.block.rules, names, self.declarer, self.cante)
-        return self.block.probe(program)[: len(names)].take(self.lanes, axis=1)
+        return self.block.probe(program, len(names)).take(self.lanes, axis=1)
 
     def _value(self, name: str) -> Value:
         now, position = Clock(self.block.trick, bool(self.block.vueltas)), self.declarer or self.block.position

@@ -124,7 +124,9 @@ class View:
 def views_of(turns: Turns) -> Iterator[View]:
     """A view for each row. It holds all that it needs, so it may be kept after the game has moved on."""
     block, names = turns.block, turns.names
-    moment = f"{block.step}" if turns.declarer is None else f"{block.step} {turns.declarer} {turns.cante}"
+    moment = (
+        f"{block.cards_played}" if turns.declarer is None else f"{block.cards_played} {turns.declarer} {turns.cante}"
+    )
     columns = (each.tolist() for each in (turns.seats, turns.trumps, turns.words(*names).T, turns.keys))
     for seat, trump, values, key, seats, cards in zip(*columns, *turns.plays(), strict=True):
         yield View(block.rules, seat, trump, dict(zip(names, values, strict=True)), f"{key} {moment}", (seats, cards))

@@ -8,8 +8,8 @@ from guinote.engine.game.cards import SUITS, card_map, cards_in
 from guinote.engine.game.rules import Rules, nearest_preset
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.forks import structs as to
 from guinote.engine.kernel.structs import Grid
+from guinote.engine.kernel.watch import structs as to
 from guinote.engine.queries import spots as value
 from guinote.engine.queries.forks import Forked
 from guinote.engine.table import Table, trace

@@ -14,22 +14,21 @@ from guinote.engine.compiler.words import FUNCTIONS
 from guinote.engine.errors import shortened
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
-from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.forks import playing_on, structs as to
-from guinote.engine.kernel.forks.structs import Paused, Summaries
-from guinote.engine.kernel.structs import Batch, Grid, Numbers, Program, new_block
+from guinote.engine.kernel.structs import Batch, Grid, Numbers, Program, Summaries
+from guinote.engine.kernel.watch import structs as to
 from guinote.engine.messages import message
-from guinote.engine.play.block import NO_LOG
+from guinote.engine.play.state import StateBatch, no_logs
 from guinote.engine.players.kinds import player_of
-from guinote.engine.queries import spots as value, stepped_forks
+from guinote.engine.queries import spots as value
 from guinote.engine.queries.probes import Probe, probe_of
 from guinote.engine.queries.spots import Spot
-from guinote.engine.queries.turns import Turns, no_logs, unlogged_program, watch
+from guinote.engine.queries.turns import Turns, resumed, watch
+from guinote.engine.rollout import SKIP, rollout
 from guinote.engine.table import Table, dealer_of
 
 Truths = NDArray[np.bool_]
+_WIDTH = 4096  # spots played out at a time
 
 
 class Forked(NamedTuple):
@@ -40,7 +39,7 @@ class Forked(NamedTuple):
     chosen: Truths  # [choice, spot]: whether it holds the policy's own decision
     kept: Numbers  # places in the arrays above
     fields: Grid  # see `Watch.turns`, and the values of `spots`
-    decisions: Grid  # [choice, spot]: the card played, or the declarations made
+    decisions: Grid  # [choice, spot]: the card played, or the declaration made
     won: Truths  # [choice, spot], by the side that decides
 
 
@@ -58,8 +57,12 @@ def forked(table: Table, spots: Sequence[Spot], seed: int, games: range) -> Fork
     fields = np.empty((len(turns.fields), len(kept)), np.int64)
     for row, picked in zip(turns.fields, fields, strict=True):
         row.take(kept, out=picked, mode="clip")  # the default mode would copy it twice
-    decisions = _decisions(table, spots, turns, fields)
-    winners, tricks = _winners(table, turns, fields, decisions, seed, games)
+    decisions, ends = _played_out(table, turns, fields)
+    forks = np.flatnonzero(ends[at.DEALS])
+    spot, ends = forks % len(kept), ends.reshape(len(ends), -1)[:, forks]
+    _play_later_deals(table, ends, fields[to.GAME][spot], seed, games)
+    winners = np.tile(turns.summary[at.WINNER][fields[to.GAME]], (len(decisions), 1))
+    winners.ravel()[forks], tricks = ends[at.WINNER], int(ends[at.TRICKS].sum() - fields[to.TRICKS][spot].sum())
     won = winners == fields[to.VALUES + value.SEAT] & 1
     cards = (int(turns.summary[at.TRICKS].sum()) + tricks) * table.rules.players
     askers, found = asker[turns.fields[to.QUESTION]] if len(spots) > 1 else None, []
@@ -104,55 +107,40 @@ def _narrowing(table: Table) -> Program:
     return table_program(table.rules, (first, second), within=lambda *_: column(at.CANDIDATES))
 
 
-def _paused(turns: Turns, fields: Grid, which: Numbers | slice) -> Paused:
-    return Paused(turns.columns, turns.states, fields[to.STATE][which], fields[to.TIME][which])
-
-
-def _decisions(table: Table, spots: Sequence[Spot], turns: Turns, fields: Grid) -> Grid:
-    """[choice, spot]: what the policy plays from each set, or the declarations offered."""
+def _played_out(table: Table, turns: Turns, fields: Grid) -> tuple[Grid, NDArray[np.int16]]:
+    """[choice, spot]: what each choice plays, and how that deal ends; or zeros, where the policy did the same."""
+    dealer, times, own = dealer_of(table), fields[to.TIME], fields[to.VALUES + value.OWN]
     decisions = fields[to.VALUES + value.OFFERS :].copy()
-    if not all(spot.declare for spot in spots):
-        mixed = any(spot.declare for spot in spots)
-        at_cards = np.flatnonzero(fields[to.TIME] % at.MOMENTS < at.SWAPPING) if mixed else slice(None)
-        program, cards = _narrowing(table), np.ascontiguousarray(decisions[:, at_cards])
-        paused = _paused(turns, fields, at_cards)
-        if table.slow:
-            stepped_forks.choose_within(dealer_of(table), program, paused, cards)
+    ends = np.empty((at.CARRIED_END, *decisions.shape), np.int16)
+    starts = np.union1d(np.flatnonzero(np.diff(times, prepend=-1)), np.arange(0, len(times), _WIDTH))
+    for some in map(slice, starts, [*starts[1:], len(times)]):
+        states = resumed(table, turns, int(times[some.start]), fields[to.STATE, some])
+        if states.declaring:
+            actions = _declarations(states, decisions[:, some])
         else:
-            entry(playing_on.choose_within)(new_block(program.height), program, settings_of(table.rules), paused, cards)
-        decisions[:, at_cards] = cards
-    return decisions
+            actions = decisions[:, some] = [_card_within(table, states, cards) for cards in decisions[:, some]]
+        endings = rollout(states, np.where(decisions[:, some] == own[some], SKIP, actions), dealer)
+        ends[:, :, some] = endings.columns[: at.CARRIED_END]
+    return decisions, ends
 
 
-def _winners(
-    table: Table, turns: Turns, fields: Grid, decisions: Grid, seed: int, games: range
-) -> tuple[NDArray[np.int16], int]:
-    """[choice, spot]: the side that wins. And the tricks that it took: the same decision is not played out twice."""
-    new = decisions != fields[to.VALUES + value.OWN]
-    twins = [(one, later, decisions[one] == decisions[later]) for later in range(len(new)) for one in range(later)]
-    for _, later, same in twins:
-        new[later] &= ~same
-    forks = np.flatnonzero(new.T)
-    spot = forks // len(new)
-    places = (forks - spot * len(new)) * new.shape[1] + spot  # in [choice, spot]
-    ends = _deals_ended(table, _paused(turns, fields, spot), decisions.take(places))
-    _play_later_deals(table, ends, fields[to.GAME][spot], seed, games)
-    winners = np.tile(turns.summary[at.WINNER][fields[to.GAME]], (len(new), 1))
-    winners.ravel()[places] = ends[at.WINNER]
-    for one, later, same in twins:
-        np.copyto(winners[later], winners[one], where=same)
-    return winners, int(ends[at.TRICKS].sum() - fields[to.TRICKS][spot].sum())
+def _declarations(states: StateBatch, offers: Grid) -> Grid:
+    """Yes makes it, in place of any that may not go with it. The other declarations are left to the policy."""
+    asked, own = offers[0], states.actions()
+    return np.where(offers, asked | own & states.legal_actions(made=asked), own & ~asked)
 
 
-def _deals_ended(table: Table, paused: Paused, decisions: Numbers) -> Summaries:
-    ends, dealer = np.empty((at.CARRIED_END, len(decisions)), np.int16), dealer_of(table)
-    if table.slow:
-        stepped_forks.play_on(dealer, paused, decisions, ends)
-    else:
-        program = unlogged_program(table)
-        block = new_block(program.height)
-        entry(playing_on.play_on)(block, program, settings_of(table.rules), paused, decisions, ends, NO_LOG)
-    return ends
+def _card_within(table: Table, states: StateBatch, cards: Numbers) -> Numbers:
+    """What the policy plays when it has only these cards to pick from."""
+    states[at.CANDIDATES] = cards
+    states.run(_narrowing(table))
+    chosen, overrule = states.actions(), dealer_of(table).overrule
+    if overrule and len(rows := np.flatnonzero(np.bitwise_count(cards) > 1)):
+        asked = states.take(rows)
+        asked.candidates = cards[rows]
+        overrule(asked)
+        chosen[rows] = asked.actions()
+    return chosen
 
 
 def _play_later_deals(table: Table, ends: Summaries, game: Numbers, seed: int, games: range) -> None:
@@ -169,6 +157,6 @@ def _play_later_deals(table: Table, ends: Summaries, game: Numbers, seed: int, g
             places = game[forks]
             for carried, row in zip(ends, summary, strict=False):
                 row[places] = carried[forks]
-            dealer_of(table).deal(Batch(seed, games.start, 0, deal, summary), places, no_logs(places))
+            dealer_of(table).deal(Batch(seed, games.start, 0, deal, summary), places, no_logs(len(places)))
             for carried, row in zip(ends, summary, strict=False):
                 carried[forks] = row[places]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.game.rules import Rules
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.forks import structs as to
-from guinote.engine.kernel.structs import Grid, Numbers
+from guinote.engine.kernel.structs import Grid, Numbers, Summaries
+from guinote.engine.kernel.watch import structs as to
 from guinote.engine.play.driver import Round, Summary
 from guinote.engine.play.traces import Trace, read_logs
 from guinote.engine.queries.expressions import Expression
@@ -79,5 +79,5 @@ def measure_probe(rules: Rules, expressions: tuple[Expression, ...], when: Expre
     return probe_of(rules, [question], len(expressions), replays)
 
 
-def _named(summary: to.Summaries) -> Summary:
+def _named(summary: Summaries) -> Summary:
     return dict(zip(at.SUMMARY, summary, strict=True))

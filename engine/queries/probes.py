@@ -14,8 +14,8 @@ from guinote.engine.compiler.words import Clock
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout
-from guinote.engine.kernel.forks.structs import ANSWERS, KEPT, NOTED
 from guinote.engine.kernel.structs import Program
+from guinote.engine.kernel.watch.structs import ANSWERS, KEPT, NOTED
 from guinote.engine.queries.expressions import Expression
 from guinote.engine.queries.words import QUERY_WORDS
 

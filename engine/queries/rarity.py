@@ -8,7 +8,7 @@ import numpy as np
 
 from guinote.engine.compiler.graph import EMPTY, TRUE, Value
 from guinote.engine.game.rules import Rules
-from guinote.engine.kernel.forks.structs import VALUES
+from guinote.engine.kernel.watch.structs import VALUES
 from guinote.engine.queries.expressions import Expression
 from guinote.engine.queries.probes import Finding, Moment, Probe, probe_of
 from guinote.engine.queries.spots import Spot

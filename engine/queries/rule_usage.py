@@ -11,8 +11,8 @@ from guinote.engine.compiler.words import Clock
 from guinote.engine.game.rules import Rules
 from guinote.engine.kernel import opcodes as op
 from guinote.engine.kernel.structs import Grid, Program
-from guinote.engine.play.block import Block
 from guinote.engine.play.driver import Dealer
+from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import overlaid
 from guinote.engine.queries.words import card_chosen
@@ -32,15 +32,15 @@ def rule_usage(table: Table, seed: int, games: range, mano: int = 0) -> dict[str
     # A probe does not run the net, so over one, the policy without each rule is asked for its card.
     lessened = [_without(table, play.name) for play in strategy.plays] if strategy.nets else []
 
-    def watch(block: Block) -> None:
+    def watch(block: StateBatch) -> None:
         if not block.declaring:
-            lanes = block.lanes_of(side=0)
-            truths = block.probe(probe)[: 1 + 2 * rules]
+            lanes = block.rows_of(side=0)
+            truths = block.probe(probe, 1 + 2 * rules)
             found = -truths.T[lanes]
             for rule, program in enumerate(lessened):
                 if len(rows := np.flatnonzero(found[:, 1 + rule])):
-                    other = block.under(program)
-                    found[rows, 1 + rules + rule] = [other.chosen(lane) != block.chosen(lane) for lane in lanes[rows]]
+                    asked = block.take(lanes[rows])
+                    found[rows, 1 + rules + rule] = asked.under(program).actions() != asked.actions()
             counts[block.games[lanes] - games.start] += found
         if dealer.overrule:
             dealer.overrule(block)

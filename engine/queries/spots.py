@@ -6,12 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from guinote.engine import limits
-from guinote.engine.compiler.graph import EMPTY, TRUE, Value, apply, column, constant, greater, offer, select
+from guinote.engine.compiler.graph import EMPTY, TRUE, Value, apply, column, constant, greater
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import WORDS
 from guinote.engine.errors import InputError, located
-from guinote.engine.game.card_sets import FIRST_SUIT, SEVEN_OF_TRUMPS, SOTAS, TRUMPS, with_reyes
-from guinote.engine.game.scoring import may_sing
+from guinote.engine.game.card_sets import FIRST_SUIT, SOTAS, with_reyes
+from guinote.engine.game.scoring import SWAP
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.spelling import parse_name
 from guinote.engine.kernel import layout as at, opcodes as op
@@ -20,7 +20,8 @@ from guinote.engine.queries.expressions import Expression, checked, number_or_tr
 from guinote.engine.queries.probes import Finding, Moment, Question, Reader
 from guinote.engine.queries.words import AFTER_CHOOSING, HIDDEN_HANDS, card_chosen
 
-# The values of a spot. OWN is the policy's decision, and each of OFFERS the legal cards of a choice, or a decision.
+# The values of a spot. OWN is the policy's decision, and each of OFFERS the legal cards of a choice; or the
+# declaration, and then nothing.
 BY, POSITION, SEAT, HAND, OWN, OFFERS = range(6)
 
 _SAMPLING = 0x5A3B1E << 20  # a salt beyond those of expressions at a card
@@ -68,14 +69,12 @@ class Spot:
     def opening(self, slot: int, moment: Moment) -> Opening | None:
         settings = settings_of(moment.rules)
         if self.declare == "swap":
-            possible = moment.moment == at.SWAPPING and moment.now.trick < settings.draws
-            return _swap(moment.reader(2 * slot)) if possible else None
+            made = column(at.CHOICE)
+            return _declaration(moment.reader(2 * slot), SWAP, made) if moment.moment == at.SWAPPING else None
         if self.declare == "sing":
-            singer, suit = divmod(slot, 4)
-            possible = (
-                moment.moment == at.SINGING and may_sing(moment.now.trick, settings) and singer < settings.singers
-            )
-            return _cante(moment.reader(2 * singer, with_reyes(SOTAS & FIRST_SUIT << suit))) if possible else None
+            singer, sota = slot // 4, SOTAS & FIRST_SUIT << slot % 4
+            read, made = moment.reader(2 * singer, with_reyes(sota)), column(at.SANG + singer)
+            return _declaration(read, sota, made) if moment.moment == at.SINGING else None
         if moment.declaring or moment.now.trick == settings.tricks - 1:
             return None
         read = moment.reader()
@@ -153,17 +152,7 @@ def spot_of(when: object, choices: Sequence[object] = (), by: object = None, dec
     )
 
 
-def _swap(read: Reader) -> Opening:
-    own = column(at.WILL_SWAP) & SEVEN_OF_TRUMPS
-    return Opening(read, WORDS["can_swap"].value(read.me, read.now), own, [constant(SEVEN_OF_TRUMPS), EMPTY])
-
-
-def _cante(read: Reader) -> Opening:
-    """Yes sings this pair, in place of another if only one may be sung; the other cantes are left to the policy."""
-    me, own = read.me, column(at.WILL_SING) & SOTAS
-    sota, held = me.cante & SOTAS, apply(op.PAIRS, me.hand & ~column(at.SUNG)) & SOTAS
-    sung, others = held & own, own
-    if me.settings.one_cante:
-        sung, others = offer(sung & TRUMPS, apply(op.LOWEST, sung)), own & ~held
-    offers = [select(sung & sota, own, others | sota), select(sung & sota, own & ~sota, own)]
-    return Opening(read, apply(op.ANY, held & sota), own, offers)
+def _declaration(read: Reader, action: int, made: Value) -> Opening:
+    return Opening(
+        read, apply(op.ANY, column(at.OPEN) & read.me.hand & action), made & action, [constant(action), EMPTY]
+    )

@@ -1,24 +1,22 @@
 """Plays games under a probe, and gathers the turns that it marks."""
 
 import threading
-from functools import lru_cache
-from itertools import count, product
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from guinote.engine.compiler.assembly import Assembler
-from guinote.engine.compiler.graph import column
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.forks import structs as to
-from guinote.engine.kernel.forks.structs import Summaries, Watch
-from guinote.engine.kernel.forks.watching import MOST_TURNS, watch_deals
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.structs import Batch, Grid, Logs, Numbers, Program, new_block
+from guinote.engine.kernel.structs import Batch, Grid, Numbers, Summaries, new_block
+from guinote.engine.kernel.watch import structs as to
+from guinote.engine.kernel.watch.deals import MOST_TURNS, resume, watch_deals
+from guinote.engine.kernel.watch.structs import Watch
 from guinote.engine.play.driver import Round
+from guinote.engine.play.state import StateBatch, no_logs, state_columns, undecided
 from guinote.engine.queries.probes import Probe
 from guinote.engine.table import Table, dealer_of
 
@@ -57,19 +55,19 @@ _room = _Room()
 def watch(table: Table, probe: Probe, seed: int, games: range, rounds: list[Round] | None = None) -> Turns:
     """The turns of these games, which seat 0 begins. Given a list of `rounds`, also logs every deal into it."""
     dealer = dealer_of(table)
-    program, winners, columns = unlogged_program(table), np.empty(0, np.int64), _state_columns(dealer.program)
+    program, winners, columns = dealer.program, np.empty(0, np.int64), state_columns(dealer.program.reads)
     if rounds is not None or probe.replays or table.slow:
         rounds = [] if rounds is None else rounds
         winners = dealer.play(seed, games, 0, rounds)["winner"].astype(np.int64)
-        program = _remembering(probe.program._replace(entries=np.zeros_like(probe.program.entries)), program)
-    program = _remembering(program, probe.program)
+        program = undecided()
+    program = program._replace(reads=dealer.program.reads | probe.program.reads)
     block, filled = new_block(max(program.height, probe.program.height)), np.zeros(2, np.int64)
     summary = np.zeros((at.SUMMARY_END, len(games)), np.int16)
     summary[at.WINNER] = NOBODY
     for deal in count():
         if not len(waiting := np.flatnonzero(summary[at.WINNER] == NOBODY)):
             break
-        batch, logs = Batch(seed, games.start, 0, deal, summary), rounds[deal].logs if rounds else no_logs(waiting)
+        batch, logs = Batch(seed, games.start, 0, deal, summary), rounds[deal].logs if rounds else no_logs(len(waiting))
         while len(waiting):
             _room.fit(to.VALUES + probe.values, len(columns), filled, probe.questions * MOST_TURNS)
             room = _room.turns, _room.states, filled, np.empty(LANES, np.int64)
@@ -81,29 +79,9 @@ def watch(table: Table, probe: Probe, seed: int, games: range, rounds: list[Roun
     return Turns(fields, _room.states, columns, summary)
 
 
-@lru_cache(maxsize=64)
-def unlogged_program(table: Table) -> Program:
-    """The table's program, but that it gives no thought to the last card. Only a log asks which rule named it."""
-    program, last, assembler = dealer_of(table).program, settings_of(table.rules).tricks - 1, Assembler()
-    for vueltas, position in product((False, True), range(table.rules.players)):
-        assembler.add(vueltas, last, position, ((at.CHOICE, column(at.HAND + position)),))
-    forced, entries = assembler.program(), program.entries.copy()
-    entries[:, last, : at.SWAPPING] = forced.entries[:, last, : at.SWAPPING] + len(program.code)
-    return program._replace(code=np.vstack([program.code, forced.code]), entries=entries)
-
-
-def no_logs(games: Numbers) -> Logs:
-    return np.empty((-(-len(games) // LANES), 0, LANES), np.int16)
-
-
-def _remembering(program: Program, other: Program) -> Program:
-    """`program`, with the kernel keeping what `other` reads as well."""
-    return program._replace(reads=program.reads | other.reads)
-
-
-def _state_columns(program: Program) -> Numbers:
-    """The columns that a program needs, to go on from the middle of a deal."""
-    needed = np.ones(at.REGISTERS, np.bool_)
-    needed[at.POINTS : at.CANTE_POINTS] = needed[at.CUARENTA : at.GAME] = needed[at.SWAPPER :] = False
-    needed[at.LACKS : at.TABLE] = program.reads >> np.arange(at.LACKS, at.TABLE) & 1
-    return np.flatnonzero(needed)
+def resumed(table: Table, turns: Turns, time: int, rows: Numbers) -> StateBatch:
+    """The games that were kept in these rows of `turns.states`, all at one TIME."""
+    vueltas, time = divmod(time, to.DEAL_TIME)
+    states = StateBatch(table.rules, dealer_of(table).program, len(rows), vueltas, *divmod(time, at.MOMENTS))
+    entry(resume)(states.blocks, turns.states, rows, turns.columns)
+    return states

@@ -8,7 +8,7 @@ from guinote.engine.compiler.viewpoint import NEXT, PARTNER, PREVIOUS, Viewpoint
 from guinote.engine.compiler.words import SET, TRUTH, WORDS, Word
 from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.kernel import layout, opcodes as op
-from guinote.engine.kernel.forks.structs import GAME_WINNER, TRICK_WINNER
+from guinote.engine.kernel.watch.structs import GAME_WINNER, TRICK_WINNER
 
 
 def card_chosen(choice: Value) -> Value:

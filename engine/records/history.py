@@ -44,6 +44,7 @@ class PlayedTrick:
     winner: int | None = None
     points: int = 0
     score: tuple[int, int] = (0, 0)
+    bonus: int = 0  # what it scored beyond its cards
 
     @property
     def declared(self) -> list[Move]:
@@ -88,6 +89,7 @@ class PlayedDeal:
                 each.points,
                 tuple(each.declared),
                 each.score,
+                each.bonus,
             )
             for each in self.tricks
         )
@@ -114,6 +116,7 @@ class SeenTrick:
     points: int
     declared: tuple[Move, ...]
     score: tuple[int, int]
+    bonus: int  # what it scored beyond its cards
 
 
 @dataclass(frozen=True)

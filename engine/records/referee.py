@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from guinote.engine.errors import InputError, error_at, located
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, CardSet
+from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, CardSet, paired_sotas
 from guinote.engine.game.cards import SUITS, card_name
 from guinote.engine.game.scoring import may_sing
 from guinote.engine.messages import Message, message, within
@@ -81,12 +81,12 @@ def _at_seat(where: object, seat: int, problem: Message | InputError) -> InputEr
 
 def _play_trick(state: GameState, trick: Trick, where: object) -> None:
     decline_all(state)
-    pinta = state.block.pinta
+    pinta = state.row.pinta
     for card in trick.cards:
         try:
             state.play(card_name(card))
         except InputError as error:
-            raise _at_seat(where, state.block.mover, error) from None
+            raise _at_seat(where, state.row.mover, error) from None
     judge = _Judge(state)
     if trick.swap is not None:
         if not state.is_open(trick.swap, SWAP):
@@ -111,8 +111,8 @@ class _Judge:
     """Says why a declaration is not open after the trick that has just been won."""
 
     def __init__(self, state: GameState) -> None:
-        self.state, self.rules, self.block = state, state.rules, state.block
-        self.won_by_trick = bool(self.block.vueltas) and state.winner is not None
+        self.state, self.rules, self.row, self.settings = state, state.rules, state.row, state.batch.settings
+        self.won_by_trick = bool(state.batch.vueltas) and state.winner is not None
 
     def swap(self, seat: int, pinta: CardSet) -> Message:
         if self.rules.swap_seven == "never":
@@ -121,7 +121,7 @@ class _Judge:
             return message("the pinta is no longer on the table")
         if pinta == SEVEN_OF_TRUMPS:
             return message("the pinta is the 7 of trumps")
-        if not pinta & self.block.settings.swappable:
+        if not pinta & self.settings.swappable:
             return message("`swap_seven` allows only an As, Tres, Rey, Sota or Caballo to be taken")
         return self._side(seat) or self._too_late() or message("it does not hold the 7 of trumps")
 
@@ -135,13 +135,13 @@ class _Judge:
         )
 
     def cante(self, cante: Cante, earlier: list[Cante], after_tute: bool) -> Message:
-        if self.state.sota(cante.suit) & self.block.sung or any(each.suit == cante.suit for each in earlier):
+        if self.state.sota(cante.suit) & self.row.sung or any(each.suit == cante.suit for each in earlier):
             return message("that suit has been sung already")
         if fault := self._singer(cante.seat):
             return fault
         if after_tute:
             return message("a tute is declared instead of any cante")
-        if self.block.settings.one_cante and any(each.seat == cante.seat for each in earlier):
+        if earlier and self.state.sota(cante.suit) & paired_sotas(self.row.hands[cante.seat]):
             return message("`cantes_per_trick` allows a player one")
         return self._too_late() or message("it does not hold that Rey and {figure}", figure=self._figure)
 
@@ -153,18 +153,18 @@ class _Judge:
         if seat >= self.rules.players:
             return message("the seats are 0 to {last}", last=self.rules.players - 1)
         return (
-            message("the trick went to the other side, to seat {seat}", seat=self.block.leader)
-            if (seat - self.block.leader) % 2
+            message("the trick went to the other side, to seat {seat}", seat=self.row.leader)
+            if (seat - self.row.leader) % 2
             else None
         )
 
     def _singer(self, seat: int) -> Message | None:
         if fault := self._side(seat):
             return fault
-        if seat != self.block.leader and not self.rules.partner_sings:
+        if seat != self.row.leader and not self.rules.partner_sings:
             return message("only the trick's winner may, without `partner_sings`")
         trick = len(self.state.deals[-1].tricks) - 1
-        return None if may_sing(trick, self.block.settings) else message("nobody may, without `sing_in_arrastre`")
+        return None if may_sing(trick, self.settings) else message("nobody may, without `sing_in_arrastre`")
 
     def _too_late(self) -> Message | None:
         return message("the trick reached the target, and ended the game") if self.won_by_trick else None

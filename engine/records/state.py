@@ -1,4 +1,4 @@
-"""The game state: one game in progress, played a move at a time on the kernel's steps."""
+"""The game state: one game in progress, played a move at a time as one row of a `StateBatch`."""
 
 from copy import copy
 from dataclasses import replace
@@ -6,13 +6,20 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, Self
 
+import numpy as np
+
 from guinote.engine.errors import InputError
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, SOTAS, CardSet, count, index_of, points, suit_of
+from guinote.engine.game import scoring
+from guinote.engine.game.card_sets import SOTAS, CardSet, count, index_of, points, suit_of
 from guinote.engine.game.cards import SUITS, TRUMP_SUIT, CardMap, card_map, card_name, parse_card, parse_suit
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import PASS, TUTES
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.opcodes import rule_of
+from guinote.engine.kernel.structs import Batch
 from guinote.engine.messages import Message, message
 from guinote.engine.play.driver import Dealer
-from guinote.engine.play.given_deal import GivenDeal, Shuffle, shuffled
+from guinote.engine.play.state import Row, StateBatch, partner_at, undecided
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.records.format import Cante, Deal, Trick, pack_of
@@ -43,7 +50,8 @@ class GameState:
     Start one with `seeded`; or with no more than the rules, and `deal` it its cards; or with `referee.resumed`.
     """
 
-    block: GivenDeal  # the kernel's state in the last deal
+    batch: StateBatch  # the last deal, as its only row
+    row: Row  # the same, in plain numbers
     cards: CardMap  # of the last deal
 
     def __init__(self, rules: Rules, carried: tuple[int, int] | None = None) -> None:
@@ -53,6 +61,7 @@ class GameState:
         self.moves: list[Move] = []
         self._seed: int | None = None
         self._game = 0
+        self.made = self._declined = PASS  # this moment's declarations so far, which the batch has yet to take
         self._open: list[Move] = []  # the declarations of this moment that are still to be answered
 
     @classmethod
@@ -69,7 +78,7 @@ class GameState:
         other.deals = [replace(deal, tricks=deal.tricks.copy()) for deal in self.deals]
         other.moves, other._open = self.moves.copy(), self._open.copy()
         if self.deals:
-            other.block = self.block.copy()
+            other.batch = self.batch.copy()
         return other
 
     def rewound(self, moves: int, seed: int | None = None) -> Self:
@@ -91,26 +100,26 @@ class GameState:
 
     @property
     def winner(self) -> int | None:
-        return self.block.winner if self.deals else None
+        return self.row.winner if self.deals else None
 
     @property
     def score(self) -> tuple[int, int]:
-        return self.block.score if self.deals else self.carried or (0, 0)
+        return self.row.score if self.deals else self.carried or (0, 0)
 
     @property
     def next_mano(self) -> int:
         """Once a deal is over, who leads the next, or the next game."""
-        return self.block.next_mano
+        return self.row.next_mano
 
     @property
     def deal_due(self) -> bool:
         """Whether it waits for `deal`, as a game with a seed never does."""
-        return not self.deals or (self.block.ended and self.winner is None)
+        return not self.deals or (self.batch.ended and self.winner is None)
 
     @property
     def to_play(self) -> int | None:
         """The seat that plays the next card, once any declarations are answered."""
-        return self.block.mover if self.deals and not self.block.ended else None
+        return self.row.mover if self.deals and not self.batch.ended else None
 
     @property
     def to_move(self) -> int | None:
@@ -120,7 +129,7 @@ class GameState:
     @property
     def legal(self) -> list[str]:
         """The cards that `to_move` may play: none while a declaration is open."""
-        return [] if self._open or self.to_play is None else self.cards.names_of(int(self.block.legal[0]))
+        return [] if self._open or self.to_play is None else self.cards.names_of(int(self.batch.legal_actions()[0]))
 
     @property
     def declarations(self) -> list[Declaration]:
@@ -133,14 +142,14 @@ class GameState:
         return Move(seat, declaration=declaration) in self._open
 
     def hand(self, seat: int) -> list[str]:
-        return self.cards.names_of(self.block.hand(seat))
+        return self.cards.names_of(self.row.hands[seat])
 
     def view(self, seat: int) -> SeatView:
         """What one seat knows."""
-        block, names, seats = self.block, self.cards.names_of, range(self.rules.players)
+        row, names = self.row, self.cards.names_of
         deals = tuple(deal.seen() for deal in self.deals)
         tricks, moving = deals[-1].tricks, seat == self.to_move
-        held = tuple(count(block.hand(each)) for each in seats)
+        held = tuple(map(count, row.hands))
         return SeatView(
             seat=seat,
             hand=tuple(self.hand(seat)),
@@ -148,38 +157,52 @@ class GameState:
             declarations=tuple(self.declarations) if moving else (),
             to_play=self.to_play,
             trump=SUITS[self.cards.trump][0],
-            pinta=names(block.pinta)[0] if block.pinta else None,
+            pinta=names(row.pinta)[0] if row.pinta else None,
             stock=40 - sum(held) - sum(len(trick.cards) for trick in tricks),
-            arrastre=not block.pinta,
-            vueltas=bool(block.vueltas),
+            arrastre=not row.pinta,
+            vueltas=bool(self.batch.vueltas),
             table=tricks[-1].cards if tricks and tricks[-1].winner is None else (),
             held=held,
-            shown=tuple(tuple(names(block.hand(each) & block.shown)) for each in seats),
+            shown=tuple(tuple(names(hand & row.shown)) for hand in row.hands),
             score=self.score,
             winner=self.winner,
             deals=deals,
         )
 
-    def words(self, policy: SideLike = "random:memory=full") -> dict[str, int]:
-        """The policy language's words for `to_move`, with that policy's memory.
+    def action(self, move: Move) -> int:
+        """What stands for a move in the `batch`, if it is made now."""
+        if move.declaration is None:
+            return 1 << self.cards.kernel[parse_card(move.card)]
+        if move.declaration.suit:
+            return self.sota(parse_suit(move.declaration.suit))
+        return scoring.SWAP if move.declaration == SWAP else scoring.TUTE << self.row.position_of(move.seat)
 
-        A truth is 0 or -1, and a set holds kernel cards, which `cards` names.
-        """
-        strategy = player_of(side(policy).policies[0]).strategy
-        words = self.block.words(strategy, self.block.position_of(self._mover()))
-        return {name: int(values[0]) for name, values in words.items()}
+    def sota(self, suit: int) -> CardSet:
+        """The kernel card that sings with the Rey of a real suit."""
+        return SOTAS & suit_of(1 << self.cards.kernel[suit])
 
     def suggestion(self, policy: SideLike) -> Move:
         """What a policy would do as `to_move`, for `apply`. It knows what that seat knows, unless it has `peek`."""
-        seat, dealer = self._mover(), _dealer(self.rules, side(policy))
-        asked = self.block.under(dealer.program, lanes=1)
+        seat, action = self._mover(), int(self._asked(side(policy)).actions()[0])
+        if self._open:
+            return self._open[0]._replace(made=bool(action & self.action(self._open[0])))
+        return Move(seat, self.cards.names[index_of(action)])
+
+    def reason(self, policy: SideLike) -> str | None:
+        """The name of the rule behind the card of `suggestion`. None while a declaration is open."""
+        seat, who = self._mover(), side(policy)
+        if self._open:
+            return None
+        asked = self._asked(who)
+        player = player_of(who.policies[partner_at(np.array(seat), asked[at.SEATING])[0] % len(who.policies)])
+        return player.reasons[rule_of(int(asked[at.CHOICE][0]))]
+
+    def _asked(self, who: Side) -> StateBatch:
+        dealer = _dealer(self.rules, who)
+        asked = self.batch.under(dealer.program)
         if dealer.overrule:
             dealer.overrule(asked)
-        if not self._open:
-            return Move(seat, self.cards.names[asked.chosen(0)])
-        offer = self._open[0]
-        wanted = int(asked.declared(self.block.position_of(seat))[0])
-        return offer._replace(made=offer.declaration == TUTE or bool(wanted & self._card_for(offer)))
+        return asked
 
     def fault(self, card: str) -> Message | None:
         """Why `to_move` may not play a card, or None if it may."""
@@ -193,12 +216,12 @@ class GameState:
             )
         if self._open:
             return message("{card} must wait: first make or decline what may be declared.", card=name)
-        chosen, legal = 1 << self.cards.kernel[real], int(self.block.legal[0])
+        chosen, legal = 1 << self.cards.kernel[real], int(self.batch.legal_actions()[0])
         if chosen & legal:
             return None
-        if not chosen & self.block.hand(self.to_play):
+        if not chosen & self.row.hands[self.to_play]:
             return message("{card} is not held: that seat does not have it in hand.", card=name)
-        duty = "beat" if chosen & suit_of(legal) else "follow" if legal & self.block.led else "trump"
+        duty = "beat" if chosen & suit_of(legal) else "follow" if legal & self.row.led else "trump"
         return REVOKES[duty](card=name, legal=[*self.legal])
 
     def play(self, card: str) -> None:
@@ -239,22 +262,28 @@ class GameState:
                     due=due,
                 )
             )
-        number = len(self.deals) + (self.carried is not None)
-        key = 0 if self._seed is None else shuffled(self.rules, self._seed, self._game, number).key
-        self.cards = card_map(deal.pinta % len(SUITS), self.rules.figures)
-        shuffle = Shuffle([self.cards.kernel[card] for card in pack], self.cards.trump, key)
-        self.block = GivenDeal(self.rules, shuffle, (deal.dealer + 1) % players, self.score, number)
+        number, self.cards = self._next_deal, card_map(deal.pinta % len(SUITS), self.rules.figures)
+        kernel_pack, mano = [self.cards.kernel[card] for card in pack], (deal.dealer + 1) % players
+        first_mano = (self.deals[0].recorded.dealer + 1) % players if self.deals else mano
+        self.batch = batch = StateBatch.dealt(self.rules, [kernel_pack], mano, self.score, number)
+        batch[at.TRUMP], batch[at.GAME], batch[at.SEATING] = self.cards.trump, self._game, 2 * self._game - first_mano
+        if self._seed is not None:
+            batch[at.KEY] = _shuffled(self.rules, self._seed, self._game, number).keys
+        self.row = batch.row()
         self.deals.append(PlayedDeal(deal, [self.hand(seat) for seat in range(players)]))
-        self.block.number(self._game, (self.deals[0].recorded.dealer + 1) % players)
+
+    @property
+    def _next_deal(self) -> int:
+        return len(self.deals) + (self.carried is not None)
 
     def _deal_if_due(self) -> None:
         if self._seed is not None and self.deal_due:
             self._shuffle(self._seed, self.next_mano if self.deals else 0)
 
     def _shuffle(self, seed: int, mano: int) -> None:
-        shuffle = shuffled(self.rules, seed, self._game, len(self.deals) + (self.carried is not None))
-        real = card_map(shuffle.trump, self.rules.figures).real
-        self.deal(Deal.of([real[card] for card in shuffle.pack], mano, self.rules))
+        shuffle = _shuffled(self.rules, seed, self._game, self._next_deal)
+        real = card_map(int(shuffle.trumps[0]), self.rules.figures).real
+        self.deal(Deal.of([real[card] for card in shuffle.pack()[0]], mano, self.rules))
 
     def _mover(self) -> int:
         if (seat := self.to_move) is None:
@@ -269,11 +298,15 @@ class GameState:
             move = Move(move.seat, card_name(real))
             self._play(move.seat, real)
         self.moves.append(move)
-        while self.block.declaring and not self._open:
+        self._open = self._offers()
+        while self.batch.declaring and not self._open:
+            self._step(self.made)
             self._open = self._offers()
-            if not self._open:
-                self.block.answer()
         self._amend(score=self.score)
+
+    def _step(self, action: int) -> None:
+        self.batch.step(action)
+        self.row, self.made, self._declined = self.batch.row(), PASS, PASS
 
     def _amend(self, **changes: Any) -> None:
         """Copies share their tricks, so the last one is replaced and never changed."""
@@ -281,61 +314,52 @@ class GameState:
         tricks[-1] = replace(tricks[-1], **changes)
 
     def _play(self, seat: int, real: int) -> None:
-        block, tricks = self.block, self.deals[-1].tricks
-        if not block.position:
-            tricks.append(PlayedTrick(Trick.model_construct(cards=[], cantes=[]), block.trick >= block.settings.draws))
+        batch, tricks, before = self.batch, self.deals[-1].tricks, self.score
+        if not batch.position:
+            tricks.append(PlayedTrick(Trick.model_construct(cards=[], cantes=[]), batch.trick >= batch.settings.draws))
         so_far = tricks[-1]
         recorded = so_far.recorded.model_copy(update={"cards": [*so_far.recorded.cards, real]})
         self._amend(recorded=recorded, seats=[*so_far.seats, seat], hands=[*so_far.hands, self.hand(seat)])
-        block.play(self.cards.kernel[real])
-        if not block.position:
-            self._amend(winner=block.leader, points=points(block.table, block.settings.points_table))
+        self._step(1 << self.cards.kernel[real])
+        if not batch.position:
+            worth = points(self.row.table, batch.settings.points_table)
+            self._amend(winner=self.row.leader, points=worth, bonus=sum(self.score) - sum(before) - worth)
 
     def _offers(self) -> list[Move]:
         """Tutes come first, since one ends the game. The winner sings before the partner, and the cuarenta first."""
-        block, tutes, others = self.block, [], []
-        for position in range(0, self.rules.players, 2):
-            seat, cards = (block.leader + position) % self.rules.players, int(block.open_declarations(position)[0])
-            if block.open_tute(position):
-                tutes.append(Move(seat, None, TUTE))
-            if cards & SEVEN_OF_TRUMPS:
-                others.append(Move(seat, None, SWAP))
-            for suit in (TRUMP_SUIT, *range(TRUMP_SUIT)) if cards & SOTAS else ():
-                if sota := cards & suit_of(1 << suit):
-                    others.append(Move(seat, None, cante_in(self.cards.real[index_of(sota)] % len(SUITS))))
-        return tutes + others
-
-    def _card_for(self, move: Move) -> CardSet:
-        """The card that stands for a swap or a cante in the kernel."""
-        assert move.declaration
-        suit = move.declaration.suit
-        return self.sota(parse_suit(suit)) if suit else SEVEN_OF_TRUMPS
-
-    def sota(self, suit: int) -> CardSet:
-        """The kernel card that sings with the Rey of a real suit."""
-        return SOTAS & suit_of(1 << self.cards.kernel[suit])
+        if not self.batch.declaring or not self.batch[at.OPEN][0]:
+            return []
+        legal, players = int(self.batch.legal_actions(made=self.made)[0]) & ~self._declined, self.rules.players
+        seats = [(self.row.leader + position) % players for position in range(0, players, 2)]
+        cantes = [cante_in(self.cards.real[suit] % len(SUITS)) for suit in (TRUMP_SUIT, *range(TRUMP_SUIT))]
+        moves = [Move(seat, None, TUTE) for seat in seats]
+        moves += (Move(seat, None, declaration) for seat in seats for declaration in (SWAP, *cantes))
+        return [move for move in moves if self.action(move) & legal & (self.row.hands[move.seat] | TUTES)]
 
     def _answer(self, move: Move) -> None:
         """The kernel takes all of a moment's declarations together, so they wait until the last is answered."""
         assert move.declaration
-        self._open.remove(move._replace(made=True))
-        trick, swapping = self.deals[-1].tricks[-1].recorded, move.declaration == SWAP
-        if move.made:
-            if swapping:
-                change: dict[str, Any] = {"swap": move.seat}
-            elif move.declaration == TUTE:
-                change, self._open = {"tute": move.seat, "cantes": []}, []
-            else:
-                cante = Cante.model_construct(seat=move.seat, suit=parse_suit(move.declaration.suit))
-                change = {"cantes": [*trick.cantes, cante]}
-                if self.block.settings.one_cante:
-                    self._open = [each for each in self._open if each.seat != move.seat or each.declaration == TUTE]
-            self._amend(recorded=(trick := trick.model_copy(update=change)))
-        if not self._open:
-            sotas = sum(self.sota(cante.suit) for cante in trick.cantes)
-            self.block.answer(SEVEN_OF_TRUMPS * move.made if swapping else sotas, trick.tute)
+        if not move.made:
+            self._declined |= self.action(move)
+            return
+        self.made |= self.action(move)
+        trick = self.deals[-1].tricks[-1].recorded
+        if move.declaration == SWAP:
+            change: dict[str, Any] = {"swap": move.seat}
+        elif move.declaration == TUTE:
+            change = {"tute": move.seat, "cantes": []}
+        else:
+            cante = Cante.model_construct(seat=move.seat, suit=parse_suit(move.declaration.suit))
+            change = {"cantes": [*trick.cantes, cante]}
+        self._amend(recorded=trick.model_copy(update=change))
 
 
 @lru_cache(maxsize=64)
 def _dealer(rules: Rules, who: Side) -> Dealer:
     return dealer_of(Table(rules, (who, who)))
+
+
+def _shuffled(rules: Rules, seed: int, game: int, deal: int) -> StateBatch:
+    """The shuffle that every table has for that deal of that game of a seed."""
+    batch = Batch(seed, game, 0, deal, np.zeros((at.SUMMARY_END, 1), np.int16))
+    return StateBatch.seeded(rules, undecided(), batch, np.zeros(1, np.int64))

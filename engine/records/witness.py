@@ -9,8 +9,9 @@ from guinote.engine.errors import InputError, located
 from guinote.engine.game.card_sets import REYES, SEVEN_OF_TRUMPS, SOTAS, CardSet, index_of, suit_of
 from guinote.engine.game.cards import DECK, SUITS, card_map, card_set, cards_in
 from guinote.engine.game.rules import Rules
+from guinote.engine.game.scoring import PASS, swap_precedes_draw
 from guinote.engine.messages import Message, message
-from guinote.engine.play.given_deal import GivenDeal
+from guinote.engine.play.state import StateBatch
 from guinote.engine.records.format import Cante, Deal, Trick
 from guinote.engine.records.positions import Position, Told, TypedGame
 from guinote.engine.records.referee import play_deal
@@ -30,12 +31,12 @@ class Witness(NamedTuple):
 def witness(told: Position | TypedGame, where: object, *, at_own_turn: bool) -> Witness:
     """If `at_own_turn`, the teller must be the next to play, unless no card has been played or it may declare."""
     with located(where):
-        detective = _Detective(told)
-        deal = detective.deal(at_own_turn)
+        constraints = _Constraints(told)
+        deal = constraints.deal(at_own_turn)
     carried = told.carried and (told.carried[told.seat % 2], told.carried[1 - told.seat % 2])
     state = GameState(told.rules, carried)
     play_deal(state, deal, where)
-    return Witness(state, card_set(detective.hand), detective.before_draw)
+    return Witness(state, card_set(constraints.hand), constraints.before_draw)
 
 
 def _trick(number: int) -> Message:
@@ -80,14 +81,14 @@ class _Holding(NamedTuple):
     time: int
 
 
-class _Detective:
+class _Constraints:
     """Works out who must have held which kernel cards by when, and finds a pack that agrees."""
 
     def __init__(self, told: Position | TypedGame) -> None:
         self.told, self.rules, self.seat = told, told.rules, told.seat
         rules, self.cards = self.rules, card_map(told.pinta % len(SUITS), self.rules.figures)
         self.names, self.pinta = self.cards.names, self.cards.kernel[told.pinta]
-        self.table = GivenDeal.midway(rules, 0)  # says who plays each card, and what that gives away
+        self.table = StateBatch.midway(rules, 0)  # says who plays each card, and what that gives away
         self.draws = self.table.settings.draws
         self.places = [_Holding(seat, 0) for seat in range(rules.players) for _ in range(rules.hand_size)]  # so far
         self.needed: dict[int, _Holding] = {}  # who had each card, at the latest by when
@@ -147,7 +148,7 @@ class _Detective:
 
     def _follow(self, trick: Trick, number: int) -> None:
         for real in trick.cards:
-            seat, card = self.table.mover, self.cards.kernel[real]
+            seat, card = self.table.row().mover, self.cards.kernel[real]
             self._see(card, _Holding(seat, number - 1), message("in trick {number}", number=number))
             if isinstance(self.told, TypedGame) and seat == self.seat:
                 self._spend(
@@ -158,11 +159,11 @@ class _Detective:
                     ),
                 )
                 self.hand.remove(card)
-            self.table.play(card)
-            for other in cards_in(self.table.lacks(seat)):
+            self.table.step(1 << card)
+            for other in cards_in(self.table.row().lacks[seat]):
                 self.lacks[seat].setdefault(other, number)
         while self.table.declaring:
-            self.table.answer()
+            self.table.step(PASS)
 
     def _spend(self, card: int, wording: Message) -> None:
         if card not in self.hand:
@@ -172,12 +173,13 @@ class _Detective:
     def _close(self, trick: Trick, number: int, is_last: bool) -> None:
         """Notes the swap, the draw and the cantes that follow a trick."""
         players, typed = self.rules.players, isinstance(self.told, TypedGame)
+        draws_late = swap_precedes_draw(number - 1, self.table.settings)
         if number <= self.draws:
-            self.places += [_Holding((self.table.leader + place) % players, number) for place in range(players)]
-        if typed and number < self.draws:
+            self.places += [_Holding((self.table.row().leader + place) % players, number) for place in range(players)]
+        if typed and number <= self.draws and not draws_late:
             self._draw(number, is_last)
         if trick.swap is not None and number <= self.draws and self.pinta != SEVEN:
-            self._need(SEVEN, _Holding(trick.swap, min(number, self.draws - 1)))
+            self._need(SEVEN, _Holding(trick.swap, number - draws_late))
             self.public = {self.pinta: trick.swap, SEVEN: None}
             if typed and trick.swap == self.seat:
                 self._spend(
@@ -186,8 +188,8 @@ class _Detective:
                 self.hand[self.hand.index(SEVEN)] = self.pinta
         if number == self.draws:
             self.public[SEVEN if SEVEN in self.public else self.pinta] = self.places[-1].seat
-            if typed:
-                self._draw(number, is_last)
+        if typed and draws_late:
+            self._draw(number, is_last)
         for cante in trick.cantes:
             for card in cards_in((REYES | SOTAS) & suit_of(1 << self.cards.kernel[cante.suit])):
                 if typed and cante.seat == self.seat:
@@ -232,16 +234,16 @@ class _Detective:
             self.hand.append(card)
 
     def _check_turn(self) -> None:
-        table = self.table
-        may_declare = not table.position and table.position_of(self.seat) % 2 == 0
-        if table.step and self.seat != table.mover and not may_declare:
-            raise not_your_turn(self.told, table.mover)
+        row = self.table.row()
+        may_declare = not self.table.position and row.position_of(self.seat) % 2 == 0
+        if self.table.cards_played and self.seat != row.mover and not may_declare:
+            raise not_your_turn(self.told, row.mover)
 
     def _note_hand(self, told: Position, swapped: bool) -> None:
         tricks = self.table.trick
         due = self.rules.hand_size - max(0, tricks - self.draws)
         self.hand = [self.cards.kernel[card] for card in told.hand.cards]
-        at_last_draw = self.table.step == self.draws * self.rules.players > 0 and not swapped
+        at_last_draw = self.table.cards_played == self.draws * self.rules.players > 0 and not swapped
         self.before_draw = at_last_draw and told.hand.size == due - 1 and SEVEN in self.hand
         if told.hand.size != due - self.before_draw:
             raise InputError(

@@ -26,12 +26,12 @@ Bundled = Annotated[str, BeforeValidator(partial(parse_name, known=BUNDLED, what
 Count = Annotated[int, whole(0, limits.NUMBER)]
 
 
-class Company(Schema):
+class RolloutPolicy(Schema):
     partner: Bundled = "master"
     rival: Bundled = "master"
 
 
-class NewGame(Company):
+class NewGame(RolloutPolicy):
     rules: TableRules = Rules()
 
 
@@ -50,7 +50,7 @@ class Seated(Schema):
     seat: Seat | None = None
 
 
-class Fork(Seated, Company):
+class Fork(Seated, RolloutPolicy):
     step: Count
 
 

@@ -8,10 +8,10 @@ import model
 import pytest
 
 import guinote
-from guinote.engine.advice.playouts import Company
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.messages import speaking
 from guinote.engine.policy.naming import side
+from guinote.engine.rollout import RolloutPolicy
 
 TWO = {"preset": "aragon", "players": 2}
 CASUAL = side("casual")
@@ -88,7 +88,7 @@ def test_the_last_draw_in_the_vueltas():
 )
 def test_last_draws_are_those_of_a_search_in_the_model(options):
     rng, rules = random.Random(3), guinote.Rules.preset(options["preset"]).replace(**dict([*options.items()][1:]))
-    table, told_apart = Company(rules, CASUAL).odds[0], 0
+    table, told_apart = RolloutPolicy(rules, CASUAL).odds[0], 0
     for number in range(8):
         record = last_draws.last_draw(options, rng, vueltas=number % 4 == 3)
         expected = last_draws.chances(record, lambda ours, theirs: table[ours, theirs] / CERTAIN)

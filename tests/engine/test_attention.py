@@ -9,9 +9,8 @@ from scipy import stats
 
 import guinote
 from guinote import InputError, Policy, Rules
-from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.opcodes import BY_SLIP, card_of
+from guinote.engine.kernel.opcodes import BY_SLIP
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.play.driver import Dealer
 from guinote.engine.policy.naming import Side, side
@@ -123,15 +122,15 @@ def test_what_a_seat_cannot_see_has_forgotten_or_does_not_count_never_changes_it
     dealer, same = dealer_of(table_of(kind, **({"memory": "none", "score": "false"} if forgets else {}))), []
 
     def card(block):
-        block.probe(dealer.program)
+        block.run(dealer.program)
         if dealer.overrule:
             dealer.overrule(block)
-        return [card_of(int(choice)) & ALL_CARDS for choice in block.columns[at.CHOICE, :6]]
+        return block.actions().tolist()
 
     def watch(block):
-        if not block.declaring and block.step in (13, 15, 16):
+        if not block.declaring and block.cards_played in (13, 15, 16):
             other = block.copy()
-            _rearranged(other.columns, block.position, forgets)
+            _rearranged(other.blocks[0], block.position, forgets)
             same.append(card(block) == card(other))
 
     Dealer(ARAGON, dealer.program, watch).play(1, range(6), 0, deals=1)

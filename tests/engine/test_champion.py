@@ -52,22 +52,22 @@ def test_hidden_cards_never_change_its_card(policy):
     rules, player, compared = Rules.preset("aragon"), player_of(side(policy).policies[0]), []
 
     def watch(block):
-        if block.declaring or block.deal or block.step not in (13, 15, 16):
+        if block.declaring or block.deal or block.cards_played not in (13, 15, 16):
             return
-        before, lanes = block.columns.copy(), block.lanes_of(0)[:12]
+        before, lanes = block.blocks.copy(), block.rows_of(0)[:12]
         player.choose(block, lanes)
-        first = block.columns[at.CHOICE, lanes]
-        block.columns[: len(before)] = before
+        first = block.blocks[0][at.CHOICE, lanes]
+        block.blocks = before.copy()
         # Two other players exchange a card that has not been shown, and the stock is shuffled away.
         one, other = (at.HAND + (block.position + ahead) % 4 for ahead in (1, 2))
         for lane in lanes:
-            free = [block.columns[hand, lane] & ~block.columns[at.SHOWN, lane] for hand in (one, other)]
-            block.columns[[one, other], lane] ^= sum(cards & -cards for cards in free)
-        block.columns[at.PACK : at.PACK + 4] = 0
-        block.columns[at.PACK + 4] &= 255
+            free = [block.blocks[0][hand, lane] & ~block.blocks[0][at.SHOWN, lane] for hand in (one, other)]
+            block.blocks[0][[one, other], lane] ^= sum(cards & -cards for cards in free)
+        block.blocks[0][at.PACK : at.PACK + 4] = 0
+        block.blocks[0][at.PACK + 4] &= 255
         player.choose(block, lanes)
-        compared.append((first == block.columns[at.CHOICE, lanes]).all())
-        block.columns[: len(before)] = before
+        compared.append((first == block.blocks[0][at.CHOICE, lanes]).all())
+        block.blocks = before.copy()
 
     Dealer(rules, dealer_of(Table(rules, (side(policy), side(policy)))).program, watch).play(1, range(24), 0)
     assert compared == [True] * 3

@@ -8,6 +8,7 @@ import pytest
 from model import cards
 
 import guinote
+from guinote.engine.compiler.programs import lowering_of, probe_program
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import WORDS
 from guinote.engine.records.format import parse_record
@@ -22,13 +23,14 @@ def referee_of(record):
 
 
 @cache
-def strategy_with(settings):
-    return guinote.Policy.from_toml(settings)._strategy
+def words_program(settings, rules):
+    player = lowering_of(guinote.Policy.from_toml(settings)._strategy, rules)
+    return probe_program(rules, lambda now, at: [word.value(player.at(now, at).me, now) for word in WORDS.values()])
 
 
 def words_at(record, settings):
     referee = referee_of(record)
-    values = referee.block.words(strategy_with(settings))
+    values = dict(zip(WORDS, referee.batch.probe(words_program(settings, referee.rules), len(WORDS)), strict=True))
     read = {Kind.SET: lambda value: set(referee.cards.names_of(value)), Kind.NUMBER: int, Kind.TRUTH: bool}
     return {name: read[WORDS[name].kind](int(value[0])) for name, value in values.items()}
 

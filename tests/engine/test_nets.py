@@ -94,10 +94,10 @@ def test_the_odds_of_the_legal_cards_add_up_and_favour_the_card_played():
     dealer, looked = dealer_of(Table(Rules.preset("aragon"), (side("master"), side("expert")))), []
 
     def watch(block):
-        if not block.declaring and block.deal == 0 and block.step in (0, 9, 22):
+        if not block.declaring and block.deal == 0 and block.cards_played in (0, 9, 22):
             odds = np.array([odds_of(block, 1 << card) for card in range(40)])
             assert np.abs(odds.sum(axis=0) / 65536 - 1).max() < 0.001
-            looked.append((block.step, odds))
+            looked.append((block.cards_played, odds))
 
     rounds = []
     Dealer(dealer.rules, dealer.program, watch).play(1, range(128), 0, rounds)

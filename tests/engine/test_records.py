@@ -40,7 +40,7 @@ def refusal(record):
 def test_every_stored_game_replays_to_its_ending(cli):
     done = cli("replay", cases.FOLDER / "games.jsonl", "--json")
     assert done.status == 0
-    assert lines(done.out) == [{"winner": game["winner"], "score": game["score"]} for game in GAMES]
+    assert lines(done.out) == [{"winner": game["winner"], "score": game["score"], "warnings": []} for game in GAMES]
 
 
 def test_every_illegal_record_is_refused_at_its_fault():

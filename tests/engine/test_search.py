@@ -20,7 +20,6 @@ import guinote
 from guinote.engine.advice import exact
 from guinote.engine.game.cards import card_map, card_name
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.opcodes import card_of
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.play.driver import Dealer
@@ -49,7 +48,7 @@ def position(options, cards_left, seed, deal=0):
 
 def in_kernel(game):
     referee = refereed(parse_record(game.record(), "test", {}), "test")
-    return referee.block, referee.cards.trump
+    return referee.batch, referee.cards.trump
 
 
 def by_name(values, trump):
@@ -179,12 +178,12 @@ def test_a_searcher_who_knows_the_hands_never_gives_up_anything():
     dealer, seer, gaps = dealer_of(Table(rules, (side("search"), side("casual")))), strategy("oracle"), []
 
     def watch(block):
-        if block.step < 28:
+        if block.cards_played < 28:
             return
         dealer.overrule(block)
-        for lane in () if block.declaring else block.lanes_of(side=0):
+        for lane in () if block.declaring else block.rows_of(side=0):
             chances = appraisal.chances(block, seer, range(1), lane)
-            chosen = card_of(int(block.columns[at.CHOICE, lane])).bit_length() - 1
+            chosen = int(block.actions()[lane]).bit_length() - 1
             assert chances[chosen][0] == max(chances.values())[0]
             gaps.append(np.ptp(list(chances.values())))
 

@@ -3,15 +3,22 @@
 import json
 import random
 
+import numpy as np
 import pytest
 
 import guinote
+from guinote.engine.game.card_sets import REYES, SOTAS
+from guinote.engine.game.cards import cards_in
+from guinote.engine.game.scoring import TUTE
+from guinote.engine.kernel.structs import Batch
+from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.naming import side
 from guinote.engine.records.format import records_of
 from guinote.engine.records.history import SWAP, Declaration, Move
 from guinote.engine.records.referee import decline_all, resumed
 from guinote.engine.records.state import GameState
-from guinote.engine.table import Table, trace
+from guinote.engine.rollout import rollout
+from guinote.engine.table import Table, dealer_of, trace
 
 RULES = [
     guinote.Rules.preset("aragon"),
@@ -72,7 +79,7 @@ def test_any_prefix_of_a_record_plays_on(rules):
 def test_a_declaration_is_a_move_and_a_copy_is_apart():
     state = until_open("swap")
     seat, before = state.to_move, state.view(state.to_move)
-    assert (state.legal, state.words()["can_swap"]) == ([], -1)
+    assert state.legal == []
     assert "must wait" in str(state.fault(before.hand[0]))
     other = state.copy()
     other.declare(SWAP)
@@ -115,3 +122,49 @@ def test_with_the_figures_exchanged_a_game_under_caballo_is_one_under_sota():
             text = text.replace(f"10{suit}", "?").replace(f"11{suit}", f"10{suit}").replace("?", f"11{suit}")
         replayed = guinote.replay({"deals": json.loads(text)}, rules=RULES[3].replace(figures="sota"))
         assert (replayed.winner, replayed.score) == (state.winner, list(state.score))
+
+
+def test_the_reason_for_a_card_is_the_one_that_show_gives():
+    state, reasons = GameState.seeded(RULES[0], 4), []
+    while state.winner is None:
+        reasons += [state.reason("casual+expert")] if state.legal else []
+        state.apply(state.suggestion("casual+expert"))
+    assert reasons == list(guinote.show("casual+expert", "casual+expert", rules=RULES[0], seed=4).to_dict()["reasons"])
+
+
+@pytest.mark.parametrize("rules", RULES[:3], ids=str)
+def test_a_batch_of_any_width_plays_the_games_of_the_fast_path(rules):
+    dealer = dealer_of(Table(rules, (side("expert"), side("casual"))))
+
+    def check(states):
+        assert not (states.actions() & ~states.legal_actions())[states.playing].any()
+
+    stepped, fast = (each.play(3, range(300), 0) for each in (dealer._replace(overrule=check), dealer))
+    assert all((stepped[name] == fast[name]).all() for name in ("winner", "score_0", "score_1", "fingerprint"))
+
+
+@pytest.mark.parametrize("cantes", ["all", "one"])
+def test_what_is_still_open_follows_from_what_has_been_declared(cantes):
+    states = StateBatch.midway(RULES[2].replace(cantes_per_trick=cantes), 1, declaring=True)
+    first, second = (1 << sota for sota in cards_in(SOTAS)[:2])
+    for seat, hand in enumerate([REYES | first | second, 0, 0, 0]):
+        states.hold(seat, hand)
+    states.run(states.program)
+    assert (states.legal_actions(0), states.legal_actions(2)) == (first | second | TUTE, 0)
+    assert states.legal_actions(made=first) == TUTE | (second if cantes == "all" else 0)
+    assert states.legal_actions(made=TUTE) == 0
+
+
+def test_a_rollout_is_the_same_compiled_and_stepped():
+    dealer = dealer_of(Table(RULES[0], (side("expert"),) * 2))
+    states = StateBatch.seeded(
+        RULES[0], dealer.program, Batch(1, 0, 0, 0, np.zeros((14, 200), np.int16)), np.arange(200)
+    )
+    dealer.play_on(states, tricks=2)
+    hands = states.legal_actions()
+    actions = np.array([hands & -hands, states.actions(), hands & -hands])
+    ends = rollout(states, actions, dealer)
+    assert (ends.columns == rollout(states, actions, dealer._replace(overrule=lambda _: None)).columns).all()
+    assert (ends.scores[0, 1] == dealer.play(1, range(200), 0)["points_0"]).all()
+    assert (ends.scores[:, 0] == ends.scores[:, 2]).all()
+    assert (ends.scores[:, 0] != ends.scores[:, 1]).any()

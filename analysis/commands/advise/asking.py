@@ -39,11 +39,11 @@ def asked(question: Typed | Record, where: object, seat: int | None) -> Asked:
             return Asked(recollection_of(question))
     state, named, before_draw = witness(question, where, at_own_turn=True)
     mover, seat = next_player(state, where), question.seat
-    drawn = state.block.trick == state.block.settings.draws - 1 and not before_draw
+    drawn = state.batch.trick == state.batch.settings.draws - 1 and not before_draw
     _pass_swap(state, keep=state.is_open(seat, SWAP) and bool(named & SEVEN_OF_TRUMPS) and not drawn)
     known = knowledge_of(state, seat, named)
-    may_declare = state.block.swapping or paired_sotas(known.named) & ~state.block.sung or holds_tute(known.named)
-    if state.block.step and seat != mover and not (state.block.declaring and may_declare):
+    may_declare = state.batch.swapping or paired_sotas(known.named) & ~state.row.sung or holds_tute(known.named)
+    if state.batch.cards_played and seat != mover and not (state.batch.declaring and may_declare):
         raise error_at(where, not_your_turn(question, mover))
     return Asked(known, state)
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from guinote.analysis.stats.estimates import Estimate, critical, reach
-from guinote.engine.advice.playouts import CHANCE, LENGTH, PLAYED_OUT, POINTS, TAKES_TRICK, ULTIMAS, Outcomes
-from guinote.engine.advice.trial import Trial
+from guinote.engine.advice.trial import CHANCE, LENGTH, PLAYED_OUT, POINTS, TAKES_TRICK, ULTIMAS, Outcomes, Trial
 
 NO_COST = Estimate(0.0, 0.0, 0.0)
 

@@ -18,19 +18,19 @@ from guinote.engine import limits
 from guinote.engine.advice import evidence
 from guinote.engine.advice.exact import margins
 from guinote.engine.advice.knowledge import knowledge_of
-from guinote.engine.advice.playouts import CHANCE, Answer, Choice, Company, Outcomes, default_side, is_solved
 from guinote.engine.advice.recollection import Recollection
-from guinote.engine.advice.trial import Trial, declarations
+from guinote.engine.advice.trial import CHANCE, Choice, Outcomes, Trial, declarations, is_solved
 from guinote.engine.errors import error_at, warn
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS
 from guinote.engine.game.cards import cards_in
 from guinote.engine.messages import message
-from guinote.engine.play.block import Layouts
+from guinote.engine.play.state import Layouts
 from guinote.engine.policy.naming import Side
 from guinote.engine.records.format import Record
 from guinote.engine.records.history import SWAP, Move
 from guinote.engine.records.referee import refereed
 from guinote.engine.records.state import GameState
+from guinote.engine.rollout import RolloutPolicy, default_side
 
 _WORLDS, _INFERRED_WORLDS = 6_000, 4 * evidence.LAYOUTS  # the first is enough for 1.3 points either way
 
@@ -47,7 +47,7 @@ class Pricer:
 
     def advice(self, asked: Asked) -> Advice:
         start, known = time.perf_counter(), asked.known
-        company = Company(known.rules, self.side or default_side())
+        company = RolloutPolicy(known.rules, self.side or default_side())
         gauge = self._gauge(asked, company)
         trial, play = gauge.trial, partial(self._play, gauge.trial)
         answers, weighed = declarations(trial, play, harms=lambda gains: gauge.gap(gains).high < 0)
@@ -80,7 +80,7 @@ class Pricer:
             _seconds=time.perf_counter() - start,
         )
 
-    def _gauge(self, asked: Asked, company: Company) -> Gauge:
+    def _gauge(self, asked: Asked, company: RolloutPolicy) -> Gauge:
         if self.infer and asked.state is None:
             warn(
                 message(
@@ -88,7 +88,7 @@ class Pricer:
                     "for that."
                 )
             )
-        if not (self.infer and asked.state and asked.state.block.step):
+        if not (self.infer and asked.state and asked.state.batch.cards_played):
             worlds = self.worlds or usual_worlds(company, _WORLDS)
             return Gauge(Trial.of(asked.known, company, np.random.default_rng(self.seed), worlds))
         if not company.compiled:
@@ -105,19 +105,20 @@ class Pricer:
         parts = self.runner.map(task, blocks, [company.table], message("Weighing the layouts"), largest=1)
         return Gauge(Trial.on(asked.known, company, Layouts.joined([part for _, part in parts])), evidence.PER_CHAIN)
 
-    def _play(self, trial: Trial, answers: Sequence[Answer], choices: Sequence[Choice]) -> Outcomes:
+    def _play(self, trial: Trial, answers: Sequence[int], choices: Sequence[Choice]) -> Outcomes:
         task, largest = partial(trial.part, answers, choices), -(-trial.size // 16) if is_solved(trial.known) else None
         parts = self.runner.map(task, trial.size, [trial.company.table], message("Playing out"), largest)
         return trial.joined([part for _, part in parts])
 
-    def _cards(self, gauge: Gauge, answers: list[Answer]) -> dict[str, Any]:
+    def _cards(self, gauge: Gauge, answers: list[int]) -> dict[str, Any]:
         """With a partial hand the best card may be one of the unnamed, so the policy's own choice is tried too."""
         trial, known = gauge.trial, gauge.trial.known
         cards = trial.candidates(answers)
-        outcomes = self._play(trial, answers, [*cards, None] if known.partial or not cards else cards)
+        actions = [1 << card for card in cards]
+        outcomes = self._play(trial, answers, [*actions, None] if known.partial or not cards else actions)
         order = ranked(outcomes[: len(cards)])
         tried = [Tried(cards[number], outcomes[number]) for number in order]
-        pairs = unsung(known, trial.hand(answers), answers[-1].wanted if answers else 0)
+        pairs = unsung(known, trial.hand(answers), answers[-1] if answers else 0)
         figures, reasons = {}, {}
         for each in tried:
             name, chances = known.cards.names[each.card], each.outcomes[CHANCE]
@@ -135,12 +136,12 @@ class Pricer:
         }
 
 
-def usual_worlds(company: Company, most: int) -> int:
+def usual_worlds(company: RolloutPolicy, most: int) -> int:
     """A policy that is asked for each card gets through far fewer layouts."""
     return most if company.compiled else min(most, company.table.usual_games // 4)
 
 
-def _inferred(seen: evidence.Evidence, company: Company, seed: int, blocks: range) -> Layouts:
+def _inferred(seen: evidence.Evidence, company: RolloutPolicy, seed: int, blocks: range) -> Layouts:
     return Layouts.joined([seen.layouts(company.model, np.random.default_rng([seed, block])) for block in blocks])
 
 
@@ -162,7 +163,7 @@ def _holders(gauge: Gauge) -> dict[str, dict[str, Estimate]]:
 
 def solved(record: Record, where: object, seed: int, runner: Runner) -> OpenEnding:
     start, state = time.perf_counter(), refereed(record, where)
-    seat, block = next_player(state, where), state.block
+    seat, block = next_player(state, where), state.batch
     if block.vueltas or block.trick < block.settings.draws:
         stops = message("in the vueltas") if block.vueltas else message("with cards left to draw")
         raise error_at(
@@ -173,7 +174,7 @@ def solved(record: Record, where: object, seed: int, runner: Runner) -> OpenEndi
                 stops=stops,
             ),
         )
-    if not state.rules.arrastre and (left := 40 - block.step) > limits.FREE_ENDING:
+    if not state.rules.arrastre and (left := 40 - block.cards_played) > limits.FREE_ENDING:
         raise error_at(
             where,
             message(
@@ -199,4 +200,4 @@ def solved(record: Record, where: object, seed: int, runner: Runner) -> OpenEndi
 
 
 def _margins(state: GameState, _: range) -> dict[str, int]:
-    return {state.cards.names[card]: margin for card, margin in margins(state.block).items()}
+    return {state.cards.names[card]: margin for card, margin in margins(state.batch).items()}

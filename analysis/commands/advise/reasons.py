@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from guinote.engine.advice.knowledge import Knowledge
-from guinote.engine.advice.playouts import CHANCE, LENGTH, POINTS, TAKES_TRICK, ULTIMAS, Outcomes
+from guinote.engine.advice.trial import CHANCE, LENGTH, POINTS, TAKES_TRICK, ULTIMAS, Outcomes
 from guinote.engine.game.card_sets import TRUMPS, CardSet, paired_sotas, with_reyes
 from guinote.engine.game.cards import SUITS, parse_suit
 from guinote.engine.game.scoring import may_sing
@@ -134,8 +134,8 @@ def _tenths(rate: float) -> int:
 
 def unsung(known: Knowledge, hand: CardSet, sung: CardSet = 0) -> CardSet:
     """The Reyes and Sotas of a hand that could be sung after this trick."""
-    trick = known.start.step // known.rules.players
-    return with_reyes(paired_sotas(hand) & ~known.start.sung & ~sung) * may_sing(trick, known.start.settings)
+    trick = known.start.cards_played // known.rules.players
+    return with_reyes(paired_sotas(hand) & ~known.start.row().sung & ~sung) * may_sing(trick, known.start.settings)
 
 
 def deed(declaration: Declaration, trump: int) -> Message:

@@ -39,7 +39,7 @@ def observed(game: GameState, seat: int) -> NDArray[np.float32]:
         "hand": view.hand,
         "trumps": _suit(view.trump),
         "pinta": [view.pinta] if view.pinta else (),
-        "sung": names(game.block.sung),
+        "sung": names(game.row.sung),
         "led": _suit(view.table[0][-1]) if view.table else (),
     }
     for offset, who in enumerate(_SEATS):
@@ -49,7 +49,7 @@ def observed(game: GameState, seat: int) -> NDArray[np.float32]:
         sets[f"{who}_played"] = played = [card for player, card in plays if player == other]
         sets[f"{who}_card"] = [card for card in played if card in view.table]
         sets[f"{who}_shown"] = view.shown[other]
-        sets[f"{who}_ruled_out"] = names(game.block.lacks(other))
+        sets[f"{who}_ruled_out"] = names(game.row.lacks[other])
     vector = np.zeros(_ENDS[-1], np.float32)
     vector[[FEATURES[name].start + _COLUMNS[card] for name, cards in sets.items() for card in cards]] = 1
     ours, theirs = (view.score[side % 2] / rules.target for side in (seat, seat + 1))

@@ -13,7 +13,7 @@ from guinote.analysis.commands.questions.tallies import Tally, Weights, per_game
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Sample, Statistic
-from guinote.engine.kernel.forks.structs import VALUES
+from guinote.engine.kernel.watch.structs import VALUES
 from guinote.engine.messages import Text
 from guinote.engine.queries.examples import EXAMPLES, Example, first_examples
 from guinote.engine.queries.forks import Forked, check_players, forked

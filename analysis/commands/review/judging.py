@@ -17,18 +17,18 @@ from guinote.analysis.commands.review.luck import Draw, Luck, dealt, drawn
 from guinote.analysis.commands.review.result import Decision, Review
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.advice.knowledge import Knowledge, knowledge_of
-from guinote.engine.advice.playouts import CHANCE, Answer, Company, default_side
-from guinote.engine.advice.trial import Trial
+from guinote.engine.advice.trial import CHANCE, Trial
 from guinote.engine.errors import error_at
-from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, CardSet
-from guinote.engine.game.cards import parse_card, parse_suit
+from guinote.engine.game.card_sets import ALL_CARDS, CardSet
+from guinote.engine.game.cards import parse_card
 from guinote.engine.messages import Message, message
 from guinote.engine.records.format import Record
-from guinote.engine.records.history import TUTE, Move
+from guinote.engine.records.history import Move
 from guinote.engine.records.positions import TypedGame
 from guinote.engine.records.referee import decline_all, refereed
 from guinote.engine.records.state import GameState
 from guinote.engine.records.witness import witness
+from guinote.engine.rollout import RolloutPolicy, default_side
 
 _WORLDS = 4096
 
@@ -38,7 +38,7 @@ class _Turn(NamedTuple):
 
     known: Knowledge
     move: Move
-    answer: Answer  # with the declaration made
+    answer: int  # with the declaration made
     deal: int
     time: float
 
@@ -46,7 +46,7 @@ class _Turn(NamedTuple):
 def reviewed(game: Record | TypedGame, where: object, shared: Consultation) -> Review:
     start = time.perf_counter()
     state, seats, named = _played(game, where, shared.seat)
-    company = Company(state.rules, shared.side or default_side())
+    company = RolloutPolicy(state.rules, shared.side or default_side())
     judge = _Judge(company, shared.worlds or usual_worlds(company, _WORLDS), shared.seed)
     events = list(_events(state, seats, named))
     parts = shared.runner.map(partial(judge.some, events), len(events), [company.table], message("Reviewing"), 1)
@@ -94,12 +94,18 @@ def _events(game: GameState, seats: Sequence[int], named: CardSet) -> Iterator[_
     state, moves, earlier = GameState(game.rules, game.carried), iter(game.moves), 0
     for number, deal in enumerate(game.deals, 1):
         state.deal(deal.recorded)
-        block = state.block
+        block = state.batch
         yield dealt(state, seats)
         while state.to_move is not None and (move := next(moves, None)):
             if move.seat in seats and (len(state.legal) > 1 or not move.made):
                 known = knowledge_of(state, move.seat)
-                yield _Turn(known, move, _answer(state, known, move), number, earlier + block.step / game.rules.players)
+                yield _Turn(
+                    known,
+                    move,
+                    state.made | state.action(move),
+                    number,
+                    earlier + block.cards_played / game.rules.players,
+                )
             if move.card and block.position == game.rules.players - 1 and block.trick < block.settings.draws:
                 tricks = deal.tricks[: block.trick + 1]
                 if draw := drawn(state, tricks, seats, named if tricks[-1] is game.deals[-1].tricks[-1] else ALL_CARDS):
@@ -108,16 +114,9 @@ def _events(game: GameState, seats: Sequence[int], named: CardSet) -> Iterator[_
         earlier += len(deal.tricks)
 
 
-def _answer(state: GameState, known: Knowledge, move: Move) -> Answer:
-    if move.declaration is None or move.declaration == TUTE:
-        return Answer(tute=move.seat)
-    suit = move.declaration.suit
-    return Answer(known.singing | state.sota(parse_suit(suit)) if suit else SEVEN_OF_TRUMPS)
-
-
 @dataclass(frozen=True)
 class _Judge:
-    company: Company
+    company: RolloutPolicy
     worlds: int
     seed: int
 
@@ -129,7 +128,9 @@ class _Judge:
 
     def _rng(self, event: _Turn | Draw, purpose: int) -> np.random.Generator:
         known = event.known
-        return np.random.default_rng([self.seed, event.deal, known.start.step + len(known.table), known.seat, purpose])
+        return np.random.default_rng(
+            [self.seed, event.deal, known.start.cards_played + len(known.table), known.seat, purpose]
+        )
 
     def _turn(self, turn: _Turn) -> Decision:
         """The best card is chosen on some layouts and priced on others, or the luckiest would pass for the best."""
@@ -137,17 +138,17 @@ class _Judge:
         trial = Trial.of(known, self.company, self._rng(turn, 2), self.worlds)
         gauge, decision = Gauge(trial), partial(_decision, turn)
         if move.declaration:
-            made, passed = trial.outcomes([], [turn.answer, Answer(known.singing)])[:, CHANCE]
+            made, passed = trial.outcomes([], [turn.answer, known.singing])[:, CHANCE]
             missed = message("It could {deed}, and did not.", deed=deed(move.declaration, known.cards.trump))
             return decision(None, gauge.gap(made - passed), gauge.chance(passed), (missed,))
         cards, played = trial.candidates([]), known.cards.kernel[parse_card(move.card)]
-        outcomes = dict(zip(cards, trial.outcomes([], cards), strict=True))
+        outcomes = dict(zip(cards, trial.outcomes([], [1 << card for card in cards]), strict=True))
         best = cards[ranked(np.stack(list(outcomes.values())))[0]]
         if outcomes[best][CHANCE].mean() == outcomes[played][CHANCE].mean():
             best = played
         if not trial.exhaustive:
             gauge, both = Gauge(Trial.of(known, self.company, self._rng(turn, 3), self.worlds)), list({best, played})
-            outcomes = dict(zip(both, gauge.trial.outcomes([], both), strict=True))
+            outcomes = dict(zip(both, gauge.trial.outcomes([], [1 << card for card in both]), strict=True))
         ours, theirs = Tried(played, outcomes[played]), Tried(best, outcomes[best])
         cost = NO_COST if best == played else gauge.gap((theirs.outcomes - ours.outcomes)[CHANCE])
         why = (reason(known, ours, theirs, unsung(known, known.named)), plain_reason(known, theirs))

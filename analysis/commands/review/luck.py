@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from guinote.engine.advice.knowledge import Knowledge, between_tricks
-from guinote.engine.advice.playouts import CHANCE, Company, play_out
+from guinote.engine.advice.trial import CHANCE, play_out
 from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, TRUMPS, CardSet
 from guinote.engine.game.cards import DECK, card_set, cards_in
+from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.play.given_deal import GivenDeal, Shuffle
+from guinote.engine.play.state import StateBatch
 from guinote.engine.records.history import PlayedTrick
 from guinote.engine.records.state import GameState
+from guinote.engine.rollout import RolloutPolicy
 
 
 class Luck(NamedTuple):
@@ -30,28 +32,31 @@ class Draw(NamedTuple):
     known: Knowledge
     deal: int
 
-    def luck(self, company: Company, worlds: int, rng: np.random.Generator) -> Luck:
+    def luck(self, company: RolloutPolicy, worlds: int, rng: np.random.Generator) -> Luck:
         before = [_chance(known, company, -(-worlds // len(self.before)), rng) for known in self.before]
         return Luck(float(np.mean(before)), _chance(self.known, company, worlds, rng))
 
 
-def _chance(known: Knowledge, company: Company, worlds: int, rng: np.random.Generator) -> float:
+def _chance(known: Knowledge, company: RolloutPolicy, worlds: int, rng: np.random.Generator) -> float:
     layouts = known.layouts(rng, worlds if known.most_layouts > 1 else min(worlds, LANES))
     chance = float(play_out(known, company, layouts, [], [None], solved=False)[0, CHANCE].mean())
     return 1 - chance if known.seat % 2 else chance
 
 
-def _pooled(state: GameState, block: GivenDeal, seats: Sequence[int], gone: CardSet) -> Knowledge:
+def _pooled(state: GameState, block: StateBatch, seats: Sequence[int], gone: CardSet) -> Knowledge:
     known = between_tricks(block, state.cards, seats[0], gone)
-    return replace(known, holds=tuple(block.hand(s) if s in seats else held for s, held in enumerate(known.holds)))
+    return replace(
+        known, holds=tuple(block.row().hands[s] if s in seats else held for s, held in enumerate(known.holds))
+    )
 
 
 def dealt(state: GameState, seats: Sequence[int]) -> Draw:
     """The hands and the pinta of a deal that has just begun."""
-    block, before = state.block, []
+    block, before = state.batch, []
     for pinta in cards_in(TRUMPS):
-        shuffle = Shuffle([*(card for card in DECK if card != pinta), pinta], state.cards.trump)
-        undealt = GivenDeal(state.rules, shuffle, block.leader, block.score, block.deal)
+        pack = [*(card for card in DECK if card != pinta), pinta]
+        undealt = StateBatch.dealt(state.rules, [pack], state.row.leader, state.score, block.deal)
+        undealt[at.TRUMP] = state.cards.trump
         before.append(between_tricks(undealt, state.cards, seats[0], gone=0, named=0))
     return Draw(before, _pooled(state, block, seats, gone=0), len(state.deals))
 
@@ -60,12 +65,12 @@ def drawn(
     state: GameState, tricks: Sequence[PlayedTrick], seats: Sequence[int], named: CardSet = ALL_CARDS
 ) -> Draw | None:
     """The draw after the last of `tricks`, whose last card `state` has yet to play. None without a `named` card."""
-    block, after, kernel = state.block, state.block.copy(), state.cards.kernel
-    after.play(kernel[tricks[-1].recorded.cards[-1]])
+    after, kernel = state.batch.copy(), state.cards.kernel
+    after.step(1 << kernel[tricks[-1].recorded.cards[-1]])
     if after.swapping and after.trick == after.settings.draws - 1:
-        after.answer(SEVEN_OF_TRUMPS * (tricks[-1].recorded.swap is not None))
-    cards = sum(after.hand(seat) & ~block.hand(seat) for seat in seats) & ~after.shown
-    if after.winner is not None or not cards & named:
+        after.step(SEVEN_OF_TRUMPS * (tricks[-1].recorded.swap is not None))
+    cards = sum(after.row().hands[seat] & ~state.row.hands[seat] for seat in seats) & ~after.row().shown
+    if not after.playing[0] or not cards & named:
         return None
     known = _pooled(state, after, seats, card_set(kernel[card] for trick in tricks for card in trick.recorded.cards))
     return Draw([known.without(cards)], known, len(state.deals))

@@ -14,8 +14,8 @@ from guinote.engine.game import card_arrays
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS
 from guinote.engine.game.cards import DECK, SUITS, TRUMP_SUIT, card_map
 from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_PYTHON, BY_SEARCH
-from guinote.engine.play.block import partner_at
 from guinote.engine.play.deal_arrays import Array, Deals
+from guinote.engine.play.state import partner_at
 from guinote.engine.players.kinds import player_of
 from guinote.engine.table import Table
 

@@ -1,6 +1,5 @@
 """Plays one deal of many games, a block after another."""
 
-from guinote.engine.game.card_sets import ALL
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.batches import seat_unshuffled, store_games
@@ -78,7 +77,7 @@ def play_deals(room: Room, program: Program, rules: Settings, batch: Batch, game
             columns = lasting(program, rules, vueltas, (step + stage) // rules.players)
             for first in range(0, to_play, LANES):
                 packed, filled = waiting[first // LANES], min(LANES, to_play - first)
-                packed[at.WINNER, filled:], packed[at.WILL_TUTE] = 0, ALL
+                packed[at.WINNER, filled:] = 0
                 if step <= rules.duties_from * rules.players:
                     packed[at.LACKS : at.LAST_LED] = 0
                 ended = _play(packed, program, rules, vueltas, (step, step + stage), filled, lanes, log)

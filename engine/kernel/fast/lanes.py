@@ -18,7 +18,7 @@ def _columns(first: int, stop: int) -> int:
 # From so many one-sided instructions a trick, sorting pays: it saves nearly half of them.
 WORTH_SORTING = 120 if AVX_512 else 70
 
-_ALWAYS = _columns(0, at.CARRIED_END) | 1 << at.GAME | 1 << at.LEADER | 1 << at.PINTA | 1 << at.SUNG
+_ALWAYS = _columns(0, at.CARRIED_END) | 1 << at.GAME | 1 << at.LEADER | at.RULE_STATE
 _FIRST_DEAL = _columns(at.CANTE_POINTS, at.ULTIMAS)
 _IF_READ = sum(1 << column for column in (at.KEY, at.SEATING, at.MANO, at.PLAYED, at.SHOWN))
 _IF_READ |= at.LEADS_BITS | at.HISTORY_BITS

@@ -145,10 +145,10 @@ def _weigh_silence(past: Columns, rules: Settings, moment: int, chances: Chances
             hand = past[at.HAND + position, lane]
             if moment == SWAPPING:
                 passed = (
-                    hand & SEVEN_OF_TRUMPS & ~past[at.WILL_SWAP, lane] if past[at.PINTA, lane] & rules.swappable else 0
+                    hand & SEVEN_OF_TRUMPS & ~past[at.CHOICE, lane] if past[at.PINTA, lane] & rules.swappable else 0
                 )
             else:
-                sings = paired_sotas(hand) & past[at.WILL_SING, lane]
+                sings = paired_sotas(hand) & past[at.CHOICE, lane]
                 passed = 0 if sings and rules.one_cante else paired_sotas(hand) & ~past[at.SUNG, lane] & ~sings
             weights[lane] *= _SILENCE if passed else 1.0
 
@@ -175,8 +175,8 @@ def replay(
     trick = moment = done = 0
     while done < step or moment >= SWAPPING:
         if moment >= SWAPPING:
-            past[at.WILL_SWAP], past[at.WILL_TUTE] = -int(_declared(game, SWAP_BYTE)[0] == trick), 0
-            past[at.WILL_SING] = _sung(game, trick, trick + 1)
+            swaps = SEVEN_OF_TRUMPS if _declared(game, SWAP_BYTE)[0] == trick else 0
+            past[at.CHOICE] = swaps | _sung(game, trick, trick + 1)
             _weigh_silence(past, rules, moment, chances, start)
         else:
             card, seat = played(game, done)

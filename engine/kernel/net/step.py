@@ -133,7 +133,7 @@ def _answer(
                 odds = forward.weight_of(room, gain, chosen, best) * (net.SURE << 8) // total
                 _tape(block, nets, rules, bank, lane, position, (number, situation, options, chosen, odds))
         if chosen == net.DECLINE:
-            block[at.WILL_SING if moment == SINGING else at.WILL_SWAP, lane] &= ~unsorted_card(subject, order)
+            block[at.CHOICE, lane] &= ~unsorted_card(subject, order)
         elif moment < SWAPPING and mode != net.WATCHING:
             block[at.CHOICE, lane] = unsorted_card(chosen, order) | NET_TAG
 

@@ -1,6 +1,6 @@
 """Monte Carlo rollouts: play each candidate card out in the same sampled worlds, or solve them."""
 
-from guinote.engine.game.card_sets import ALL, CardSet, count, nth
+from guinote.engine.game.card_sets import CardSet, count, nth
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.deal_loop import advance
@@ -31,7 +31,7 @@ def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: Car
     for s, world in zip(strips(trial), strips(search.worlds)):  # noqa: B905 (numba has no `strict`)
         for column in range(at.STATE_END):
             s[column] = world[column]
-        s[at.CHOICE], s[at.WILL_TUTE] = card, ALL
+        s[at.CHOICE] = card
     trial[at.WINNER, len(values) :] = 0  # so that nets skip the spare lanes
     if not card:
         decide(trial, search.program, rules, vueltas, step // rules.players, step % rules.players)

@@ -1,9 +1,6 @@
 """The arrays that pass between a query and the kernel, and the columns that they agree on."""
 
-from typing import Annotated, NamedTuple, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.structs import Grid, Numbers, Program
@@ -15,8 +12,6 @@ NOTED, KEPT = 1, 2  # the bits of a mark: the turn is written down, and so is th
 # The rows of `Watch.turns`. TRICKS are those of the game so far, and STATE is a row of `Watch.states`, or -1.
 QUESTION, GAME, TRICKS, DEAL, TIME, STATE, VALUES = range(7)
 DEAL_TIME = 20 * at.MOMENTS  # a TIME is `trick * MOMENTS + moment`, and this much more in the vueltas
-
-Summaries: TypeAlias = Annotated[NDArray[np.int16], "int16", 2]
 
 
 class Watch(NamedTuple):
@@ -31,12 +26,3 @@ class Watch(NamedTuple):
     states: Grid  # a row a state
     filled: Numbers  # how many turns, and how many states
     lanes: Numbers
-
-
-class Paused(NamedTuple):
-    """Games that wait at a decision, in order of time."""
-
-    columns: Numbers
-    states: Grid
-    rows: Numbers  # of `states`, one for each game
-    times: Numbers

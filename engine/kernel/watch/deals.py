@@ -1,17 +1,19 @@
 """A filter over games in play: writes down the turns that a probe marks, as a program plays them or a log tells."""
 
 from guinote.engine.game.card_sets import FIRST_SUIT, select
+from guinote.engine.game.scoring import TUTES
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.batches import seat_games, store_games
-from guinote.engine.kernel.deal_loop import open_deal, proceed
-from guinote.engine.kernel.forks import structs as to
-from guinote.engine.kernel.forks.structs import Watch
+from guinote.engine.kernel.deal_loop import deal_out, proceed
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
-from guinote.engine.kernel.jit.simd import strips
-from guinote.engine.kernel.layout import ENDED, LANES, MOMENTS, SWAPPING
-from guinote.engine.kernel.structs import Batch, Columns, Log, Logs, Numbers, Program
+from guinote.engine.kernel.jit.simd import lanes_where, strips
+from guinote.engine.kernel.layout import ENDED, LANES, MOMENTS, SINGING, SWAPPING
+from guinote.engine.kernel.steps import settle_cantes
+from guinote.engine.kernel.structs import Batch, Blocks, Columns, Grid, Log, Logs, Numbers, Program
+from guinote.engine.kernel.watch import structs as to
+from guinote.engine.kernel.watch.structs import Watch
 
 MOST_TURNS = 40 * LANES  # that one question can mark in one block
 
@@ -33,15 +35,19 @@ def watch_deals(
         seated, log = games[start : start + LANES], logs[start // LANES]
         no_log = log[:0]
         seat_games(block, batch, seated)
-        open_deal(block, program, rules, vueltas, no_log)
+        deal_out(block, program, rules, no_log)
+        decide(block, program, rules, vueltas, 0, 0)
         if len(log):
             for lane in range(len(seated)):
                 block[to.GAME_WINNER, lane] = watch.winners[seated[lane]]
         trick = moment = 0
         while moment != ENDED:
-            if len(log) and moment < SWAPPING:
-                _recall(block, log, trick, trick * rules.players + moment)
+            if len(log):
+                _recall(block, log, rules, trick, moment)
             if watch.probe.entries[vueltas, trick, moment, 1]:
+                if moment == SINGING:
+                    for s in lanes_where(block, at.OPEN):
+                        settle_cantes(s, rules)
                 decide(block, watch.probe, rules, vueltas, trick, moment)
                 _write_down(block, watch, batch.deal, vueltas * to.DEAL_TIME + trick * MOMENTS + moment)
             moment = proceed(block, program, rules, vueltas, trick, moment, 1, 40, no_log)
@@ -51,14 +57,19 @@ def watch_deals(
 
 
 @compiled
-def _recall(block: Columns, log: Log, trick: int, step: int) -> None:
-    """Takes from the log the next card, who wins its trick, and what they then declare."""
+def _recall(block: Columns, log: Log, rules: Settings, trick: int, moment: int) -> None:
+    """Takes from the log this moment's action, and who wins the trick."""
     row = at.LOG_TRICK + at.LOG_TRICK_ROWS * trick
     for s, line in zip(strips(block), strips(log)):  # noqa: B905 (numba has no `strict`)
-        s[at.CHOICE] = 1 << line[at.LOG_CARD + step]
-        s[to.TRICK_WINNER], s[at.WILL_SWAP], s[at.WILL_SING] = line[row], line[row + 1] >= 0, 0
-        for suit in range(4):
-            s[at.WILL_SING] |= select(line[row + 2 + suit] >= 0, FIRST_SUIT << suit, 0)
+        s[to.TRICK_WINNER] = line[row]
+        if moment < SWAPPING:
+            s[at.CHOICE] = 1 << line[at.LOG_CARD + trick * rules.players + moment]
+        elif moment == SWAPPING:
+            s[at.CHOICE] = line[row + 1] >= 0
+        else:
+            s[at.CHOICE] = TUTES
+            for suit in range(4):
+                s[at.CHOICE] |= select(line[row + 2 + suit] >= 0, FIRST_SUIT << suit, 0)
 
 
 @compiled
@@ -94,3 +105,13 @@ def _keep(block: Columns, lane: int, watch: Watch) -> int:
         state[place] = block[watch.columns[place] & 0xFFFF, lane]  # the mask spares a test for negative indices
     watch.filled[1] += 1
     return row
+
+
+@entry_point
+@compiled
+def resume(blocks: Blocks, states: Grid, rows: Numbers, columns: Numbers) -> None:
+    """Puts these rows of `Watch.states` in the lanes, from the first."""
+    for game in range(len(rows)):
+        block, state = blocks[game // LANES], states[rows[game]]
+        for place in range(len(columns)):
+            block[columns[place] & 0xFFFF, game % LANES] = state[place]

@@ -1,1 +1,0 @@
-"""Queries in the kernel: finding the turns at which a condition holds, and forking games there."""
