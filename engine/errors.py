@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from guinote._old_pickles import error_state
 from guinote.engine.messages import LANGUAGES, Message, Text, message, say, speaking
 
 T = TypeVar("T")
@@ -28,6 +29,9 @@ class _Worded(Exception):
 
     def __str__(self) -> str:
         return str(self._message)
+
+    def __setstate__(self, state: dict[str, Any] | None) -> None:
+        vars(self).update(error_state(state or {}))
 
 
 class InputError(_Worded, ValueError):

@@ -18,7 +18,9 @@ from guinote.engine.play.state import StateBatch
 from guinote.engine.play.traces import Trace, read_logs
 from guinote.engine.players.interface import Player
 from guinote.engine.players.kinds import player_of
-from guinote.engine.policy.naming import Side
+from guinote.engine.players.repeatability import probe
+from guinote.engine.policy.naming import Side, bundled_side
+from guinote.engine.policy.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Table:
                 )
         for player in self.players:
             player.check(self.rules)
+            probe(player.policy, partial(_fingerprints, self.rules))
 
     @property
     def players(self) -> list[Player]:
@@ -71,6 +74,10 @@ def play(table: Table, seed: int, games: range, mano: int = 0) -> Summary:
     Cards are dealt from `mano`, so 0 and 1 give the two games of a duplicate pair.
     """
     return dealer_of(table).play(seed, games, mano)
+
+
+def _fingerprints(rules: Rules, policy: Policy, games: range) -> list[int]:
+    return list(play(Table(rules, (Side((policy,)), bundled_side("random"))), 0, games)["fingerprint"].tolist())
 
 
 def trace(table: Table, seed: int, games: range, mano: int = 0) -> tuple[Summary, Trace]:

@@ -5,7 +5,7 @@ The names in `__all__`, which `__init__.pyi` lists, are the whole public interfa
 
 import lazy_loader as _lazy_loader
 
-from guinote import _moved as _moved  # lets pickles of earlier versions load
+from guinote import _old_pickles as _old_pickles  # lets pickles of earlier versions load
 
 __version__ = "0.2.0"
 

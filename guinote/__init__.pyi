@@ -11,7 +11,7 @@ from .analysis.commands.questions.measure import MeasureResult as MeasureResult
 from .analysis.commands.questions.spot_result import SpotResult as SpotResult
 from .analysis.commands.replay import Game as Game, replay as replay
 from .analysis.commands.review.command import review as review
-from .analysis.commands.review.habits import Reviews as Reviews
+from .analysis.commands.review.habits import Habits as Habits, Reviews as Reviews
 from .analysis.commands.review.result import Review as Review
 from .analysis.commands.show import SimulatedGame as SimulatedGame, show as show
 from .analysis.commands.simulate import simulate as simulate

@@ -33,17 +33,17 @@ _SUFFIXES = ("html", "md")
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Book(Result):
-    """The reports that were written. `index` is the page to open, and `failed` holds the error of any that was not."""
+    """The reports that were written. `index` is the page to open, and `failed` holds the error of any that was not.
+
+    `reports` has each report's headline estimates, by name.
+    """
 
     index: Path
     failed: Mapping[str, Exception]
-    _pages: Mapping[str, Page]
-    _say: Voice
-
-    @property
-    def reports(self) -> dict[str, dict[str, Estimate]]:
-        """Each report's headline estimates, by name."""
-        return {name: dict(page.headlines) for name, page in self._pages.items()}
+    reports: dict[str, dict[str, Estimate]]
+    _answers: tuple[str, ...]
+    _language: str
+    _first_chart: Chart | None
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each headline: `report`, `name`, `value`, `low` and `high`."""
@@ -54,23 +54,17 @@ class Book(Result):
         return {"reports": self.reports, "failed": {name: str(error) for name, error in self.failed.items()}}
 
     def _summary(self) -> Summary:
-        answers = [
-            f"{page.title or index.question(self._say, name)} {page.answer}" for name, page in self._pages.items()
-        ]
-        with speaking(self._say.language):
+        with speaking(self._language):
             opening = say("Open {index}", index=self.index)
-        return Summary(opening, [], [line for answer in answers for line in (answer, "")])
+        return Summary(opening, [], [line for answer in self._answers for line in (answer, "")])
 
     def _provenance(self) -> str:
-        with speaking(self._say.language):
+        with speaking(self._language):
             return say("Games in the largest experiment: {games:,}. Seed: {seed}.", games=self.games, seed=self.seed)
 
     def _chart(self) -> Chart:
-        pages = self._pages.values()
-        blocks = (block for page in pages for section in page.sections for block in section.blocks)
-        for block in (*(page.chart for page in pages), *blocks):
-            if isinstance(block, Chart):
-                return block
+        if self._first_chart:
+            return self._first_chart
         raise InputError(message("none of these reports has a chart. Play more games."))
 
 

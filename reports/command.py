@@ -81,7 +81,9 @@ def report(
         of_type(Mapping[str, object] | None, options)
     if policy is not None:
         side(policy)  # a broken file is refused before the engine loads
+    from guinote.analysis.output.charts import Chart
     from guinote.analysis.parallel.runner import Runner
+    from guinote.reports import index
     from guinote.reports.book import Book, Edition
     from guinote.reports.render import writers
     from guinote.reports.render.voice import Voice
@@ -103,11 +105,16 @@ def report(
     with speaking(request.language), Runner(jobs, cluster) as runner:
         edition = Edition(request, folder, Laboratory(runner, request.games, request.seed, pace))
         pages = edition.publish()
+    voice = Voice(request.language)
+    blocks = (block for page in pages.values() for section in page.sections for block in section.blocks)
+    charts = (each for each in (*(page.chart for page in pages.values()), *blocks) if isinstance(each, Chart))
     return Book(
         index=folder.path / "index.html",
         failed=edition.failed,
-        _pages=pages,
-        _say=Voice(request.language),
+        reports={name: dict(page.headlines) for name, page in pages.items()},
+        _answers=tuple(f"{page.title or index.question(voice, name)} {page.answer}" for name, page in pages.items()),
+        _language=request.language,
+        _first_chart=next(charts, None),
         seed=request.seed,
         games=request.games,
         rules=request.grid.lead.rules,

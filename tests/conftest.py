@@ -33,6 +33,13 @@ class Done:
         return self.err
 
 
+@pytest.fixture(autouse=True)
+def probed_here(request, monkeypatch):
+    """Spares each Python policy the start of another process, except in the tests of that."""
+    if "repeat" not in request.node.name:
+        monkeypatch.setattr("guinote.engine.players.repeatability._played_elsewhere", lambda packed: None)
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder."""

@@ -84,7 +84,7 @@ class Comparison(Result):
 
     @property
     def _mirrored(self) -> bool:
-        return self._sides[0].hash == self._sides[1].hash
+        return self._sides[0].hash == self._sides[1].hash and self.points_margin.value == 0
 
     def _summary(self) -> Summary:
         rows = [

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
+from guinote._pickles import Form, Pickled
 from guinote.analysis.output.terminal import Terminal
 from guinote.analysis.request import FILE, Arg, RulesArg, as_given, command
 from guinote.engine.errors import error_at
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _PLAY_COLUMNS = ("deal", "trick", "position", "seat", "card", "hand", "trick_winner", "score_0", "score_1")
 
 
-class Game:
+class Game(Pickled):
     """One game, whole or not, which prints as its story.
 
     It has `rules`, a `score` and a `winner`, which is None until the end. Inside a deal, `to_play` is the seat to move
@@ -89,6 +90,15 @@ class Game:
             reference=self.rules.target,
         )
         return drawn(chart, path)
+
+    def _form(self) -> Form:
+        return {"record": self.to_record(), "reasons": list(self._reasons), "warnings": self.warnings}
+
+    @classmethod
+    def _from_form(cls, form: Form) -> Self:
+        game = cls.__new__(cls)
+        vars(game).update(vars(replay(form["record"])), _reasons=form["reasons"], warnings=form["warnings"])
+        return game
 
     def _outcome(self) -> str:
         """How the game ended, or where it stands."""

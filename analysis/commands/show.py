@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
+from guinote._pickles import Form, built, plain
 from guinote.analysis.commands.replay import Game
 from guinote.analysis.output.escaping import printable
 from guinote.analysis.output.results import envelope
@@ -14,7 +15,7 @@ from guinote.engine.errors import located
 from guinote.engine.game.rules import as_rules
 from guinote.engine.inputs.spelling import parse_seed, parse_whole
 from guinote.engine.messages import message, say
-from guinote.engine.policy.naming import side
+from guinote.engine.policy.naming import Side, side
 from guinote.engine.records.format import parse_record, records_of
 
 if TYPE_CHECKING:
@@ -49,6 +50,17 @@ class SimulatedGame(Game):
             **about,
             "warnings": list(self.warnings),
         }
+
+    def _form(self) -> Form:
+        origin = {"seed": self.seed, "game": self.game, "sides": plain(self._sides), "seconds": self._seconds}
+        return super()._form() | {"record": self._record, **origin}
+
+    @classmethod
+    def _from_form(cls, form: Form) -> Self:
+        game = super()._from_form(form)
+        game._record, game.seed, game.game = form["record"], form["seed"], form["game"]
+        game._sides, game._seconds = built(tuple[Side, Side], form["sides"]), form["seconds"]
+        return game
 
     def __str__(self) -> str:
         wording, names = (

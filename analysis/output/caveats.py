@@ -16,11 +16,12 @@ def idle_peeks(sides: Iterable[Side], rules: Rules) -> list[Message]:
     notes = {}
     from guinote.engine.players.kinds import player_of
 
-    for player in (player_of(policy) for side in sides for policy in side.policies):
+    policies = (policy for side in sides for policy in side.policies)
+    for player in (player_of(policy) for policy in policies if policy._strategy.mind.peek != "none"):
         name, peek = player.policy.name, player.strategy.mind.peek
         if peek == "partner" and rules.players == 2:
             notes[name] = message("{name} has no partner to peek at, with two players.", name=name)
-        elif peek == "none" or not player.follows_rules:
+        elif not player.follows_rules:
             continue
         elif all(map(player.blind_to, _OF_ANYONE if peek == "all" else _OF_PARTNER + _OF_RIVALS)):
             notes[name] = message(

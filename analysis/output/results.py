@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import guinote
+from guinote._pickles import Pickled
 from guinote.analysis.output.caveats import idle_peeks
 from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.escaping import as_html, printable
@@ -40,7 +41,7 @@ class Summary:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Result(ABC):
+class Result(Pickled, ABC):
     """The answer of a command. It is `partial` if the run was interrupted. Its `warnings` are in English."""
 
     seed: int

@@ -9,7 +9,6 @@ from typing import Any, Self, TypeVar
 from guinote.analysis.parallel.pools import QUEUED_PER_WORKER, Pool, Task, Threads, WorkersLostError, pack
 from guinote.analysis.parallel.processes import Processes
 from guinote.analysis.parallel.progress import progress_bar
-from guinote.analysis.parallel.repeatability import Replays
 from guinote.engine import limits
 from guinote.engine.errors import located
 from guinote.engine.inputs.spelling import parse_games, parse_whole
@@ -44,16 +43,13 @@ class Runner:
             self._jobs = parse_whole(jobs, 1, limits.JOBS)
         self._cluster, self._progress = cluster, progress
         self._pools: dict[Callable[[Any], Pool], Pool] = {}
-        self._replays = Replays()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         while self._pools:
             self._pools.popitem()[1].close()
-        if failure is None:
-            self._replays.check()
 
     def map(
         self,
@@ -71,8 +67,6 @@ class Runner:
         """
         pool = self._pool(task, tables)
         pool.begin(task)
-        for table in tables:
-            self._replays.note(table, count)
         chunks = _Chunks(count, stops, min(map(_smallest_chunk, tables), default=1024), largest or count)
         queue: deque[tuple[range, Any]] = deque()
         # The first chunk goes alone: it compiles the policies for all the threads, and gives the pace.

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import NormalDist
 
+from guinote._pickles import Pickled
+
 ALPHA = 0.05
 _NEARLY_NORMAL = 1000  # units, from which Student's t is within 0.2% of the normal and not worth importing scipy for
 _SHARPEST_AT = 4_000  # units, near which the confidence sequence is narrowest beside a plain interval
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Pickled):
     """A measured value with its 95% interval."""
 
     value: float

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from guinote._pickles import Pickled
 from guinote.engine.errors import InputError, located, quoted, warn
 from guinote.engine.game.cards import SUITS
 from guinote.engine.inputs.files import PathLike, looks_like_file, read_toml
@@ -18,7 +19,7 @@ PRESETS = ("basic", "aragon", "fournier")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Rules:
+class Rules(Pickled):
     """The rules of a table. Start from a preset: `Rules.preset("aragon", players=2, ultimas=0)`."""
 
     players: int = option(4, OneOf(2, 4), message("Two rivals, or two partnerships."))

@@ -18,9 +18,8 @@ from guinote.engine.players.interface import Player
 from guinote.engine.players.net import NetPlayer
 from guinote.engine.players.python_function import Decide, PythonPlayer
 from guinote.engine.players.turns import Turns
-from guinote.engine.policy.marks import mark_of
 from guinote.engine.policy.policy import Policy
-from guinote.engine.policy.user_code import failure, return_line
+from guinote.engine.policy.python import failure, mark_of, return_line
 
 _LEFT = -1  # in place of a column: the policy that is extended decides
 

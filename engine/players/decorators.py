@@ -8,9 +8,9 @@ from typing import Any, TypeVar, cast, overload
 
 from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.messages import message
-from guinote.engine.policy.marks import PREFIX
 from guinote.engine.policy.naming import SideLike, side
 from guinote.engine.policy.policy import Policy
+from guinote.engine.policy.python import MARK
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -89,5 +89,5 @@ def _marked(function: _Function, decorator: str, marks: Mapping[str, object]) ->
         del update_wrapper(copy, function).__wrapped__
     else:
         copy = partial(function)
-    vars(copy).update({PREFIX + name: mark for name, mark in marks.items()})
+    vars(copy).update({MARK + name: mark for name, mark in marks.items()})
     return cast(_Function, copy)

@@ -20,9 +20,8 @@ from guinote.engine.play.state import StateBatch
 from guinote.engine.players.interface import Player
 from guinote.engine.players.turns import Turns
 from guinote.engine.players.view import View, views_of
-from guinote.engine.policy.marks import mark_of, recipe_under
-from guinote.engine.policy.policy import Policy
-from guinote.engine.policy.user_code import failure, return_line
+from guinote.engine.policy.policy import Policy, expression_form
+from guinote.engine.policy.python import failure, mark_of, recipe_under, return_line
 
 Decide = Callable[[Any], Any]
 
@@ -52,7 +51,10 @@ class PythonPlayer(Player):
     def declare(self, block: StateBatch, lanes: Numbers, position: int) -> None:
         kind = "swap" if block.moment == SWAPPING else "sing"
         decide = mark_of(self._function, kind)
-        if decide is None or getattr(self.policy._recipe, kind) != getattr(recipe_under(self._function), kind):
+        own, under = (
+            expression_form(getattr(each, kind)) for each in (self.policy._recipe, recipe_under(self._function))
+        )
+        if decide is None or own != under:
             return  # an override has the last word
         offered = block.legal_actions(position)[lanes] & ~TUTES
         wanted = np.zeros_like(offered)

@@ -9,10 +9,9 @@ from guinote.engine.compiler.recipe import split_overrides
 from guinote.engine.errors import InputError, error_at, quoted
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.messages import LANGUAGES, message, speaking
-from guinote.engine.policy.marks import recipe_under
 from guinote.engine.policy.policy import Policy, overridden, read_policy
+from guinote.engine.policy.python import Choose, PythonFunction, recipe_under
 from guinote.engine.policy.sources import PYTHON_SPEC, bundled_only, find, find_from_file, from_file
-from guinote.engine.policy.user_code import CallableChoice, Choose, FileChoice
 
 _LABELS = {"none": message("{name}"), "partner": message("{name} (peeks at partner)"), "all": message("{name} (peeks)")}
 
@@ -54,8 +53,8 @@ def side(spec: SideLike) -> Side:
     if isinstance(spec, str):
         return Side(tuple(map(_policy, _partners(spec))))
     if callable(spec):
-        choice = CallableChoice(spec)
-        return Side((Policy(choice.name, "", recipe_under(choice.function), choice),))
+        function = PythonFunction(given=spec)
+        return Side((Policy(function.name, "", recipe_under(spec), _function=function),))
     raise InputError(
         message("{given} is not a policy. Give a bundled name, a path, a Policy or a function.", given=quoted(spec))
     )
@@ -117,8 +116,8 @@ def _split(spec: str) -> list[str]:
 def _policy(spec: str) -> Policy:
     name, overrides = split_overrides(spec)
     if python := PYTHON_SPEC.fullmatch(name):
-        choice = FileChoice.read(python["path"], python["function"] or "choose")
-        policy = Policy(f"{Path(choice.path).name}:{choice.name}", "", recipe_under(choice.function), choice)
+        found = PythonFunction.read(python["path"], python["function"] or "choose")
+        policy = Policy(f"{Path(found.path).name}:{found.name}", "", recipe_under(found.function), _function=found)
     elif ":" in os.path.basename(name) and not os.path.isfile(name):
         raise error_at(
             quoted(spec), message("after `:` come overrides of the form KEY=VALUE, as in casual:memory=none.")

@@ -3,49 +3,54 @@
 import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
+from guinote._old_pickles import policy_form
+from guinote._pickles import Form, Pickled, plain
 from guinote.engine.compiler.checker import check
 from guinote.engine.compiler.expressions import Source
-from guinote.engine.compiler.recipe import Recipe
+from guinote.engine.compiler.recipe import ALWAYS, Param, Recipe, Rule
 from guinote.engine.compiler.syntax import Expr, Strategy
 from guinote.engine.errors import InputError, error_at, quoted, warn
 from guinote.engine.inputs.spelling import folded
-from guinote.engine.messages import Message, Text, message
+from guinote.engine.messages import Message, Text, message, within
 from guinote.engine.policy.doubts import idle_names, idle_rules
-from guinote.engine.policy.marks import mark_of
+from guinote.engine.policy.python import PythonFunction, mark_of
 from guinote.engine.policy.sources import PolicyText, resolved
-from guinote.engine.policy.user_code import PythonChoice
+
+_NOT_PYTHON = message("a Python policy cannot have [[play]] rules or `worlds`. Use a TOML one.")
 
 
-@dataclass(frozen=True, repr=False)
-class Policy:
-    """A checked policy. Make one with `Policy.from_toml(text)`, and use it wherever a policy's name is accepted.
-
-    `hash` identifies how it plays, whatever its name, description, comments and layout.
-    """
+@dataclass(frozen=True, repr=False, init=False)
+class Policy(Pickled):
+    """A checked policy. Make one with `Policy.from_toml(text)`, and use it wherever a policy's name is accepted."""
 
     name: str
     description: str = field(compare=False)
     _recipe: Recipe = field(compare=False)
-    _function: PythonChoice | None = None
-    hash: str = field(init=False)
+    _function: PythonFunction | None
+    _digest: str = field(init=False)
     _strategy: Strategy = field(init=False, compare=False)
     _warnings: list[Message] = field(init=False, compare=False)
     _names_read: frozenset[str] = field(init=False, compare=False)
 
-    def __post_init__(self) -> None:
-        if self._function and (
-            self._recipe.worlds or (self._recipe.rules and not mark_of(self._function.function, "extends"))
-        ):
-            raise error_at(
-                self.name, message("a Python policy cannot have [[play]] rules or `worlds`. Use a TOML one.")
-            )
-        strategy, doubts, names_read = check(self._recipe)
-        object.__setattr__(self, "_names_read", names_read)
-        object.__setattr__(self, "_strategy", strategy)
-        object.__setattr__(self, "_warnings", doubts)
-        object.__setattr__(self, "hash", _digest(strategy, self._function))
+    def __init__(
+        self, name: str, description: str, _recipe: Recipe, *pickled: Any, _function: PythonFunction | None = None
+    ) -> None:
+        if pickled:
+            vars(self).update(vars(self._from_form(policy_form(name, description, _recipe, *pickled))))
+            return
+        if _function and _recipe.worlds:
+            raise error_at(name, _NOT_PYTHON)
+        strategy, doubts, names_read = check(_recipe)
+        vars(self).update(name=name, description=description, _recipe=_recipe, _function=_function)
+        vars(self).update(_digest=_digest(strategy), _strategy=strategy, _warnings=doubts, _names_read=names_read)
+
+    @property
+    def hash(self) -> str:
+        """Identifies how it plays, whatever its name, description, comments and layout."""
+        python = self._function
+        return self._digest if python is None else _digest(self._strategy, python.code + (python.cards or ""))
 
     @classmethod
     def from_toml(cls, text: str, name: str = "policy") -> "Policy":
@@ -61,9 +66,65 @@ class Policy:
     def __repr__(self) -> str:
         return f"<Policy {self.name!r} {self.hash}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Travel as text, which is small and shallow, and be checked again on arrival."""
-        return Policy, (self.name, self.description, self._recipe, self._function)
+    def _form(self) -> Form:
+        """The keys of a policy file, with all that it extends merged in. It is checked again when it is loaded."""
+
+        recipe = self._recipe
+        settings = {key: each for key, each in vars(recipe).items() if isinstance(each, int | float | str)}
+        return {
+            "name": self.name,
+            "description": self.description,
+            "settings": vars(recipe.mind) | settings,
+            "sing": expression_form(recipe.sing),
+            "swap": expression_form(recipe.swap),
+            "params": plain(recipe.params),
+            "let": {name: expression_form(each) for name, each in recipe.lets.items()},
+            "play": [
+                {
+                    "name": rule.name,
+                    "when": expression_form(rule.when),
+                    "cards": expression_form(rule.cards),
+                    "picks": rule.picks,
+                }
+                for rule in recipe.rules
+            ],
+            "nets": [(net.data, net.name) for net in recipe.nets],
+            "python": self._function and vars(self._function),
+        }
+
+    @classmethod
+    def _from_form(cls, form: Form) -> Self:
+        name, nets = form["name"], form["nets"]
+
+        def source(expression: Form | None, *place: str) -> Source:
+            if expression is None:
+                return ALWAYS
+            return Source(
+                expression["text"], within(name, *place), expression["stated"], frozenset(expression["blind"])
+            )
+
+        if nets:
+            from guinote.engine.nets.file import parse_net
+
+            nets = [parse_net(*net) for net in nets]
+        recipe = replace(
+            Recipe().with_overrides(form["settings"], name),
+            sing=source(form["sing"], "sing"),
+            swap=source(form["swap"], "swap"),
+            params={key: Param(**each) for key, each in form["params"].items()},
+            lets={key: source(each, key) for key, each in form["let"].items()},
+            rules=tuple(
+                Rule(rule["name"], *(source(rule[key], rule["name"]) for key in ("when", "cards")), rule["picks"])
+                for rule in form["play"]
+            ),
+            nets=tuple(nets),
+        )
+        return cls(name, form["description"], recipe, _function=form["python"] and PythonFunction(**form["python"]))
+
+
+def expression_form(source: Source) -> Form | None:
+    """An expression without its place. None is a `sing` or `swap` left unsaid, which a net decides."""
+    return None if source == ALWAYS else {"text": source.text, "stated": source.stated, "blind": sorted(source.blind)}
 
 
 def read_policy(text: PolicyText) -> Policy:
@@ -99,6 +160,8 @@ def overlaid(policy: Policy, fragment: object, where: Text, name: str | None = N
     from guinote.engine.policy.document import Fragment, laid_over
 
     recipe = laid_over(policy._recipe, validated(Fragment, fragment, where), where)
+    if recipe.rules and policy._function and not mark_of(policy._function.function, "extends"):
+        raise error_at(policy.name, _NOT_PYTHON)
     return replace(policy, name=name or policy.name, _recipe=recipe)
 
 
@@ -147,12 +210,12 @@ def _numbered(roots: list[Expr]) -> dict[Expr, int]:
     return numbers
 
 
-def _digest(strategy: Strategy, function: PythonChoice | None) -> str:
+def _digest(strategy: Strategy, python: str | None = None) -> str:
     numbers = _numbered(_roots(strategy))
     parts: tuple[object, ...] = (
         [(node.op, node.name, node.value, node.salt, [numbers[arg] for arg in node.args]) for node in numbers],
         [(numbers[play.when], numbers[play.cards], play.picker, play.salt) for play in strategy.plays],
-        (numbers[strategy.sing], numbers[strategy.swap], strategy.worlds, function and function.identity),
+        (numbers[strategy.sing], numbers[strategy.swap], strategy.worlds, python),
         (strategy.mind.memory, strategy.mind.forget, strategy.mind.peek),
     )
     # What came after the first release counts only where it is used, so that older policies keep their hashes.

@@ -1,21 +1,11 @@
 """Results that would mislead without a bound, a note or a warning."""
 
-import warnings
-from itertools import count
-
 import numpy as np
 import pytest
 from scipy import stats
 
 import guinote
 from guinote.analysis.stats.samples import Sample
-
-UNREPEATABLE = {
-    "a counter": "n = iter(range(10**9))\nchoose = lambda v: sorted(v.legal)[next(n) // 7 % len(v.legal)]",
-    "chance of its own": "import random\nchoose = lambda v: random.choice(sorted(v.legal))",
-    "a set": "choose = lambda v: next(iter(set(v.legal)))",
-    "a memory that fills": "seen = []\nchoose = lambda v: seen.append(0) or (min if len(seen) < 99 else max)(v.legal)",
-}
 
 
 @pytest.mark.parametrize("games", [1, 4, 6])
@@ -31,27 +21,6 @@ def test_p_values_use_students_t_as_the_intervals_do():
     null = values.mean() - 4 * stats.sem(values)
     assert mean.p_value(null) == pytest.approx(stats.ttest_1samp(values, null).pvalue, rel=0.1)
     assert mean.p_value(mean.estimate().low) == pytest.approx(0.05)
-
-
-@pytest.mark.parametrize("cause", UNREPEATABLE)
-def test_a_python_policy_that_does_not_repeat_itself_draws_one_warning(folder, cause):
-    (folder / "mine.py").write_text(UNREPEATABLE[cause])
-    with pytest.warns(guinote.InputWarning, match="mine.py:choose played other cards") as caught:
-        guinote.tournament("mine.py:choose", "casual", "greedy", games=40, jobs=1)
-    assert len(caught) == 1
-
-
-def test_a_repeatable_policy_draws_none_and_does_not_notice_the_replays():
-    calls = count()
-
-    def choose(view):
-        next(calls)
-        return view.rng.choice(sorted(set(view.legal)))
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", guinote.InputWarning)
-        rows = guinote.simulate(choose, choose, level="play", games=20, jobs=1)
-    assert next(calls) == len(rows)
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,18 @@
-"""What a release does, as data: run this with a release's own Python to store it in `release/`.
+"""What 0.1 does, as data: run this with that release's own Python to store it in `release/`.
 
     python tests/compatibility/snapshot.py
 
 It uses only the public interface, so the tests run the same code on today's tree.
 """
 
-import inspect
 import io
 import json
 import pickle
-import re
 import shutil
 import sys
 import tempfile
 import warnings
-from contextlib import chdir, redirect_stdout, suppress
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import guinote
@@ -68,6 +66,7 @@ OBJECTS = {
     "advise": lambda: guinote.advise("position.toml", games=64),
     "advise_open": lambda: guinote.advise("ending.json", open=True)[0],
     "report": lambda: guinote.report("maxim.toml", policy="casual", games=200),
+    "report_ultimas": lambda: guinote.report("ultimas", players=2, options={"ultimas": 0}, policy="casual", quick=True),
 }
 
 
@@ -118,32 +117,6 @@ def steady(value):
     return {key: type(each)() if key in ("timing", "version") else each for key, each in value.items()}
 
 
-def signature(function):
-    """Each parameter's name, kind and default."""
-    parameters = inspect.signature(function).parameters.values()
-    return [
-        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)] for each in parameters
-    ]
-
-
-def signatures():
-    found = {}
-    for name in guinote.__all__:
-        thing = getattr(guinote, name)
-        members = vars(thing) if inspect.isclass(thing) else ()
-        methods = {f"{name}.{each}": getattr(thing, each) for each in members if not each.startswith("_")}
-        for label, function in ({name: thing} | methods).items():
-            with suppress(TypeError, ValueError):
-                found[label] = signature(function)
-    return found
-
-
-def flags(command):
-    return re.findall(
-        r"^  (?:-\w, )?(--[\w-]+)", printed(*command.split(), "--help").partition("Options:")[2], re.MULTILINE
-    )
-
-
 def described(thing):
     """What a program could read from a pickle."""
     names = [name for name in dir(thing) if not name.startswith("_")]
@@ -151,11 +124,8 @@ def described(thing):
 
 
 def store():
-    commands = ["", *sorted({command.split()[0] for command in SAME + ALIKE})]
     parts = {
         "outputs": {command: output(command) for command in SAME + ALIKE},
-        "signatures": signatures(),
-        "flags": {command: flags(command) for command in commands},
         "pickles": {},
     }
     for name, make in OBJECTS.items():

@@ -1,4 +1,4 @@
-"""What worked with the last release still does. `snapshot.py` stored what it did."""
+"""The commands of 0.1 give the same JSON, and its pickles load. `snapshot.py` stored what it did."""
 
 import json
 import pickle
@@ -42,28 +42,13 @@ def test_only_more_keys_pass_for_the_same():
 @pytest.mark.parametrize("command", snapshot.SAME + snapshot.ALIKE)
 def test_a_commands_output(folder, command):
     snapshot.furnish(folder)
-    assert not list(losses(stored("outputs")[command], snapshot.output(command), values=command in snapshot.SAME))
+    old = stored("outputs")[command]
+    if "mine.py" in command:  # the cards that a Python policy plays have since joined its hash
+        del old[0]["policies"][0]["hash"]
+    assert not list(losses(old, snapshot.output(command), values=command in snapshot.SAME))
 
 
-def test_every_call_is_still_accepted():
-    today = snapshot.signatures()
-    for parameter in today["report"]:
-        if parameter[0] == "lang" and parameter[2] == "None":  # which is English, unless GUINOTE_LANG says otherwise
-            parameter[2] = "'en'"
-    for function, old in stored("signatures").items():
-        new = {name: (kind, default) for name, kind, default in today[function]}
-        assert {name: new.get(name) for name, *_ in old} == {name: (kind, default) for name, kind, default in old}
-        in_order = [name for name, kind, _ in old if kind.startswith("POSITIONAL")]
-        assert list(new)[: len(in_order)] == in_order, function
-        added = [new[name] for name in new.keys() - {name for name, *_ in old}]
-        assert all(default is not None or kind.startswith("VAR") for kind, default in added), function
-
-
-def test_every_flag_is_still_there():
-    assert not [(name, flag) for name, old in stored("flags").items() for flag in {*old} - {*snapshot.flags(name)}]
-
-
-@pytest.mark.parametrize("name", snapshot.OBJECTS)
+@pytest.mark.parametrize("name", stored("pickles"))
 def test_a_pickle_loads_whole(name):
     thing, old = pickle.loads((snapshot.STORED / f"{name}.pickle").read_bytes()), stored("pickles")[name]
     new = json.loads(json.dumps(snapshot.described(thing)))

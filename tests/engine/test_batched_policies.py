@@ -221,8 +221,9 @@ def test_the_ways_of_declaring_count_in_the_hash():
     def from_trick(trick):
         return lambda view: view.trick >= trick
 
-    ways = [{}, {"sing": from_trick(2)}, {"sing": from_trick(3)}, {"swap": from_trick(3)}]
-    assert len({side(guinote.declares(**way)(lowest)).hash for way in ways}) == 4
+    ways = [{}, {"sing": from_trick(3)}, {"sing": from_trick(9)}, {"swap": from_trick(9)}]
+    tables = [Table(ARAGON, (side(guinote.declares(**way)(lowest)), side("casual"))) for way in ways]
+    assert len({table.sides[0].hash for table in tables}) == 4
 
 
 def test_a_view_can_be_pickled_and_its_sets_mixed_with_those_of_another_deal():

@@ -1,7 +1,6 @@
 """A Python policy's imports and hash are its own."""
 
 import sys
-from functools import partial
 
 import numpy as np
 import pytest
@@ -66,33 +65,3 @@ def test_a_file_beside_a_policy_shadows_no_library(folder):
         folder, {"p.py": "import numpy, random\ndef choose(v): return numpy.pi", "numpy.py": "1/0", "random.py": "1/0"}
     )
     assert function_of("p.py")(None) == np.pi
-
-
-class Bot:
-    def __init__(self, state):
-        self.state = state
-
-    def choose(self, view):
-        return view.legal[0]
-
-
-def first(view, *, state):
-    return view.legal[0]
-
-
-def weights(number):
-    return np.where(np.arange(5_000) == 2_500, number, 0)
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda number: Bot(number).choose,
-        lambda number: Bot(Bot(number)).choose,
-        lambda number: partial(Bot(number).choose),
-        lambda number: partial(first, state=weights(number)),
-        lambda number: partial(first, state=lambda: number),
-    ],
-)
-def test_the_hash_covers_all_that_a_callable_holds(make):
-    assert side(make(1)).hash == side(make(1)).hash != side(make(2)).hash

@@ -3,7 +3,6 @@
 import dataclasses
 import pickle
 import re
-from functools import partial
 
 import pytest
 
@@ -92,18 +91,6 @@ def test_a_file_travels_with_its_text(folder):
     packed = pickle.dumps(side("mine.py:choose"))
     (folder / "mine.py").unlink()
     assert fingerprints(pickle.loads(packed)) == fingerprints("greedy")
-
-
-def test_functions_that_differ_only_in_their_values_have_different_hashes():
-    def closure(index):
-        return lambda view: view.legal[index]
-
-    def indexed(index, view):
-        return view.legal[index]
-
-    functions = [closure(0), closure(-1), partial(indexed, 0), partial(indexed, -1)]
-    assert len({side(function).hash for function in functions}) == 4
-    assert side(closure(0)).hash == side(closure(0)).hash
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from guinote._pickles import FORMAT, Form, restore
 from guinote.analysis.commands.review.result import MARKS, Decision, Review
 from guinote.analysis.output.results import Result, Summary, frame_of
 from guinote.analysis.stats.estimates import Estimate, critical
@@ -204,6 +205,13 @@ class Reviews(list[Review]):
     def summary(self) -> Habits:
         """Where the most is lost."""
         return Tally(self).habits()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, (FORMAT, "guinote:Reviews", {"reviews": list(self)})
+
+    @classmethod
+    def _from_form(cls, form: Form) -> Reviews:
+        return cls(form["reviews"])
 
     def __repr__(self) -> str:
         return repr(self.summary) if len(self) > 1 else repr(self[0]) if self else "[]"

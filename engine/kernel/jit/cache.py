@@ -25,7 +25,7 @@ from platformdirs import user_cache_path
 from guinote.engine.messages import say
 
 _ENGINE = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from guinote\.engine\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
+_IMPORT = re.compile(r"^from guinote\.engine\.((?:kernel|game)[\w.]*) import ([\w, ]*)", re.MULTILINE)
 _CHECKSUM = "checksum"
 _UNUSED_FOR = 30 * 24 * 3600
 
@@ -101,6 +101,11 @@ def _intact(folder: Path) -> bool:
         return False
 
 
+def python_environment() -> dict[str, str]:
+    """For a child process that is to import what this one does."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(place or os.curdir for place in sys.path)}
+
+
 def _fill(folder: Path, part: str) -> None:
     """Compiles in a process of its own, which Ctrl-C ends at once and which takes the compiler's memory with it."""
     for old in folder.parent.glob("kernel-*"):
@@ -108,9 +113,8 @@ def _fill(folder: Path, part: str) -> None:
             shutil.rmtree(old, ignore_errors=True)
     folder.mkdir()
     command = [sys.executable, "-P", "-m", "guinote.engine.kernel.entries", part, str(folder)]
-    search_path = os.pathsep.join(place for place in sys.path[1:] if place)
     try:
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path}, check=True, capture_output=True)
+        subprocess.run(command, env=python_environment(), stdin=subprocess.DEVNULL, check=True, capture_output=True)
     except subprocess.CalledProcessError as error:
         said = error.stderr.decode(errors="replace").strip()[-2000:] or error.returncode
         raise CompilationError(
