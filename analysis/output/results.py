@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import io
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import guinote
 from guinote._pickles import Pickled
-from guinote.analysis.output.caveats import idle_peeks
 from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.escaping import as_html, printable
 from guinote.analysis.stats.estimates import Estimate
@@ -29,6 +28,9 @@ if TYPE_CHECKING:
     from guinote.analysis.output.charts import Chart
 
 _CHART_FORMATS = (".png", ".svg", ".pdf")
+_OF_PARTNER = ("partner_holds", "partner_lacks")
+_OF_RIVALS = ("next_lacks", "previous_lacks", "threats", "sure", "ruffed")  # which a partner's cards also narrow
+_OF_ANYONE = (*_OF_PARTNER, *_OF_RIVALS, "next_holds", "previous_holds")
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,10 @@ class Result(Pickled, ABC):
 
     def _shown(self) -> Summary:
         summary = self._summary()
-        headline = (
-            say("Partial result (interrupted). {headline}", headline=summary.headline)
-            if self.partial
-            else summary.headline
-        )
+        partial = message("Partial result (interrupted). {headline}", headline=summary.headline)
+        headline = str(partial) if self.partial else summary.headline
         rows = [[printable(cell) for cell in row] for row in summary.rows]
-        notes = (*summary.notes, *map(str, idle_peeks(self._sides, self.rules)), self._provenance())
+        notes = (*summary.notes, *map(str, _idle_peeks(self._sides, self.rules)), self._provenance())
         return Summary(printable(headline), rows, [printable(note) for note in notes])
 
     def __repr__(self) -> str:
@@ -97,13 +96,16 @@ class Result(Pickled, ABC):
         return "\n\n".join(filter(None, [shown.headline, aligned(shown.rows), "\n".join(shown.notes)]))
 
     def _repr_html_(self) -> str:
+        import pandas as pd
+
         shown = self._shown()
-        rows = "".join(_html_row(row, "td" if number else "th") for number, row in enumerate(shown.rows))
+        header, *rows = ([cell.replace("  ", "\N{NO-BREAK SPACE}" * 2) for cell in row] for row in shown.rows or [[]])
+        table = pd.DataFrame(rows, columns=header).fillna("").to_html(index=False, border=0) if header else ""
         notes = "<br>".join(map(as_html, shown.notes))
         # Notebooks read text between dollar signs as mathematics, except in these classes.
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{as_html(shown.headline)}</strong></p>'
-            f"<table>{rows}</table><p><small>{notes}</small></p></div>"
+            f"{table}<p><small>{notes}</small></p></div>"
         )
 
 
@@ -193,25 +195,41 @@ def _plain(value: Any) -> Any:
 
 def aligned(rows: Sequence[Sequence[str]], *, figures: bool = True) -> str:
     """Rows in columns. Of `figures`, all but the first column stand to the right."""
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
+    from rich.cells import cell_len  # its tables take longer to import than most commands take to play
 
-    if not rows:
-        return ""
-    table = Table.grid(
-        Column(),
-        *(Column(justify="right" if figures else "left") for _ in rows[0][1:]),
-        padding=(0, 3 if figures else 2),
-    )
-    for row in rows:
-        table.add_row(*map(Text, row))
-    file = io.StringIO()
-    Console(file=file, width=10_000, color_system=None, force_jupyter=False).print(table)
-    return "\n".join(line.rstrip() for line in file.getvalue().splitlines())
+    widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+
+    def padded(column: int, cell: str) -> str:
+        space = " " * (widths[column] - cell_len(cell))
+        return space + cell if figures and column else cell + space
+
+    return "\n".join(("   " if figures else "  ").join(starmap(padded, enumerate(row))).rstrip() for row in rows)
 
 
-def _html_row(cells: Sequence[str], tag: str) -> str:
-    first, *others = map(as_html, cells)
-    rest = "".join(f"<{tag}>{cell}</{tag}>" for cell in others)
-    return f'<tr><{tag} style="text-align:left;white-space:pre">{first}</{tag}>{rest}</tr>'
+def _idle_peeks(sides: Iterable[Side], rules: Rules) -> list[Message]:
+    """A note for each policy that is shown cards which it cannot use, lest its result pass for their worth."""
+    from guinote.engine.players.kinds import player_of
+
+    notes = {}
+    policies = (policy for side in sides for policy in side.policies)
+    for player in (player_of(policy) for policy in policies if policy._strategy.mind.peek != "none"):
+        name, peek = player.policy.name, player.strategy.mind.peek
+        if peek == "partner" and rules.players == 2:
+            notes[name] = message("{name} has no partner to peek at, with two players.", name=name)
+        elif not player.follows_rules:
+            continue
+        elif all(map(player.blind_to, _OF_ANYONE if peek == "all" else _OF_PARTNER + _OF_RIVALS)):
+            notes[name] = message(
+                "The rules of {name} cannot use what they see: none reads a word that peeking changes. A policy "
+                "that searches does use it.",
+                name=name,
+            )
+        elif peek == "partner" and all(map(player.blind_to, _OF_PARTNER)):
+            notes[name] = message(
+                "The rules of {name} cannot use what they see, but to rule those cards out for the rivals: none "
+                "reads {words:or}. So this is not what seeing the partner's hand is worth; search:peek=partner "
+                "measures that.",
+                name=name,
+                words=_OF_PARTNER,
+            )
+    return list(notes.values())

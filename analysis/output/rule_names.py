@@ -12,11 +12,7 @@ def shown(name: str) -> str:
 
 def translation_notes(names: Iterable[str]) -> list[str]:
     """If any is shown otherwise than a file must write it, a note that says so."""
-    if all(shown(name) == name for name in names):
-        return []
-    return [
-        say(
-            "In files and JSON, the rules of the bundled policies keep their Englis"
-            "h names: see `guinote policies casual`."
-        )
-    ]
+    note = say(
+        "In files and JSON, the rules of the bundled policies keep their English names: see `guinote policies casual`."
+    )
+    return [note] if any(shown(name) != name for name in names) else []

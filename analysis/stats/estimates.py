@@ -9,6 +9,16 @@ from guinote._pickles import Pickled
 
 ALPHA = 0.05
 _NEARLY_NORMAL = 1000  # units, from which Student's t is within 0.2% of the normal and not worth importing scipy for
+_SERIES_HOLDS = 200  # units, from which this series gives its quantiles to nine digits, also without scipy
+_T_SERIES = [  # the Cornish-Fisher expansion: for each power of 1 / df, the factors of z, z³, z⁵...
+    [factor / divisor for factor in factors]
+    for factors, divisor in [
+        ((1, 1), 4),
+        ((3, 16, 5), 96),
+        ((-15, 17, 19, 3), 384),
+        ((-945, -1920, 1482, 776, 79), 92160),
+    ]
+]
 _SHARPEST_AT = 4_000  # units, near which the confidence sequence is narrowest beside a plain interval
 
 
@@ -37,8 +47,12 @@ class Estimate(Pickled):
 def critical(units: int, family: int = 1) -> float:
     """How many standard errors make `family` intervals hold all at once (Bonferroni), with so many units each."""
     level = 1 - ALPHA / 2 / max(family, 1)
+    z = NormalDist().inv_cdf(level)
     if units >= _NEARLY_NORMAL:
-        return NormalDist().inv_cdf(level)
+        return z
+    if units >= _SERIES_HOLDS:
+        terms = (sum(factor * z ** (2 * power + 1) for power, factor in enumerate(each)) for each in _T_SERIES)
+        return z + sum(term / (units - 1) ** order for order, term in enumerate(terms, 1))
     from scipy.special import stdtrit
 
     return float(stdtrit(max(units - 1, 1), level))

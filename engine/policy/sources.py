@@ -13,8 +13,15 @@ from typing import TYPE_CHECKING
 from guinote.engine import limits
 from guinote.engine.compiler.recipe import MEMORIES, Recipe, split_overrides
 from guinote.engine.errors import InputError, located, quoted, suggestion
-from guinote.engine.inputs.files import looks_like_file, parse_toml, path_from, read_document, read_text, text_of
-from guinote.engine.inputs.kinds import is_net
+from guinote.engine.inputs.files import (
+    is_net,
+    looks_like_file,
+    parse_toml,
+    path_from,
+    read_document,
+    read_text,
+    text_of,
+)
 from guinote.engine.inputs.spelling import folded, readable, refuse_odd_characters
 from guinote.engine.messages import message, within
 

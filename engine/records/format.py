@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from guinote.engine.play.traces import Trace
 
 FORMAT = 1
-PROVENANCE = ("seed", "game", "games", "policies", "reasons", "version", "timing")  # `show` adds these to a record
+PROVENANCE = ("seed", "game", "games", "policies", "reasons", "warnings", "version", "timing")  # added by `show`
 
 
 def _parse_format(value: object) -> int:

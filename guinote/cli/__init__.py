@@ -11,8 +11,7 @@ from itertools import takewhile
 from typing import Any, NoReturn
 
 import guinote
-from guinote.analysis.output.destinations import KeptElsewhere, system_reason
-from guinote.analysis.output.signals import tidy, tidy_on_signals
+from guinote.analysis.output.destinations import KeptElsewhere, system_reason, tidy, tidy_on_signals
 from guinote.analysis.output.terminal import BAD_INPUT, FAILED, INTERRUPTED, print_aside, print_error, print_warning
 from guinote.cli import flags
 from guinote.cli.running import run
@@ -24,6 +23,7 @@ from guinote.engine.messages import LANGUAGES, language, message, say, speaking
 def main() -> NoReturn:
     """Run the command on the command line."""
     gc.set_threshold(30_000)  # imports and policy compiling make many small objects that live on
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin beside our own
     _prepare_streams()
     shown: dict[str, Warning | str] = {}
 
@@ -148,4 +148,5 @@ def _leave(status: int) -> NoReturn:
     if status == INTERRUPTED:
         tidy()
         os._exit(status)  # a thread in compiled code cannot be stopped, and must not be waited for
+    gc.freeze()  # or Python would go through every object again as it exits
     sys.exit(status)

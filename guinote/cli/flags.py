@@ -1,12 +1,10 @@
-"""Each command's flags and help, from its declaration. Typer splits and completes the words; the wording is ours."""
+"""Each command's flags and help, from its declaration."""
 
-import inspect
 import shutil
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from inspect import Parameter, Signature
 from typing import Annotated, Any
-
-import typer
 
 import guinote
 from guinote.analysis.request import FILE, Arg, Command, command_of, negated
@@ -29,6 +27,9 @@ _PLOT = _flag("plot", message("Draw the result in a .png, .svg or .pdf file."), 
 _JSON = _flag("json", message("Print JSON."))
 _LANG = _flag("lang", message("The language; by default GUINOTE_LANG's, or English."), "|".join(LANGUAGES))
 _HELP = _flag("help", message("Show this message and exit."))
+_AFTER_THE_OPTIONS = message(
+    "If it is an argument that starts with a minus, put the options first, then --, and then it."
+)
 _OF_GUINOTE = [
     _flag("version", message("Show the version and exit.")),
     _LANG,
@@ -58,24 +59,16 @@ def args_of(command: Command) -> dict[str, Arg]:
 def parse(command: Command, words: list[str]) -> dict[str, Any]:
     """The arguments that are given, by name, as text. A switch is a truth, and one that is `many` a list."""
     args = args_of(command)
-    flags = _spellings(args.values())
-    parser = _typer([command]).commands[command.name]
-    try:
-        found = parser.make_context(command.name, words).params
-    except typer.BadParameter.__mro__[1] as error:  # type: ignore[misc]  # typer does not export its base
-        raise InputError(_misused(getattr(error, "option_name", ""), flags)) from None
-    if found["help"]:
-        return {"help": True}
     given: dict[str, Any] = {}
-    for flag, arg in flags.items():
-        if values := found[_identifier(flag)]:
-            values = [flag == arg.flag] if arg.is_switch else list(values)
-            given[arg.name] = [*given.get(arg.name, ()), *values]
+    left: list[Any] = []
+    for arg, value in _split(words, _spellings(args.values())):
+        if arg is _HELP:
+            return {"help": True}
+        (given.setdefault(arg.name, []) if arg else left).append(value)
     for name, values in given.items():
         if not args[name].many and len(set(values)) > 1:
             raise InputError(message("{flag} is given twice. Keep one.", flag=args[name].flag))
         given[name] = values if args[name].many else values[0]
-    left = list(found["words"] or ())
     for arg in args.values():
         if left and (arg.starred or (arg.many and not arg.flag)):
             given[arg.name], left = [*given.get(arg.name, ()), *left], []
@@ -87,11 +80,6 @@ def parse(command: Command, words: list[str]) -> dict[str, Any]:
         text = message("there is no place for {words:list}. Put an argument that has spaces in quotes.")
         raise InputError(text(words=list(map(quoted, left))))
     return given
-
-
-def complete(words: list[str]) -> None:
-    """Answer a shell that asks what may come next, or install what makes it ask."""
-    _typer(map(command_named, COMMANDS)).main(words, prog_name="guinote")
 
 
 def usage(command: Command | None) -> str:
@@ -146,14 +134,26 @@ def _explained(arg: Arg) -> str:
     return str(arg.help)
 
 
-def _misused(flag: str, flags: Mapping[str, Arg]) -> Message:
-    if flag in flags and flags[flag].is_switch:
-        return message("{flag} takes no value.", flag=flag)
-    if flag in flags:
-        return message("{flag} needs a value. {help}", flag=flag, help=flags[flag].help)
-    minus = message("If it is an argument that starts with a minus, put the options first, then --, and then it.")
-    remedy = suggestion(flag, flags) if flag.startswith("--") else minus
-    return message("there is no option {name}. {suggestion}", name=quoted(flag), suggestion=remedy)
+def _split(typed: list[str], flags: Mapping[str, Arg]) -> Iterator[tuple[Arg | None, str | bool]]:
+    """Each flag's argument and value; and with no argument, each other word."""
+    words = iter(typed)
+    for word in words:
+        flag, joined, value = ("--help" if word == "-h" else word).partition("=")
+        if word == "--":
+            yield from ((None, rest) for rest in words)
+        elif word == "-" or not word.startswith("-"):
+            yield None, word
+        elif not (arg := flags.get(flag)):
+            remedy = suggestion(flag, flags) if flag.startswith("--") else _AFTER_THE_OPTIONS
+            raise InputError(message("there is no option {name}. {suggestion}", name=quoted(flag), suggestion=remedy))
+        elif arg.is_switch and joined:
+            raise InputError(message("{flag} takes no value.", flag=flag))
+        elif arg.is_switch:
+            yield arg, flag == arg.flag
+        elif not joined and ((value := next(words, "--")) == "--" or value in flags):
+            raise InputError(message("{flag} needs a value. {help}", flag=flag, help=arg.help))
+        else:
+            yield arg, value
 
 
 def _spellings(args: Iterable[Arg]) -> dict[str, Arg]:
@@ -166,24 +166,26 @@ def _spellings(args: Iterable[Arg]) -> dict[str, Arg]:
     return flags
 
 
-def _identifier(flag: str) -> str:
-    return "help" if flag == "--help" else f"flag{flag.replace('-', '_')}"
+def complete(words: list[str]) -> None:
+    """Have typer tell a shell what may come next, or install what makes the shell ask."""
+    import typer
 
-
-def _typer(commands: Iterable[Command]) -> Any:
-    """Every flag may be repeated here, so that `parse` sees all that was typed."""
     app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(lambda: None)
-    for command in commands:
+    for command in map(command_named, COMMANDS):
         hints: dict[str, Any] = {"words": Annotated[list[str] | None, typer.Argument()]}
         for flag, arg in _spellings(args_of(command).values()).items():
-            option = typer.Option(flag, *["-h"] * (arg is _HELP), help=str(arg.help))
-            hints[_identifier(flag)] = Annotated[bool if arg.is_switch else list[str] | None, option]
+            kind: Any = bool if arg.is_switch else list[str] | None
+            option = typer.Option(flag, help=str(arg.help), autocompletion=_offering(arg.choices))
+            hints[f"flag{flag.replace('-', '_')}"] = Annotated[kind, option]
 
         def stand_in() -> None: ...
 
-        kind = inspect.Parameter.KEYWORD_ONLY
-        parameters = [inspect.Parameter(name, kind, default=None, annotation=hint) for name, hint in hints.items()]
-        vars(stand_in)["__signature__"], stand_in.__annotations__ = inspect.Signature(parameters), hints
+        parameters = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=hints[name]) for name in hints]
+        vars(stand_in)["__signature__"], stand_in.__annotations__ = Signature(parameters), hints
         app.command(command.name, help=str(command.summary), add_help_option=False)(stand_in)
-    return typer.main.get_command(app)
+    typer.main.get_command(app).main(words, prog_name="guinote")
+
+
+def _offering(choices: tuple[str, ...]) -> Callable[[], list[str]]:
+    return lambda: list(choices)

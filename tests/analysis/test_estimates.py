@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import guinote
-from guinote.analysis.stats.estimates import always_critical, holm, proportion
+from guinote.analysis.stats.estimates import always_critical, critical, holm, proportion
 from guinote.analysis.stats.samples import Counts, Sample, smooth
 
 
@@ -139,3 +139,9 @@ class TestEstimate:
     def test_a_bad_column_is_refused(self, column, message):
         with pytest.raises(guinote.InputError, match=message):
             guinote.estimate(self.frame, column)
+
+
+@pytest.mark.parametrize("family", [1, 20, 500])
+def test_the_series_for_students_t_is_scipys(family):
+    for units in (200, 500, 999):
+        assert critical(units, family) == pytest.approx(stats.t.ppf(1 - 0.025 / family, units - 1), rel=1e-9)

@@ -32,6 +32,7 @@ def test_every_command_and_parameter_has_its_help(cli, language, name):
         ("compare a b c", "sobra 'c'"),
         ("compare a b --jsn", "¿Querías decir '--json'?"),
         ("compare casual casual --jobs x", "--jobs: 'x' no "),
+        ("compare a b --seed --json", "le falta su valor"),
         ("compare a b --games", "le falta su valor"),
         ("compare a b --json=1", "no lleva valor"),
     ],

@@ -47,7 +47,7 @@ def test_help_and_an_error_in_a_file_load_no_heavy_library(shell, folder, argume
     (folder / "bad.toml").write_text('sing = "trumpz"')
     done = shell(*arguments.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
-    assert done.status == status and "typer" in imported and not imported & HEAVY
+    assert done.status == status and "guinote.cli" in imported and not imported & HEAVY
 
 
 def test_an_ascii_locale_gets_the_nearest_letters_and_can_name_any_file(shell, folder):
