@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
-from guinote.engine.compiler.graph import EMPTY, Value, apply, column, constant, offer, select, truth
+from guinote.engine.compiler.graph import EMPTY, Value, apply, column, constant, greater, offer, select, subtract, truth
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.viewpoint import ME, NEXT, PARTNER, PREVIOUS, Viewpoint
 from guinote.engine.game import card_sets
@@ -97,6 +97,22 @@ def _ruffed(me: Viewpoint) -> Value:
     return cards
 
 
+def _lone(me: Viewpoint) -> Value:
+    return me.hand & PLAIN & ~apply(op.SUITS_OF, me.hand & apply(op.LOWER_IN_SUIT, me.hand))
+
+
+def _need(side: str, ours: bool) -> Word:
+    def need(me: Viewpoint) -> Value:
+        target, score = constant(me.rules.target), me.score(ours)
+        return subtract(target, score) & greater(target, score)
+
+    return Word(NUMBER, f"the points that {side} lacks for the `target`, without the table; 0 once it has them", need)
+
+
+def _partner_safe(me: Viewpoint) -> Value:
+    return me.partner_winning & (truth(me.position == me.rules.players - 1) | apply(op.ANY, me.table & TRUMPS))
+
+
 def _can_swap(me: Viewpoint) -> Value:
     return apply(op.ANY, me.hand & card_sets.SEVEN_OF_TRUMPS) & apply(op.ANY, me.pinta & me.settings.swappable)
 
@@ -111,6 +127,7 @@ WORDS: dict[str, Word] = {
     "caballos": _cards("the four Caballos", card_sets.CABALLOS),
     "sevens": _cards("the four sevens", card_sets.SEVENS),
     "brescas": _cards("the aces and threes", card_sets.BRESCAS),
+    "faces": _cards("the Reyes, Sotas and Caballos", card_sets.REYES | card_sets.SOTAS | card_sets.CABALLOS),
     "blanks": _cards("the 2, 4, 5, 6 and 7 of each suit", card_sets.BLANKS),
     "pihicas": _cards("the blank trumps", card_sets.BLANKS & TRUMPS),
     "hand": Word(SET, "my cards", lambda me: me.hand),
@@ -130,6 +147,23 @@ WORDS: dict[str, Word] = {
     "sung": Word(SET, "the Reyes and Sotas of the suits sung in this deal", lambda _: column(layout.SUNG)),
     "pairs": Word(SET, "each Rey and Sota of mine that I could still sing together", _pairs),
     "halves": Word(SET, "each Rey or Sota of mine, unsung, whose mate is unseen or the pinta", _halves),
+    "spare": Word(
+        SET,
+        "my plain cards that are neither brescas nor in `pairs`",
+        lambda me: me.hand & (PLAIN & ~card_sets.BRESCAS) & ~_pairs(me),
+    ),
+    "lone": Word(SET, "each card that is my only one of a plain suit", _lone),
+    "top_trump": Word(SET, "my highest trump", lambda me: apply(op.HIGHEST, me.hand & TRUMPS)),
+    "short_suit": Word(SET, "my cards of my shortest plain suit", lambda me: apply(op.SHORTEST, me.hand & PLAIN)),
+    "long_suit": Word(SET, "my cards of my longest plain suit", lambda me: apply(op.LONGEST, me.hand & PLAIN)),
+    "ace_suits": Word(
+        SET, "each plain suit whose As I hold", lambda me: apply(op.SUITS_OF, me.hand & card_sets.ACES) & PLAIN
+    ),
+    "blank_suits": Word(
+        SET,
+        "each plain suit in which I hold no points",
+        lambda me: ~apply(op.SUITS_OF, me.hand & (ALL_CARDS & ~card_sets.BLANKS)) & PLAIN,
+    ),
     "cante": Word(SET, "in `sing` only: the pair that could be sung now", lambda me: constant(me.cante)),
     "partner_led": Word(
         SET, "the suit that my partner last led in an earlier trick", lambda me: me.of(PARTNER, layout.LAST_LED)
@@ -181,6 +215,8 @@ WORDS: dict[str, Word] = {
     ),
     "our_points": Word(NUMBER, "my side's score in the game, without the table", lambda me: me.score(ours=True)),
     "their_points": Word(NUMBER, "the other side's score, likewise", lambda me: me.score(ours=False)),
+    "our_need": _need("my side", ours=True),
+    "their_need": _need("the other side", ours=False),
     "arrastre": Word(TRUTH, "nothing is left to draw", lambda me: truth(me.arrastre)),
     "vueltas": Word(TRUTH, "this is not the game's first deal", timed=lambda _, now: truth(now.vueltas)),
     "leading": Word(TRUTH, "I play first to this trick", lambda me: truth(me.position == 0), in_trick=True),
@@ -188,6 +224,12 @@ WORDS: dict[str, Word] = {
         TRUTH, "I play last to this trick", lambda me: truth(me.position == me.rules.players - 1), in_trick=True
     ),
     "partner_winning": Word(TRUTH, "my partner holds the trick so far", lambda me: me.partner_winning, in_trick=True),
+    "partner_safe": Word(
+        TRUTH, "my partner holds the trick, and either holds it with a trump or I am last", _partner_safe, in_trick=True
+    ),
+    "rival_winning": Word(
+        TRUTH, "a rival holds the trick so far", lambda me: truth(me.following) & ~me.partner_winning, in_trick=True
+    ),
     "can_swap": Word(TRUTH, "I hold the 7 of trumps, and the rules would let me take this pinta", _can_swap),
 }
 WORDS |= {

@@ -15,6 +15,7 @@ class View:
 
     aces, threes, reyes, sotas, caballos, sevens = (of_number(number) for number in (1, 3, 12, 10, 11, 7))
     brescas = of_number(1, 3)
+    faces = of_number(12, 10, 11)
     blanks = of_number(2, 4, 5, 6, 7)
 
     def __init__(self, game, seat=None, memory="full", peek=False, sings=True, forgotten=frozenset(), counts=True):
@@ -46,6 +47,11 @@ class View:
         self.arrastre, self.vueltas = game.arrastre, game.vueltas
         self.leading, self.last = self.position == 1, self.position == self.rules.players
         self.partner_winning = partner_winning(game.table, game.trump, self.rules)
+        self.rival_winning = bool(game.table) and not self.partner_winning
+        self.partner_safe = self.partner_winning and (self.last or self.best <= self.trumps)
+        self.our_need, self.their_need = (
+            max(self.rules.target - own, 0) for own in (self.our_points, self.their_points)
+        )
         self.can_swap = game.can_swap(self.seat)
 
     @cached_property
@@ -66,6 +72,14 @@ class View:
     def halves(self):
         unsung = (self.hand & (self.reyes | self.sotas)) - self.sung
         return {card for card in unsung if pair(suit(card)) - {card} <= self.unseen | self.pinta}
+
+    spare = property(lambda self: self.hand - self.trumps - self.brescas - self.pairs)
+    lone = property(lambda self: union(cards for cards in self._by_suit(self.hand & self.plain) if len(cards) == 1))
+    top_trump = property(lambda self: self.highest(self.hand & self.trumps))
+    short_suit = property(lambda self: self.shortest(self.hand & self.plain))
+    long_suit = property(lambda self: self.longest(self.hand & self.plain))
+    ace_suits = property(lambda self: self.suits_of(self.hand & self.aces) - self.trumps)
+    blank_suits = property(lambda self: self.plain - self.suits_of(self.hand - self.blanks))
 
     def _last_led(self, seats):
         suits = [letter for seat, letter in self.game.leads if seat in seats]
