@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 import guinote
+from guinote.cli.flags import COMMANDS, command_named
 from guinote.engine import limits
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
@@ -60,6 +61,12 @@ def bundled():
         yield f"`{name}`", description
 
 
+def commands():
+    yield "command", "does"
+    for name in COMMANDS:
+        yield f"`{name}`", str(command_named(name).summary)
+
+
 def options():
     yield "option", "meaning", "values", *(f"`{preset}`" for preset in PRESETS)
     for name, option in OPTIONS.items():
@@ -94,6 +101,7 @@ PARTS = {
     "hindsight": lambda: table(query_words()),
     "functions": lambda: table(functions()),
     "bundled": lambda: table(bundled()),
+    "commands": lambda: table(commands()),
     "options": lambda: table(options()),
     "limits": lambda: table(input_limits()),
     "finding": finding,
