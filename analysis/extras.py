@@ -1,13 +1,12 @@
 """Optional dependencies, and how to install one that is missing."""
 
-import os
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+from guinote.analysis.request import shell_line
 from guinote.engine.errors import InputError
 from guinote.engine.messages import message
 
@@ -34,11 +33,9 @@ def needing(extra: str) -> Iterator[None]:
 
 def _install(requirement: str) -> str:
     """It names the library, as guinote itself is on no index, and this Python, as `pip` may be another's or absent."""
-    python = shlex.quote(sys.executable) if os.name == "posix" else sys.executable
-    if " " in python and os.name != "posix":
-        python = f'"{python}"'
+    python = sys.executable
     if find_spec("pip"):
-        return f'{python} -m pip install "{requirement}"'
+        return shell_line([python, "-m", "pip", "install", requirement])
     if shutil.which("uv"):
-        return f'uv pip install --python {python} "{requirement}"'
-    return f'{python} -m ensurepip && {python} -m pip install "{requirement}"'
+        return shell_line(["uv", "pip", "install", "--python", python, requirement])
+    return f"{shell_line([python, '-m', 'ensurepip'])} && {shell_line([python, '-m', 'pip', 'install', requirement])}"

@@ -224,7 +224,7 @@ def shell_line(words: Iterable[str]) -> str:
 
 
 def _shell_word(word: str) -> str:
-    if re.fullmatch(r"[\w+=:./-]+", word):
+    if re.fullmatch(r"[\w+=:./-]+", word.replace(os.sep, "/")):
         return word
     if not re.search(r'[$`"\\\n]|!(?!=)|%.*%', word):
         return f'"{word}"'

@@ -15,7 +15,7 @@ from guinote.analysis.output.destinations import KeptElsewhere, system_reason, t
 from guinote.analysis.output.terminal import BAD_INPUT, FAILED, INTERRUPTED, print_aside, print_error, print_warning
 from guinote.cli import flags
 from guinote.cli.running import run
-from guinote.engine.errors import InputError, InputWarning, quoted, suggestion
+from guinote.engine.errors import InputError, InputWarning, collected_warnings, quoted, suggestion, warn
 from guinote.engine.inputs.spelling import folded
 from guinote.engine.messages import LANGUAGES, language, message, say, speaking
 
@@ -34,7 +34,7 @@ def main() -> NoReturn:
     warnings.showwarning = show
     warnings.simplefilter("always", InputWarning)
     asked = _languages_asked(sys.argv[1:])
-    with speaking(folded(asked[-1]) if asked else None), tidy_on_signals():
+    with speaking(folded(asked[-1]) if asked else None), collected_warnings(), tidy_on_signals():
         status = _status(asked, sys.argv[1:])
     # A script must not go on to read the older file as if it were the new one.
     _leave(status or (FAILED if any(isinstance(each, KeptElsewhere) for each in shown.values()) else 0))
@@ -78,7 +78,7 @@ def _check_languages(asked: list[str]) -> None:
     usual = os.environ.get("GUINOTE_LANG", "").strip()
     if not asked and usual and not usual.lower().startswith(language()):
         ignored = message("GUINOTE_LANG is {given}, which is not one of {languages:list}, so English is used.")
-        print_warning(ignored(given=quoted(usual), languages=LANGUAGES))
+        warn(ignored(given=quoted(usual), languages=LANGUAGES))
 
 
 def _status(asked: list[str], words: list[str]) -> int:
@@ -123,7 +123,7 @@ def _dispatch(words: list[str]) -> int:
     elif words[0] in ("-h", "--help"):
         print(flags.help_of(None))
     else:
-        command = flags.command_named(words[0])
+        command = flags.command_named(folded(words[0]).replace("_", "-"))
         try:
             given = flags.parse(command, words[1:])
         except InputError:

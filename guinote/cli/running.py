@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from guinote.analysis.output.results import Interrupted
 from guinote.analysis.output.terminal import Terminal
 from guinote.analysis.request import Arg, Command
-from guinote.engine.errors import InputError, collected_warnings, relabelled, warn, with_warnings
+from guinote.engine.errors import InputError, relabelled, warn, with_warnings
 from guinote.engine.game.rules import Rules, as_rules, parse_settings
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.files import noting_reads
@@ -19,7 +19,7 @@ def run(command: Command, given: dict[str, Any], out: TextIO) -> int:
     """Print what the command gives for these arguments, and return its status."""
     args, terminal = command.terminal_args, Terminal(out, given.pop("json", False), given.pop("plot", None))
     given.pop("lang", None)
-    with noting_reads(), collected_warnings(), _naming_flags(args):
+    with noting_reads(), _naming_flags(args):
         if "rules" in args:
             base = args["rules"].checked(given.get("rules"))
             terminal.changes = _changes(as_rules(base), given.pop("set", []), given.pop("players", None))

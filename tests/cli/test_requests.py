@@ -110,3 +110,25 @@ def test_a_warning_is_in_the_result_every_time():
             result = guinote.compare("casual:memory=none,forget=0.1", "greedy", games=10)
         assert result.warnings == (str(heard[0].message),)
     assert guinote.compare("casual", "greedy", games=10).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("--help", 0),
+        ("compare bad.toml casual", 2),
+        ("simulate casual bad.toml", 2),
+        ("what-if ultimas=0 --policy bad.toml", 2),
+        ("spot leading aces blanks --rules bad.toml", 2),
+        ("report --policy bad.toml", 2),
+    ],
+)
+def test_help_and_an_error_in_a_file_load_no_heavy_library(shell, folder, arguments, status):
+    (folder / "bad.toml").write_text('sing = "trumpz"')
+    done = shell(*arguments.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert (
+        done.status == status
+        and "guinote.cli" in imported
+        and not imported & {"jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy"}
+    )

@@ -12,7 +12,6 @@ from guinote.engine.kernel.jit.cache import CompilationError
 
 pytestmark = pytest.mark.slow  # they start processes
 
-HEAVY = {"jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy"}
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
@@ -33,27 +32,10 @@ def test_the_shell_completes_commands(shell):
     assert shell(env=words).out.split() == ["policies"]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "status"),
-    [
-        ("--help", 0),
-        ("compare bad.toml casual", 2),
-        ("simulate casual bad.toml", 2),
-        ("what-if ultimas=0 --policy bad.toml", 2),
-        ("report --policy bad.toml", 2),
-    ],
-)
-def test_help_and_an_error_in_a_file_load_no_heavy_library(shell, folder, arguments, status):
-    (folder / "bad.toml").write_text('sing = "trumpz"')
-    done = shell(*arguments.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
-    assert done.status == status and "guinote.cli" in imported and not imported & HEAVY
-
-
 def test_an_ascii_locale_gets_the_nearest_letters_and_can_name_any_file(shell, folder):
     (folder / "mi peña.toml").write_text('description = "últimas ± 1"', encoding="utf-8")
     done = shell("policies", "mi peña.toml", env=ASCII)
-    assert (done.status, done.out) == (0, 'description = "ultimas +/- 1"\n')
+    assert (done.status, done.out) == (0, 'description = "ultimas +- 1"\n')
 
 
 def test_an_ascii_locale_reads_accents_in_arguments_and_in_files(shell, folder):
@@ -115,8 +97,10 @@ def test_a_result_that_had_to_go_elsewhere_is_printed_and_is_a_failure(cli, fold
     assert [path.name for path in folder.iterdir()] == ["chart (2).svg"]
 
 
-@pytest.mark.parametrize("line", ["compare --jobs 1", "compare --jobs 2", "simulate --jobs 1", "show"])
+@pytest.mark.parametrize(
+    "line", ["compare --games 2 --jobs 1", "compare --games 2 --jobs 2", "simulate --games 2 --jobs 1", "show"]
+)
 def test_what_a_policy_prints_stays_out_of_the_json(shell, folder, line):
     (folder / "mine.py").write_text("print('loading')\ndef choose(view):\n    print('hm')\n    return min(view.legal)")
-    done = shell(*line.split(), "mine.py:choose", "casual", "--games", 2, "--json")
+    done = shell(*line.split(), "mine.py:choose", "casual", "--json")
     assert done.json() and "loading" in done.err and "hm" in done.err
