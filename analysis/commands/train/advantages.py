@@ -3,7 +3,6 @@
 Luck moves a game far more than a card does, so it is most of the noise that the net has to learn through.
 """
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +10,7 @@ from guinote.analysis.commands.train.quantising import Floats
 from guinote.analysis.commands.train.self_play import Decisions
 from guinote.analysis.commands.train.vueltas import VueltasCritic
 from guinote.engine.game.card_sets import REYES, SOTAS
+from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.structs import Grid, Numbers
@@ -46,7 +46,7 @@ def _explained(errors: Floats, luck: Floats) -> Floats:
     return np.asarray(luck @ np.linalg.solve(luck.T @ luck + 10 * np.eye(_KINDS, dtype=np.float32), luck.T @ errors))
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def luck_of_draws(tape: Grid) -> Floats:
     """[row, kind of card]: what the mover's side took at the latest draw beyond its due, less what the other did."""
     luck = np.zeros((len(tape), _KINDS), np.float32)
@@ -66,7 +66,7 @@ def luck_of_draws(tape: Grid) -> Floats:
     return luck
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def _discounted(errors: Floats, ends: NDArray[np.bool_]) -> Floats:
     sums, later = np.empty_like(errors), 0.0
     for at in range(len(errors) - 1, -1, -1):

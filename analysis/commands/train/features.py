@@ -7,12 +7,12 @@ what is learnt at one score carries over to those near it.
 from functools import cached_property
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.game.card_sets import ALL_CARDS, FIRST_SUIT, REYES, SOTAS, TRUMPS
 from guinote.engine.game.cards import cards_in
+from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.net.layout import TAPE_HANDS, TAPE_NUMBERS, TAPE_PLANES
 from guinote.engine.kernel.structs import Grid, Numbers
@@ -132,7 +132,7 @@ class Encoding:
         return cards._replace(columns=cards.columns[: cards.starts[-1]]), levels, hidden
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def _shared(settings: NDArray[np.int64], ramps: Bytes, seats: Numbers, situations: Numbers) -> Bytes:
     levels = np.zeros((len(seats), ramps.shape[1]), np.uint8)
     for at in range(len(seats)):
@@ -145,7 +145,7 @@ def _shared(settings: NDArray[np.int64], ramps: Bytes, seats: Numbers, situation
     return levels
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def _expand(tape: Grid, columns: Numbers, ramps: Bytes, numbers: int, seen: Bits, levels: Bytes, hidden: Bytes) -> None:
     listed = 0
     for at in range(len(tape)):

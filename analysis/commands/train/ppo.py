@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from guinote.analysis.commands.train.muon import Muon
 from guinote.analysis.commands.train.self_play import Decisions
 from guinote.analysis.commands.train.values import values_of
 from guinote.analysis.commands.train.vueltas import VueltasCritic
+from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.structs import Grid
@@ -101,7 +101,7 @@ class Learner:
         return True
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def options_of(tape: Grid) -> tuple[Grid, NDArray[np.float32], NDArray[np.int64]]:
     """For each row: its options, padded with -1; the gates that are open for each; and which of them was chosen."""
     options, chosen = np.full((len(tape), _MOST_OPTIONS), -1), np.zeros(len(tape), np.int64)

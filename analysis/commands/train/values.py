@@ -1,11 +1,11 @@
 """The critic's value of every taped decision. It skips the inputs and units that are 0, as most are."""
 
-import numba
 import numpy as np
 
 from guinote.analysis.commands.train.features import FULL, Bytes, Encoding
 from guinote.analysis.commands.train.quantising import Floats, Layer
 from guinote.analysis.commands.train.self_play import Decisions
+from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.net.layout import TAPE_HANDS, TAPE_NUMBERS, TAPE_PLANES
 from guinote.engine.kernel.structs import Grid, Numbers
@@ -25,7 +25,7 @@ def values_of(decisions: Decisions, encoding: Encoding, layers: list[Layer]) -> 
     return _values(decisions.tape, decisions.company, sizes, starts, which, table, rest)
 
 
-@numba.njit(nogil=True, fastmath=True)
+@njit(nogil=True, fastmath=True)
 def _values(
     tape: Grid,
     company: Bytes,
@@ -54,7 +54,7 @@ def _values(
     return values
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def _list_cards(sets: Numbers, first: int, rows: Numbers, scales: Floats, listed: int) -> int:
     for number, cards in enumerate(sets):
         while cards:
@@ -63,7 +63,7 @@ def _list_cards(sets: Numbers, first: int, rows: Numbers, scales: Floats, listed
     return listed
 
 
-@numba.njit(nogil=True)
+@njit(nogil=True)
 def _list_above_zero(inputs: Floats | Bytes, first: int, rows: Numbers, scales: Floats, listed: int) -> int:
     for number in range(len(inputs)):
         rows[np.uint64(listed)], scales[np.uint64(listed)] = first + number, inputs[number]
@@ -71,7 +71,7 @@ def _list_above_zero(inputs: Floats | Bytes, first: int, rows: Numbers, scales: 
     return listed
 
 
-@numba.njit(nogil=True, fastmath=True)
+@njit(nogil=True, fastmath=True)
 def _sum_rows(sums: Floats, start: Floats, table: Floats, rows: Numbers, scales: Floats, listed: int) -> None:
     """Four rows at a time, which spares three stores in four."""
     for column in range(len(start)):

@@ -1,7 +1,6 @@
 """The compile cache: each part of the kernel is compiled once for each version of its sources and each processor.
 
-numba's own cache misses edits in other files, trusts damaged ones, and can crash when two processes fill it. So a
-folder is named for all that the code depends on, filled under a lock, and trusted only if it matches its checksum.
+A file is named for all that its code depends on, written under a lock, and trusted only if it matches its checksum.
 """
 
 import hashlib
@@ -14,48 +13,64 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-import numba
-from filelock import FileLock
+import llvmlite
 from llvmlite import binding
-from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
 
+from guinote.engine.kernel.jit.linking import part_of
+from guinote.engine.kernel.jit.simd import CPU, FEATURES
 from guinote.engine.messages import say
 
 _ENGINE = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from guinote\.engine\.((?:kernel|game)[\w.]*) import ([\w, ]*)", re.MULTILINE)
-_CHECKSUM = "checksum"
+_IMPORT = re.compile(r"^from guinote\.engine\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
+_CHECKSUM = hashlib.sha256().digest_size
 _UNUSED_FOR = 30 * 24 * 3600
+# The collector finds nothing to free, and numba would import scipy for what the kernel does not use.
+_COMPILE = """import gc, os, sys
+gc.disable()
+sys.modules["scipy"] = None
+from guinote.engine.kernel.jit.compiler import machine_code
+sys.stdout.buffer.write(machine_code(sys.argv[1:]))
+sys.stdout.flush()
+os._exit(0)"""
 
 
 class CompilationError(RuntimeError):
     """The compiler failed, which another folder would not mend."""
 
 
-def filled_folder(part: str) -> Path | None:
-    """A folder that holds the compiled entry points of a package of the kernel, or None if none can be written."""
-    name, announced = _name(part), False
-    for root in _roots():
-        folder = root / name
+def machine_code(part: str) -> bytes:
+    """An object file with the entry points of a part of the kernel."""
+    name, code = _name(part), None
+    for root in roots():
         with suppress(OSError):
-            root.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root).close()  # numba reads no cache that it could not write
-            if _intact(folder):
-                folder.touch()
-                return folder
-            if not announced:
-                announced = True
-                print(say("Compiling the engine for this machine: under a minute, and only once."), file=sys.stderr)
-            with FileLock(folder.with_suffix(".lock")):
-                if not _intact(folder):
-                    _fill(folder, part)
-            return folder
-    return None
+            if not (found := _read(root / name)):
+                from filelock import FileLock
+
+                root.mkdir(parents=True, exist_ok=True)
+                tempfile.TemporaryFile(dir=root).close()
+                _announce()
+                with FileLock((root / name).with_suffix(".lock")):
+                    if not (found := _read(root / name)):
+                        found = code = code or _compiled(part)
+                        _clear_unused(root)
+                        (root / name).write_bytes(hashlib.sha256(found).digest() + found)
+            return found
+    print(say("No cache folder can be written, so each run compiles. Set NUMBA_CACHE_DIR to one."), file=sys.stderr)
+    return code or _compiled(part)
 
 
-def _roots() -> Iterator[Path]:
+@cache
+def _announce() -> None:
+    """Once in a run, however many parts it compiles."""
+    print(say("Compiling the engine for this machine: under a minute, and only once."), file=sys.stderr)
+
+
+def roots() -> Iterator[Path]:
+    """The folders that may hold the cache, best first."""
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         yield Path(chosen, "guinote")
     yield user_cache_path("guinote")
@@ -69,9 +84,16 @@ def _roots() -> Iterator[Path]:
                 yield spare
 
 
+def entry_modules(part: str) -> dict[str, Path]:
+    """The modules that hold a part's entry points, by name."""
+    paths = sorted(path for path in (_ENGINE / "kernel").rglob("*.py") if b"\n@entry_point" in path.read_bytes())
+    named = {".".join(["guinote.engine", *path.relative_to(_ENGINE).with_suffix("").parts]): path for path in paths}
+    return {name: path for name, path in named.items() if part_of(name) == part}
+
+
 def sources(part: str) -> list[Path]:
-    """The modules of a package, and all that they import from the engine's rules and kernel."""
-    waiting, found = list(_ENGINE.joinpath(*part.split(".")[2:]).glob("*.py")), set()
+    """Those modules, the compiler, and all that they import."""
+    waiting, found = [Path(__file__).with_name("compiler.py"), *entry_modules(part).values()], set()
     while waiting:
         if (path := waiting.pop()) in found or not path.is_file():
             continue
@@ -83,22 +105,28 @@ def sources(part: str) -> list[Path]:
 
 
 def _name(part: str) -> str:
-    host = binding.get_process_triple(), binding.get_host_cpu_name(), get_host_cpu_features()
-    chosen = [os.environ.get(f"NUMBA_{key}") for key in ("CPU_NAME", "CPU_FEATURES")]
+    """Each release of numba has its own of llvmlite, which is far quicker to ask."""
     code = [path.read_bytes() for path in sources(part)]
-    digest = hashlib.sha256(ascii((part, sys.version, numba.__version__, host, chosen, code)).encode())
-    return f"kernel-{digest.hexdigest()[:16]}"
+    digest = hashlib.sha256(ascii((part, llvmlite.__version__, binding.get_process_triple(), CPU, FEATURES)).encode())
+    digest.update(b"\0".join(code))
+    return f"kernel-{digest.hexdigest()[:16]}.code"
 
 
-def _digest(folder: Path) -> bytes:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.nb?")))).digest()
-
-
-def _intact(folder: Path) -> bool:
+def _read(path: Path) -> bytes | None:
     try:
-        return (folder / _CHECKSUM).read_bytes() == _digest(folder)
+        data = path.read_bytes()
     except OSError:
-        return False
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return data[_CHECKSUM:] if data[:_CHECKSUM] == hashlib.sha256(data[_CHECKSUM:]).digest() else None
+
+
+def _clear_unused(root: Path) -> None:
+    for old in root.glob("kernel-*"):
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > _UNUSED_FOR:
+                (shutil.rmtree if old.is_dir() else os.remove)(old)
 
 
 def python_environment() -> dict[str, str]:
@@ -106,23 +134,23 @@ def python_environment() -> dict[str, str]:
     return os.environ | {"PYTHONPATH": os.pathsep.join(place or os.curdir for place in sys.path)}
 
 
-def _fill(folder: Path, part: str) -> None:
+def _compiled(part: str) -> bytes:
     """Compiles in a process of its own, which Ctrl-C ends at once and which takes the compiler's memory with it."""
-    for old in folder.parent.glob("kernel-*"):
-        if old == folder or time.time() - old.stat().st_mtime > _UNUSED_FOR:
-            shutil.rmtree(old, ignore_errors=True)
-    folder.mkdir()
-    command = [sys.executable, "-P", "-m", "guinote.engine.kernel.entries", part, str(folder)]
+    from importlib.metadata import version
+
+    command = [sys.executable, "-P", "-c", _COMPILE, *entry_modules(part)]
     try:
-        subprocess.run(command, env=python_environment(), stdin=subprocess.DEVNULL, check=True, capture_output=True)
+        done = subprocess.run(
+            command, env=python_environment(), stdin=subprocess.DEVNULL, check=True, capture_output=True
+        )
     except subprocess.CalledProcessError as error:
         said = error.stderr.decode(errors="replace").strip()[-2000:] or error.returncode
         raise CompilationError(
             say(
                 "The engine could not be compiled with numba {numba}. Check that there is free memory and disk, and "
                 "install guinote again. The compiler said: {said}",
-                numba=numba.__version__,
+                numba=version("numba"),
                 said=said,
             )
         ) from None
-    (folder / _CHECKSUM).write_bytes(_digest(folder))
+    return done.stdout

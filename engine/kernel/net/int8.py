@@ -9,12 +9,9 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.registry import cpu_target
-from numba.extending import lower_builtin
 
-from guinote.engine.kernel.jit.linking import typed
+from guinote.engine.kernel.jit.linking import intrinsic
+from guinote.engine.kernel.jit.simd import CPU, FEATURES
 from guinote.engine.kernel.net.layout import FIRST_SHIFT, FIRST_STEP, LATER_SHIFT, LATER_STEP, RUN, WIDEST
 
 TILE = 4  # games that go through the dense layers together, so that each weight is fetched once for all
@@ -23,20 +20,27 @@ SCRATCH = 1 << 15
 _I8, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 
 
-def _intrinsic(emit: Callable[..., Any]) -> Callable[..., int]:
-    """A function of whole numbers for compiled code, which `emit(builder, *arguments)` writes out."""
+def _variable(builder: Any, value: Any) -> Any:
+    with builder.goto_entry_block():
+        place = builder.alloca(value.type)
+    builder.store(value, place)
+    return place
 
-    def function(*_: int) -> int:
-        raise TypeError("only compiled code has addresses")
 
-    @lower_builtin(function, types.VarArg(types.Any))
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pairs = zip(args, signature.args, strict=True)
-        result = emit(builder, *(context.cast(builder, value, kind, types.int64) for value, kind in pairs))
-        return _I64(0) if result is None else result
-
-    typed(function, lambda *_: types.int64)
-    return function
+@contextmanager
+def _steps(builder: Any, stop: Any, step: int = 1) -> Iterator[Any]:
+    """A loop from 0, which yields its index."""
+    counter = _variable(builder, _I64(0))
+    test, body, end = (builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    index = builder.load(counter)
+    builder.cbranch(builder.icmp_signed("<", index, stop), body, end)
+    builder.position_at_end(body)
+    yield index
+    builder.store(builder.add(index, _I64(step), flags=["nsw"]), counter)
+    builder.branch(test)
+    builder.position_at_end(end)
 
 
 def _moved(builder: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
@@ -67,7 +71,7 @@ def _spread(builder: Any, value: Any, size: int) -> Any:
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), args)
 
 
 def _activated(builder: Any, sums: Any, shift: int) -> Any:
@@ -79,32 +83,28 @@ def _activated(builder: Any, sums: Any, shift: int) -> Any:
     return builder.trunc(sums, ir.VectorType(_I8, sums.type.count))
 
 
-def _steps(builder: Any, stop: Any, step: int) -> Any:
-    return cgutils.for_range_slice(builder, _I64(0), stop, _I64(step))
-
-
-@_intrinsic
+@intrinsic
 def scratch(builder: Any) -> Any:
     """SCRATCH bytes on the calling function's stack."""
-    with builder.goto_entry_block():  # `alloca_once` would clear it, in a way that takes LLVM minutes to compile
+    with builder.goto_entry_block():
         room = builder.alloca(_I8, size=SCRATCH + 64)
     return builder.and_(builder.add(builder.ptrtoint(room, _I64), _I64(63)), _I64(-64))
 
 
-@_intrinsic
+@intrinsic
 def get(builder: Any, address: Any, index: Any) -> Any:
     """One of a list of 32-bit numbers."""
     return builder.sext(_load(builder, _I32, address, (index, 4)), _I64)
 
 
-@_intrinsic
+@intrinsic
 def put(builder: Any, address: Any, index: Any, value: Any) -> None:
     _store(builder, builder.trunc(value, _I32), address, (index, 4))
 
 
-@_intrinsic
+@intrinsic
 def trailing_zeros(builder: Any, word: Any) -> Any:
-    return builder.cttz(word, cgutils.false_bit)
+    return builder.cttz(word, ir.IntType(1)(0))
 
 
 _SUMS, _HALF = ir.VectorType(_I16, FIRST_STEP), ir.VectorType(_I16, FIRST_STEP // 2)
@@ -113,8 +113,8 @@ _SUMS, _HALF = ir.VectorType(_I16, FIRST_STEP), ir.VectorType(_I16, FIRST_STEP /
 @contextmanager
 def _each_row(builder: Any, kind: Any, table: Any, rows: Any, count: Any) -> Iterator[Any]:
     """Loads a vector from each listed row. The list holds the rows' places in the table, in bytes."""
-    with cgutils.for_range(builder, count) as loop:
-        yield _load(builder, kind, table, (builder.zext(_load(builder, _I32, rows, (loop.index, 4)), _I64), 1))
+    with _steps(builder, count) as index:
+        yield _load(builder, kind, table, (builder.zext(_load(builder, _I32, rows, (index, 4)), _I64), 1))
 
 
 def _add(builder: Any, total: Any, value: Any) -> None:
@@ -123,7 +123,7 @@ def _add(builder: Any, total: Any, value: Any) -> None:
 
 def _wide_rows(builder: Any, start: Any, column: Any, table: Any, rows: Any, count: Any) -> Any:
     """`start`, plus FIRST_STEP columns of each listed row of a 16-bit table."""
-    total = cgutils.alloca_once_value(builder, start)
+    total = _variable(builder, start)
     with _each_row(builder, _SUMS, builder.add(table, builder.add(column, column)), rows, count) as row:
         _add(builder, total, row)
     return builder.load(total)
@@ -135,7 +135,7 @@ def _byte_rows(builder: Any, column: Any, table: Any, rows: Any, count: Any) -> 
     A word has a weight of the step's second half in its high byte, and one of the first, plus 128, in its low byte.
     So the sum of the words, less that of their high bytes, leaves that of the low ones.
     """
-    words, highs = (cgutils.alloca_once_value(builder, _HALF(None)) for _ in range(2))
+    words, highs = (_variable(builder, _HALF(None)) for _ in range(2))
     eights = _HALF([8] * _HALF.count)
     with _each_row(builder, _HALF, builder.add(table, column), rows, count) as row:
         _add(builder, words, row)
@@ -146,17 +146,17 @@ def _byte_rows(builder: Any, column: Any, table: Any, rows: Any, count: Any) -> 
     return builder.shuffle_vector(low, high, ir.VectorType(_I32, FIRST_STEP)(list(range(FIRST_STEP))))
 
 
-@_intrinsic
+@intrinsic
 def sum_rows(builder: Any, out: Any, width: Any, table: Any, rows: Any, count: Any) -> None:
     """The sum of some rows of a 16-bit table."""
-    with _steps(builder, width, FIRST_STEP) as (column, _):
+    with _steps(builder, width, FIRST_STEP) as column:
         _store(builder, _wide_rows(builder, _SUMS(None), column, table, rows, count), out, (column, 2))
 
 
-@_intrinsic
+@intrinsic
 def first_layer(builder: Any, out: Any, width: Any, base: Any, *tables: Any) -> None:
     """The activations from `base` and the listed rows of an 8-bit and a 16-bit table, each given as in `sum_rows`."""
-    with _steps(builder, width, FIRST_STEP) as (column, _):
+    with _steps(builder, width, FIRST_STEP) as column:
         total = builder.add(_byte_rows(builder, column, *tables[:3]), _load(builder, _SUMS, base, (column, 2)))
         total = _wide_rows(builder, total, column, *tables[3:])
         _store(builder, _activated(builder, total, FIRST_SHIFT), out, (column, 1))
@@ -221,8 +221,8 @@ def _pass(builder: Any, dot: Dot, out: Any, inputs: Any, biases: Any, weights: A
     """Goes through a layer's inputs once, for as many outputs and games as `dot` holds."""
     kind, offsets = ir.VectorType(_I32, dot.size), range(0, dot.size * dot.vectors, dot.size)
     starts = [_load(builder, kind, biases, (offset, 4)) for offset in offsets]
-    sums = [[cgutils.alloca_once_value(builder, start) for start in starts] for _ in range(dot.games)]
-    with _steps(builder, width_in, 4 * dot.fours) as (first, _):
+    sums = [[_variable(builder, start) for start in starts] for _ in range(dot.games)]
+    with _steps(builder, width_in, 4 * dot.fours) as first:
         rows = [builder.add(first, _I64(4 * four)) for four in range(dot.fours)]
         for game, totals in enumerate(sums):
             spread = [
@@ -236,16 +236,16 @@ def _pass(builder: Any, dot: Dot, out: Any, inputs: Any, biases: Any, weights: A
             _store(builder, builder.load(total), out, (game, 4 * WIDEST), (offset, 4))
 
 
-@_intrinsic
+@intrinsic
 def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_out: Any, games: Any) -> None:
     """A layer's 32-bit sums for up to TILE games, each with room for WIDEST.
 
     `layer` is its biases, and then its weights as [out / LATER_STEP, in / 4, LATER_STEP, 4].
     """
-    dot = dot_product(*cpu_target.target_context.codegen().magic_tuple()[1:])
+    dot = dot_product(CPU, FEATURES)
     with (
-        _steps(builder, width_out, dot.size * dot.vectors) as (column, _),
-        _steps(builder, games, dot.games) as (game, _),
+        _steps(builder, width_out, dot.size * dot.vectors) as column,
+        _steps(builder, games, dot.games) as game,
     ):
         within = builder.and_(column, _I64(LATER_STEP - 1))
         panel = builder.mul(builder.sub(column, within), width_in)
@@ -260,10 +260,10 @@ def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_
         )
 
 
-@_intrinsic
+@intrinsic
 def activate(builder: Any, out: Any, sums: Any, width: Any) -> None:
     """The activations from what `dense` left."""
-    with _steps(builder, width, LATER_STEP) as (column, _):
+    with _steps(builder, width, LATER_STEP) as column:
         for game in range(TILE):
             some = _load(builder, ir.VectorType(_I32, LATER_STEP), sums, (game, 4 * WIDEST), (column, 4))
             _store(builder, _activated(builder, some, LATER_SHIFT), out, (game, WIDEST), (column, 1))
