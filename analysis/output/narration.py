@@ -61,7 +61,7 @@ def _tell_ending(trick: PlayedTrick, pinta: int, rules: Rules) -> Iterator[str]:
         if len(trick.hands[0]) == 1
         else plural("Seat {seat} takes 1 point.", "Seat {seat} takes {count} points.")
     )
-    yield str(takes(seat=trick.winner, count=trick.points, ultimas=rules.ultimas))
+    yield str(takes(seat=trick.winner, count=trick.points, ultimas=trick.bonus))
     if trick.recorded.swap is not None:
         yield say("Seat {seat} swaps the 7 for the pinta, {pinta}.", seat=trick.recorded.swap, pinta=card_name(pinta))
     for cante in trick.recorded.cantes:

@@ -87,10 +87,13 @@ def check(recipe: Recipe) -> Checked:
     return Checked(strategy, checker.warnings, checker.names_read())
 
 
-def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word] = WORDS) -> Expr:
-    """An expression on its own, of one `kind` or of any, in these `words`. It warns as a policy would."""
+def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word] = WORDS, role: str = "") -> Expr:
+    """An expression on its own, of one `kind` or of any, in these `words`. It warns as a policy would.
+
+    Two of the same text have draws of their own, unless they have the same `role` too.
+    """
     checker = _Checker(Recipe(), words)
-    term = _Reader(checker, source, source.text).read(kind)
+    term = _Reader(checker, source, role + source.text).read(kind)
     for doubt in checker.warnings:
         warn(doubt)
     return term.expr

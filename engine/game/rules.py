@@ -8,7 +8,8 @@ from typing import Any
 
 from guinote._pickles import Pickled
 from guinote.engine.errors import InputError, located, quoted, warn
-from guinote.engine.game.cards import SUITS
+from guinote.engine.game.scoring import deal_totals
+from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.files import PathLike, looks_like_file, read_toml
 from guinote.engine.inputs.options import Between, CardPoints, OneOf, Option, Truth, Value, option, written
 from guinote.engine.inputs.spelling import folded, parse_assignment, parse_keys, parse_name
@@ -161,7 +162,7 @@ def nearest_preset(rules: Rules) -> tuple[str, dict[str, Value]]:
 
 def most_points(rules: Rules) -> int:
     """All that one deal can give, with every cante sung."""
-    return len(SUITS) * sum(rules.card_points) + rules.ultimas + rules.cuarenta + (len(SUITS) - 1) * rules.veinte
+    return deal_totals(settings_of(rules))[-1]
 
 
 def largest_number() -> int:

@@ -5,6 +5,8 @@ of trumps stands for the swap, a Sota for its cante, and `TUTE << position` for 
 """
 
 from guinote.engine.game.card_sets import (
+    ALL_CARDS,
+    FIRST_SUIT,
     PLAIN,
     REYES,
     SEVEN_OF_TRUMPS,
@@ -16,6 +18,7 @@ from guinote.engine.game.card_sets import (
     lowest,
     mask,
     paired_sotas,
+    points,
     select,
 )
 from guinote.engine.game.settings import Settings
@@ -28,6 +31,18 @@ TUTES = TUTE | TUTE << 2
 def trick_bonus(trick: int, rules: Settings) -> int:
     """What the winner of a trick, counted from 0, scores beyond its cards."""
     return rules.ultimas if trick == rules.tricks - 1 else 0
+
+
+def bonus_totals(rules: Settings) -> set[int]:
+    """All that the bonuses of one deal can add up to."""
+    return {rules.ultimas}
+
+
+def deal_totals(rules: Settings) -> list[int]:
+    """What both sides together can score in a whole deal, in order."""
+    sung = {cante_points(SOTAS & suits * FIRST_SUIT, rules) for suits in range(16)}
+    cards = points(ALL_CARDS, rules.points_table)
+    return sorted({cards + bonus + cantes for bonus in bonus_totals(rules) for cantes in sung})
 
 
 def place_drawn(trick: int, position: int, rules: Settings) -> int:

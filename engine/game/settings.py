@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 
 class Settings(NamedTuple):
+    """A field with the name of a rule option takes its value. `settings_of` derives the others."""
+
     players: int
     hand_size: int
     tricks: int
@@ -43,27 +45,16 @@ def _alike(card_points: tuple[int, ...]) -> CardSet:
 def settings_of(rules: "Rules") -> Settings:
     tricks = 40 // rules.players
     draws = tricks - rules.hand_size
-    return Settings(
-        players=rules.players,
-        hand_size=rules.hand_size,
-        tricks=tricks,
-        draws=draws,
-        duties_from=draws if rules.arrastre else tricks,
-        must_beat=int(rules.must_beat),
-        partner_exempt=int(rules.partner_exempt),
-        undertrump=int(rules.undertrump),
-        swappable={"never": 0, "scoring": ALL_CARDS & ~BLANKS, "any": ALL_CARDS}[rules.swap_seven],
-        singers=2 if rules.partner_sings and rules.players == 4 else 1,
-        one_cante=int(rules.cantes_per_trick == "one"),
-        sing_in_arrastre=int(rules.sing_in_arrastre),
-        tute=int(rules.tute),
-        veinte=rules.veinte,
-        cuarenta=rules.cuarenta,
-        ultimas=rules.ultimas,
-        points_table=points_table(rules.card_points),
-        alike=_alike(rules.card_points),
-        target=rules.target,
-        higher_wins=int(rules.both_reach == "higher"),
-        minimum=rules.minimum,
-        dealer_rotates=int(rules.next_dealer == "rotates"),
-    )
+    derived = {
+        "tricks": tricks,
+        "draws": draws,
+        "duties_from": draws if rules.arrastre else tricks,
+        "swappable": {"never": 0, "scoring": ALL_CARDS & ~BLANKS, "any": ALL_CARDS}[rules.swap_seven],
+        "singers": 2 if rules.partner_sings and rules.players == 4 else 1,
+        "one_cante": rules.cantes_per_trick == "one",
+        "points_table": points_table(rules.card_points),
+        "alike": _alike(rules.card_points),
+        "higher_wins": rules.both_reach == "higher",
+        "dealer_rotates": rules.next_dealer == "rotates",
+    }
+    return Settings._make(int(derived[name] if name in derived else getattr(rules, name)) for name in Settings._fields)

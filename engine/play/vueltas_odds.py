@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from guinote.engine.game.scoring import NOBODY
+from guinote.engine.game.scoring import NOBODY, deal_totals
+from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.structs import Grid
 from guinote.engine.play.deal_arrays import Deals
@@ -28,7 +29,7 @@ def vueltas_chances(dealer: Dealer, games: int = _DEALS) -> tuple[Grid, int]:
     declared = np.flatnonzero(trace.tute != NOBODY)
     gained[declared, trace.tricks[declared] - 1, trace.tute[declared] % 2] += rules.target
 
-    length = -(-2 * rules.target // (4 * sum(rules.card_points) + rules.ultimas))
+    length = -(-2 * rules.target // deal_totals(settings_of(rules))[0])
     races = games // length
     mano_changes_side = np.ones(games, int) if rules.next_dealer == "rotates" else trace.winner[:, -1] + 1
     changes = mano_changes_side[: races * length].reshape(races, length)

@@ -3,24 +3,29 @@
 import ast
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from guinote.engine.compiler.checker import check_expression
 from guinote.engine.compiler.expressions import Source, read_expression
 from guinote.engine.compiler.recipe import expression_text
 from guinote.engine.compiler.syntax import Expr, Kind
-from guinote.engine.errors import InputError, error_at, located, shortened
+from guinote.engine.errors import InputError, error_at, in_english, located, shortened
 from guinote.engine.messages import Message, message
 from guinote.engine.queries.words import QUERY_WORDS
+
+NO_CANTE = message(
+    "'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"
+)
 
 
 @dataclass(frozen=True)
 class Expression:
-    """Two are equal when their texts and kinds are."""
+    """Two are equal when their texts, kinds and roles are. In each role, a text has random draws of its own."""
 
     text: str
     kind: Kind
+    role: str
     tree: Expr = field(compare=False, repr=False)
     words: frozenset[str] = field(compare=False, repr=False)
     where: Any = field(compare=False, repr=False)
@@ -46,7 +51,7 @@ class Expression:
         """The conditions that `and` joins in it."""
         whole = read_expression(Source(self.text, self.where), QUERY_WORDS)
         return [
-            Expression(ast.unparse(_Bracketing().visit(node)), Kind.TRUTH, tree, _words(tree), self.where)
+            replace(self, text=ast.unparse(_Bracketing().visit(node)), tree=tree, words=_words(tree))
             for node, tree in _conjuncts(whole, self.tree)
         ]
 
@@ -68,24 +73,19 @@ def checked(given: object, where: Any, kind: Kind | None) -> Expression:
     """An expression in any of the words that questions have. `where` names it in errors."""
     with located(where):
         text = expression_text(given)
-    tree = check_expression(Source(text, where), kind, QUERY_WORDS)
-    return Expression(text, tree.kind, tree, _words(tree), where)
+    (role,) = in_english([where])
+    tree = check_expression(Source(text, where), kind, QUERY_WORDS, role)
+    return Expression(text, tree.kind, role, tree, _words(tree), where)
 
 
 def condition(given: object, where: Any) -> Expression:
     """A truth about a card being played, in the words of `measure`."""
-    return checked(given, where, Kind.TRUTH).without(
-        ["cante"],
-        message("'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"),
-    )
+    return checked(given, where, Kind.TRUTH).without(["cante"], NO_CANTE)
 
 
 def quantity(given: object, where: Any) -> Expression:
     """A number or a truth about a card being played, in the words of `measure`."""
-    return number_or_truth(given, where).without(
-        ["cante"],
-        message("'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"),
-    )
+    return number_or_truth(given, where).without(["cante"], NO_CANTE)
 
 
 def number_or_truth(given: object, where: Any) -> Expression:
@@ -101,7 +101,7 @@ def number_or_truth(given: object, where: Any) -> Expression:
                 word=found.tree.name,
             )
         )
-    return Expression(found.text, Kind.TRUTH, Expr("any", Kind.TRUTH, (found.tree,)), found.words, where)
+    return replace(found, kind=Kind.TRUTH, tree=Expr("any", Kind.TRUTH, (found.tree,)))
 
 
 def _words(tree: Expr) -> frozenset[str]:

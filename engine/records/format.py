@@ -11,8 +11,8 @@ from pydantic import BeforeValidator, Field
 from guinote.engine import limits
 from guinote.engine.errors import InputError, quoted
 from guinote.engine.game.cards import DECK, card_map, card_name, parse_card, parse_cards, parse_suit
-from guinote.engine.game.rules import Rules, as_rules, nearest_preset
-from guinote.engine.inputs.schema import Schema, validated
+from guinote.engine.game.rules import OPTIONS, Rules, as_rules, nearest_preset
+from guinote.engine.inputs.schema import S, Schema, validated
 from guinote.engine.inputs.spelling import parse_whole
 from guinote.engine.messages import message
 
@@ -120,7 +120,15 @@ def parse_record(value: object, where: object, options: Mapping[str, Any]) -> Re
     if isinstance(value, Mapping):
         value = {key: item for key, item in value.items() if key not in PROVENANCE}
     record = validated(Record, value, where)
-    return record.model_copy(update={"rules": record.rules.replace(**options)}) if options else record
+    return under(record, record.rules.replace(**options), options) if options else record
+
+
+def under(game: S, rules: Rules, options: Mapping[str, Any]) -> S:
+    """A record or a typed position under these rules. They count as given if it or the `options` named them all."""
+    changed = game.model_copy(update={"rules": rules})
+    if "rules" not in game.model_fields_set and len(options) < len(OPTIONS):
+        changed.model_fields_set.discard("rules")
+    return changed
 
 
 def pack_of(deal: Deal, rules: Rules) -> list[int]:

@@ -11,12 +11,13 @@ from guinote.engine import limits
 from guinote.engine.errors import InputError, error_at, located
 from guinote.engine.game.cards import DECK, SUITS, parse_card, parse_cards, parse_suit
 from guinote.engine.game.rules import Rules, as_rules
+from guinote.engine.game.scoring import deal_totals
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.files import looks_like_file, path_from
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import folded, parse_truth, parse_whole, unaccented
 from guinote.engine.messages import Message, message
-from guinote.engine.records.format import Card, CardList, Played, Seat, Suit, whole
+from guinote.engine.records.format import Card, CardList, Played, Seat, Suit, under, whole
 
 _SEPARATORS = r"(?:[\s,;]|\b(?:y|and)\b)+"
 
@@ -198,18 +199,16 @@ def parse_position(value: object, where: object, options: Mapping[str, Any], fol
                     number=position.trick,
                 )
             )
-    return position.model_copy(update={"rules": rules, key: score})
+    return under(position.model_copy(update={key: score}), rules, options)
 
 
 def carried_totals(rules: Rules) -> list[int]:
     """What the two scores can add up to at the start of a deal of the vueltas."""
-    cards = 4 * sum(rules.card_points) + rules.ultimas
-    one_deal = {cards + veintes * rules.veinte + cuarenta for veintes in range(4) for cuarenta in (0, rules.cuarenta)}
-    totals = {0}
+    one_deal, totals = deal_totals(settings_of(rules)), {0}
     for total in range(2 * rules.target - 1):
         if total in totals:
             totals.update(total + more for more in one_deal)
-    return sorted(total for total in totals if cards <= total < 2 * rules.target - 1)
+    return sorted(total for total in totals if one_deal[0] <= total < 2 * rules.target - 1)
 
 
 def in_buenas(score: tuple[int, int], rules: Rules) -> list[tuple[int, int]]:

@@ -1,18 +1,30 @@
 """The referee: plays a record through a game state, and says where it breaks which rule."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial, reduce
+from typing import Any, TypeVar
 
-from guinote.engine.errors import InputError, error_at, located
+from guinote.engine.errors import InputError, dissected, error_at, located
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, CardSet, paired_sotas
 from guinote.engine.game.cards import SUITS, card_name
+from guinote.engine.game.rules import PRESETS, Rules
 from guinote.engine.game.scoring import may_sing
+from guinote.engine.inputs.schema import S
 from guinote.engine.messages import Message, message, within
 from guinote.engine.records.format import Cante, Deal, Record, Trick, parse_record
-from guinote.engine.records.history import SWAP, TUTE, Move, PlayedDeal, PlayedTrick, cante_in
+from guinote.engine.records.history import SWAP, TUTE, Move, cante_in
 from guinote.engine.records.state import GameState
 
-__all__ = ["PlayedDeal", "PlayedTrick", "decline_all", "play_deal", "refereed", "resumed"]  # pickles name the classes
+T = TypeVar("T")
+
+_ASSUMED = message("{problem} It has no `rules`, so {rules} was assumed.")
+_ALLOWED = message(
+    "{problem} It has no `rules`, so {rules} was assumed. It is legal under {presets:or}: if that is what you played, "
+    "add `rules` with that name."
+)
+_WRONG_WINNER = message("`winner` is {given}, but {found}. Correct it, or leave it out.")
+_WRONG_SCORE = message("`score` is {given}, but the tricks add up to {found}. Correct it, or leave it out.")
 
 
 def resumed(record: Mapping[str, Any], moves: int | None = None, seed: int | None = None) -> GameState:
@@ -27,31 +39,41 @@ def refereed(record: Record, where: object, *, open_ended: bool = False) -> Game
 
     A declaration that it does not list was declined; but if it is `open_ended`, those after its last card stay open.
     """
+    return naming_assumed_rules(partial(_refereed, where=where, open_ended=open_ended), record)
+
+
+def _refereed(record: Record, where: object, open_ended: bool) -> GameState:
     state = GameState(record.rules)
     for number, deal in enumerate(record.deals, 1):
         play_deal(state, deal, within(where, message("deal {number}", number=number)))
     closed = state.copy() if open_ended else state
     decline_all(closed)
     if record.winner not in (None, closed.winner):
-        found = (
-            message("the game is not over")
-            if closed.winner is None
-            else message("side {side} wins", side=closed.winner)
-        )
-        raise error_at(
-            where,
-            message("`winner` is {given}, but {found}. Correct it, or leave it out.", given=record.winner, found=found),
-        )
+        found = message("the game is not over") if closed.winner is None else message("side {side} wins")
+        raise error_at(where, _WRONG_WINNER(given=record.winner, found=found(side=closed.winner)))
     if record.score not in (None, closed.score):
-        raise error_at(
-            where,
-            message(
-                "`score` is {given}, but the tricks add up to {found}. Correct it, or leave it out.",
-                given=list(record.score or ()),
-                found=list(closed.score),
-            ),
-        )
+        raise error_at(where, _WRONG_SCORE(given=list(record.score or ()), found=list(closed.score)))
     return state
+
+
+def naming_assumed_rules(check: Callable[[S], T], game: S) -> T:
+    """`check(game)`. A refusal of a game that names no rules says which were assumed, and which would do."""
+    try:
+        return check(game)
+    except InputError as error:
+        if "rules" in game.model_fields_set:
+            raise
+        refusal = error
+    rules: Rules = vars(game)["rules"]
+    changes = {name: value for name, value in vars(rules).items() if value != getattr(Rules(), name)}
+    allowing = []
+    for preset in PRESETS:
+        with suppress(InputError):
+            check(game.model_copy(update={"rules": Rules.preset(preset, **changes)}))
+            allowing.append(preset)
+    places, problem = dissected(refusal)
+    explained = InputError((_ALLOWED if allowing else _ASSUMED)(problem=problem, rules=str(rules), presets=allowing))
+    raise reduce(lambda inner, place: error_at(place, inner), reversed(places), explained)
 
 
 def decline_all(state: GameState) -> None:
@@ -87,27 +109,27 @@ def _play_trick(state: GameState, trick: Trick, where: object) -> None:
             state.play(card_name(card))
         except InputError as error:
             raise _at_seat(where, state.row.mover, error) from None
-    judge = _Judge(state)
+    why_not = _Refusals(state)
     if trick.swap is not None:
         if not state.is_open(trick.swap, SWAP):
-            raise _at_seat(where, trick.swap, message("cannot swap: {why}.", why=judge.swap(trick.swap, pinta)))
+            raise _at_seat(where, trick.swap, message("cannot swap: {why}.", why=why_not.swap(trick.swap, pinta)))
         state.apply(Move(trick.swap, None, SWAP))
     elif SWAP in state.declarations and (trick.cantes or trick.tute is not None):
         state.declare(SWAP, made=False)
     if trick.tute is not None:
         if not state.is_open(trick.tute, TUTE):
-            raise _at_seat(where, trick.tute, message("cannot declare a tute: {why}.", why=judge.tute(trick.tute)))
+            raise _at_seat(where, trick.tute, message("cannot declare a tute: {why}.", why=why_not.tute(trick.tute)))
         state.apply(Move(trick.tute, None, TUTE))
     for number, cante in enumerate(trick.cantes):
         if not state.is_open(cante.seat, cante_in(cante.suit)):
-            why = judge.cante(cante, trick.cantes[:number], trick.tute is not None)
+            why = why_not.cante(cante, trick.cantes[:number], trick.tute is not None)
             raise _at_seat(
                 where, cante.seat, message("cannot sing a cante in {suit}: {why}.", suit=SUITS[cante.suit], why=why)
             )
         state.apply(Move(cante.seat, None, cante_in(cante.suit)))
 
 
-class _Judge:
+class _Refusals:
     """Says why a declaration is not open after the trick that has just been won."""
 
     def __init__(self, state: GameState) -> None:

@@ -3,6 +3,7 @@
 The hidden cards of that game are made up. They let the referee check the tricks, and advice never looks at them.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 from guinote.engine.errors import InputError, located
@@ -14,7 +15,7 @@ from guinote.engine.messages import Message, message
 from guinote.engine.play.state import StateBatch
 from guinote.engine.records.format import Cante, Deal, Trick
 from guinote.engine.records.positions import Position, Told, TypedGame
-from guinote.engine.records.referee import play_deal
+from guinote.engine.records.referee import naming_assumed_rules, play_deal
 from guinote.engine.records.state import GameState
 
 SEVEN = index_of(SEVEN_OF_TRUMPS)
@@ -30,6 +31,10 @@ class Witness(NamedTuple):
 
 def witness(told: Position | TypedGame, where: object, *, at_own_turn: bool) -> Witness:
     """If `at_own_turn`, the teller must be the next to play, unless no card has been played or it may declare."""
+    return naming_assumed_rules(partial(_witness, where=where, at_own_turn=at_own_turn), told)
+
+
+def _witness(told: Position | TypedGame, where: object, at_own_turn: bool) -> Witness:
     with located(where):
         constraints = _Constraints(told)
         deal = constraints.deal(at_own_turn)

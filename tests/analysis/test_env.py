@@ -52,7 +52,7 @@ def test_its_games_replay_as_records_with_declarations_made_and_declined():
         return action
 
     for rules in TABLES:
-        env = guinote.env(rules)
+        env = guinote.env(rules, seed=1)
         for _ in range(8):
             rewards, record = episode(env, choose), env.to_record()
             winner = guinote.replay(record).winner
@@ -65,7 +65,7 @@ def test_its_games_replay_as_records_with_declarations_made_and_declined():
 def test_a_tute_is_an_action():
     rules = {"preset": "fournier"}
     game = guinote.simulate("greedy", "greedy", rules=rules, games=500).query("ultimas.isna()").game.iloc[0]
-    env = guinote.env(rules)
+    env = guinote.env(rules, seed=1)
     env.reset(options={"game": game, "mano": 0})
     while not env.terminations[env.agent_selection]:
         move = env.unwrapped._game.suggestion("greedy")
@@ -75,7 +75,7 @@ def test_a_tute_is_an_action():
 
 @pytest.mark.parametrize("rules", [TABLES[0], {"preset": "fournier", "players": 2}], ids=str)
 def test_an_observation_holds_what_the_model_says_that_its_seat_knows(rules):
-    env, chance = guinote.env(rules), random.Random(2)
+    env, chance = guinote.env(rules, seed=1), random.Random(2)
     env.reset(seed=4)
     for agent in env.agent_iter():
         seen, _, over, _, _ = env.last()
@@ -112,7 +112,7 @@ def test_with_policies_in_the_other_seats_it_has_the_games_of_simulate():
 
 
 def test_each_reset_deals_another_game_from_another_seat_and_a_seed_starts_again():
-    env, deals = guinote.env(), []
+    env, deals = guinote.env(seed=1), []
     for seed in (7, None, None, 7, 8):
         env.reset(seed=seed)
         deals.append((env.agent_selection, str(env.to_record())))
@@ -122,7 +122,7 @@ def test_each_reset_deals_another_game_from_another_seat_and_a_seed_starts_again
 
 @pytest.mark.parametrize("action", [46, 47, -1, None, "1o", 1.0, True, np.zeros(2)], ids=str)
 def test_an_action_that_is_not_allowed_changes_nothing(action):
-    env = guinote.env()
+    env = guinote.env(seed=1)
     env.reset()
     before = env.render()
     with pytest.raises(InputError, match=r"player_0 cannot take the action .* allows: \d+ \(\d+[oceb]\)"):
@@ -131,7 +131,7 @@ def test_an_action_that_is_not_allowed_changes_nothing(action):
 
 
 def test_a_copy_plays_on_apart():
-    env = guinote.env(others="casual")
+    env = guinote.env(others="casual", seed=1)
     env.reset()
     before, other = env.render(), copy.deepcopy(env)
     other.step(np.array(other.last()[0]["action_mask"].argmax()))
@@ -139,7 +139,7 @@ def test_a_copy_plays_on_apart():
 
 
 def test_it_renders_only_the_agents_own_hand():
-    env = guinote.env(render_mode="ansi")
+    env = guinote.env(render_mode="ansi", seed=1)
     env.reset()
     shown, (own, *hidden) = env.render().split(), env.to_record()["deals"][0]["hands"]
     assert set(own) <= set(shown) and not set(shown).intersection(card for hand in hidden for card in hand)
@@ -165,3 +165,23 @@ def test_without_pettingzoo_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo.utils.wrappers", None)
     with pytest.raises(InputError, match=r"install .*pettingzoo"):
         guinote.env()
+
+
+def test_unseeded_environments_deal_games_of_their_own_which_can_be_dealt_again():
+    first = guinote.env()
+    second, again = copy.deepcopy(first), guinote.env()
+    first.reset()
+    second.reset()
+    again.reset(seed=first.deal_seed)
+    assert again.to_record() == first.to_record() != second.to_record()
+
+
+def test_a_truncated_agent_steps_with_none_and_a_misspelt_option_is_refused():
+    env = guinote.env(seed=1)
+    env.reset()
+    env.unwrapped.truncations = dict.fromkeys(env.agents, True)
+    for _ in env.agent_iter():
+        env.step(None)
+    assert not env.agents
+    with pytest.raises(InputError, match="Did you mean 'game'"):
+        env.reset(options={"gmae": 7})

@@ -240,3 +240,9 @@ def test_the_data_of_a_result_is_in_no_language():
     with speaking("es"):
         in_spanish = data()
     assert in_spanish == data()
+
+
+def test_random_expressions_of_one_text_draw_apart():
+    found = measure("chance(0.5)", when="chance(0.5)", by="chance(0.5)", games=500)
+    assert [each.mean.value for each in (found, *found.groups)] == pytest.approx([0.5] * 3, abs=0.03)
+    assert "the same cards" not in str(spot("leading", "random(legal)", "random(legal)", games=200))

@@ -14,9 +14,8 @@ from model.records import Recorded
 from random_tables import random_options
 
 import guinote
-from guinote import InputError
-from guinote.analysis.commands.questions.measure import measure
-from guinote.analysis.commands.simulate import command, rows
+from guinote import InputError, measure
+from guinote.analysis.commands.simulate import rows, simulation as command
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import WORDS
 
@@ -169,3 +168,15 @@ def test_card_array_reads_sets_in_any_form(sets):
 def test_card_array_refuses_what_is_no_set(sets, message):
     with pytest.raises(InputError, match=message):
         guinote.card_array(sets)
+
+
+@pytest.mark.parametrize("kind", ["float32", "Float32", "float16", "int32", "uint32[pyarrow]"])
+def test_card_array_refuses_a_column_too_narrow_for_forty_cards(kind):
+    with pytest.raises(InputError, match="cannot hold sets of 40 cards"):
+        guinote.card_array(pd.Series([1, 2], dtype=kind))
+
+
+def test_two_columns_of_one_text_draw_apart():
+    coins = {"first": "chance(0.5)", "second": "chance(0.5)"}
+    frame = guinote.simulate("casual", "casual", level="play", games=50, when="chance(0.5)", columns=coins)
+    assert [frame["first"].mean(), (frame["first"] == frame.second).mean()] == pytest.approx([0.5, 0.5], abs=0.06)

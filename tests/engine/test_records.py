@@ -40,7 +40,7 @@ def refusal(record):
 def test_every_stored_game_replays_to_its_ending(cli):
     done = cli("replay", cases.FOLDER / "games.jsonl", "--json")
     assert done.status == 0
-    assert lines(done.out) == [{"winner": game["winner"], "score": game["score"], "warnings": []} for game in GAMES]
+    assert lines(done.out) == [{"winner": game["winner"], "score": game["score"]} for game in GAMES]
 
 
 def test_every_illegal_record_is_refused_at_its_fault():
@@ -329,3 +329,21 @@ def test_a_shown_game_has_a_frame_a_chart_and_safe_html(folder):
 def test_records_of_format_1_still_replay():
     path = Path(__file__).parents[1] / "compatibility" / "records.jsonl"
     assert [game.score for game in guinote.replay(path)] == [record["score"] for record in lines(path.read_text())]
+
+
+def test_a_refused_game_without_rules_is_told_which_were_assumed_and_which_allow_it():
+    records = (guinote.show("casual", "casual", game, rules="aragon").to_record() for game in range(50))
+    record = next(each for each in records if any("swap" in trick for trick in each["deals"][0]["tricks"]))
+    unnamed = {key: value for key, value in record.items() if key != "rules"}
+    assert re.search(r"^record, deal 1, trick \d.*basic was assumed. It is legal under aragon:", refusal(unnamed))
+    assert "assumed" not in refusal(record | {"rules": "basic"})
+    assert refusal(unnamed | {"winner": 1 - record["winner"]}).endswith("so basic was assumed.")
+    with pytest.raises(InputError) as error:
+        guinote.replay(unnamed, rules="basic")
+    assert "assumed" not in str(error.value)
+
+
+def test_so_is_a_typed_game():
+    swapped = {"seat": 0, "pinta": "1o", "dealt": "1c 7o 2e 4e 5b 6b", "tricks": ["1c 2c 4c 5c"]}
+    with pytest.raises(InputError, match=r"basic was assumed. It is legal under aragon"):
+        guinote.review(swapped | {"swap": {"after": 1, "seat": 0}})

@@ -23,6 +23,7 @@ def env(
 
     Every seat is an agent, from `player_0` on. With `others`, that policy plays all seats but 0; a dict gives a policy
     for each of some seats, and the rest are agents. `render_mode` is "ansi", to return text, or "human", to print it.
+    With no `seed`, here or in `reset`, each environment deals games of its own.
     """
     with needing("rl"):
         from pettingzoo.utils.wrappers import OrderEnforcingWrapper
@@ -34,7 +35,9 @@ def env(
         render_mode = parse_name(render_mode, Environment.metadata["render_modes"], "render_mode")
     with located("others"):
         seated = _seated(others, table_rules)
-    return OrderEnforcingWrapper(Environment(table_rules, seated, parse_seed(seed), render_mode))
+    return OrderEnforcingWrapper(
+        Environment(table_rules, seated, None if seed is None else parse_seed(seed), render_mode)
+    )
 
 
 def _seated(others: SideLike | Mapping[int, SideLike] | None, rules: Rules) -> dict[int, Side]:

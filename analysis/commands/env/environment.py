@@ -1,5 +1,6 @@
 """The game state behind PettingZoo's agent-environment cycle (AEC) interface."""
 
+import secrets
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, ClassVar
@@ -14,12 +15,13 @@ from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.game.card_arrays import CARDS
 from guinote.engine.game.cards import SUITS
 from guinote.engine.game.rules import Rules
-from guinote.engine.inputs.spelling import parse_seed, parse_whole
+from guinote.engine.inputs.spelling import parse_keys, parse_seed, parse_whole
 from guinote.engine.messages import message, say
 from guinote.engine.policy.naming import Side
 from guinote.engine.records.history import SWAP, TUTE, Declaration, SeatView, cante_in
 from guinote.engine.records.state import GameState
 
+_OPTIONS = "game", "mano"
 _PASS = "pass"
 _DECLARATIONS = {" ".join(filter(None, each)): each for each in (SWAP, *map(cante_in, range(len(SUITS))), TUTE)}
 _ACTIONS = (*CARDS, *_DECLARATIONS, _PASS)
@@ -39,9 +41,10 @@ class Environment(AECEnv):
 
     _game: GameState
 
-    def __init__(self, rules: Rules, others: Mapping[int, Side], seed: int, render_mode: str | None) -> None:
+    def __init__(self, rules: Rules, others: Mapping[int, Side], seed: int | None, render_mode: str | None) -> None:
         self.rules, self.render_mode = rules, render_mode
-        self._others, self._seed, self._next_game = others, seed, 0
+        self._others, self._next_game = others, 0
+        self.deal_seed = seed  # that of its shuffles; if none is given, the first `reset` draws one
         self._seats = {f"player_{seat}": seat for seat in range(rules.players) if seat not in others}
         self.possible_agents = list(self._seats)
         self.action_spaces = {agent: spaces.Discrete(len(_ACTIONS)) for agent in self._seats}
@@ -61,13 +64,16 @@ class Environment(AECEnv):
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deals the next game, or a seed's first, with mano a seat further on. `options` may set `game` and `mano`."""
-        options = options or {}
-        seed, game = (self._seed, self._next_game) if seed is None else (parse_seed(seed), 0)
+        with located("options"):
+            # PettingZoo's own test of an environment passes the key "options".
+            options = parse_keys({key: each for key, each in (options or {}).items() if key != "options"}, _OPTIONS)
+        seed, game = (self.deal_seed, self._next_game) if seed is None else (parse_seed(seed), 0)
+        seed = secrets.randbelow(limits.SEED) if seed is None else seed
         with located("game"):
             game = parse_whole(options.get("game", game), 0, limits.GAMES)
         with located("mano"):
             mano = parse_whole(options.get("mano", game % self.rules.players), 0, self.rules.players - 1)
-        self._seed, self._next_game, self._game = seed, game + 1, GameState.seeded(self.rules, seed, game, mano)
+        self.deal_seed, self._next_game, self._game = seed, game + 1, GameState.seeded(self.rules, seed, game, mano)
         self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0), dict.fromkeys(self.agents, 0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
@@ -77,7 +83,7 @@ class Environment(AECEnv):
     def step(self, action: Any) -> None:
         """An action that is not allowed raises an `InputError`, and changes nothing."""
         game = self._game
-        if game.winner is not None:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         name = self._allowed(action)

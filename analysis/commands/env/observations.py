@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote.engine.game.card_arrays import CARDS
-from guinote.engine.game.cards import SUITS
-from guinote.engine.game.rules import Rules
+from guinote.engine.game.rules import Rules, most_points
 from guinote.engine.records.state import GameState
 
 _SEATS = ("my", "next", "partner", "previous")
@@ -25,9 +24,8 @@ FEATURES = {name: slice(end - width, end) for (name, width), end in zip(_WIDTHS.
 
 def highest(rules: Rules) -> NDArray[np.float32]:
     """The most that each element can be. Points are fractions of the target, which a last deal can overshoot."""
-    in_a_deal = len(SUITS) * sum(rules.card_points) + (len(SUITS) - 1) * rules.veinte + rules.cuarenta + rules.ultimas
     bounds = np.ones(_ENDS[-1], np.float32)
-    bounds[FEATURES["our_points"]] = bounds[FEATURES["their_points"]] = 1 + in_a_deal / rules.target
+    bounds[FEATURES["our_points"]] = bounds[FEATURES["their_points"]] = 1 + most_points(rules) / rules.target
     return bounds
 
 

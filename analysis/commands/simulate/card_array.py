@@ -13,6 +13,11 @@ from guinote.engine.game.card_sets import ALL_CARDS
 from guinote.engine.game.cards import card_set, parse_cards
 from guinote.engine.messages import message
 
+_TOO_NARROW = message(
+    "a column of {type} cannot hold sets of 40 cards, so it has lost some. Keep the column as int64, as `simulate` "
+    "gives it."
+)
+
 
 def card_array(sets: Any) -> Flags:
     """A column of sets of cards as a bool array (n, 40), whose columns are `guinote.CARDS`, as for a batched policy.
@@ -30,6 +35,8 @@ def card_array(sets: Any) -> Flags:
         )
     column = pd.Series(sets).infer_objects()
     if column.dtype.kind in "iuf":
+        if column.dtype.itemsize < 8:
+            raise InputError(_TOO_NARROW(type=str(column.dtype)))
         return unpacked(_numbers(column.to_numpy(np.float64, na_value=0)))
     if pd.api.types.infer_dtype(column) in ("string", "categorical"):
         return unpacked(_named(column))

@@ -8,7 +8,7 @@ from guinote.analysis.commands.simulate.rows import PLAY_COLUMNS
 from guinote.engine import limits
 from guinote.engine.errors import InputError, quoted
 from guinote.engine.messages import message
-from guinote.engine.queries.expressions import Expression, checked, condition
+from guinote.engine.queries.expressions import NO_CANTE, Expression, checked, condition
 
 ColumnsLike = Mapping[str, Any] | Iterable[str] | None
 
@@ -54,12 +54,7 @@ def asked(columns: ColumnsLike, when: object) -> Asked:
                 message("There is already a column {name}. Choose another name, as in NAME=EXPR.", name=quoted(name))
             )
         where = message("column {name}", name=quoted(name))
-        found[name] = checked(text, where, None).without(
-            ["cante"],
-            message(
-                "'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"
-            ),
-        )
+        found[name] = checked(text, where, None).without(["cante"], NO_CANTE)
     return Asked(found, None if when is None else condition(when, "when"))
 
 

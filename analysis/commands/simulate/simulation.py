@@ -22,8 +22,10 @@ from guinote.analysis.output.results import envelope
 from guinote.analysis.parallel.memory import free_bytes
 from guinote.analysis.parallel.runner import Runner, games_to_play
 from guinote.engine.errors import InputError
-from guinote.engine.game.cards import DECK, SUITS
+from guinote.engine.game.cards import DECK
 from guinote.engine.game.rules import Rules, RulesLike, as_rules
+from guinote.engine.game.scoring import deal_totals
+from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.messages import message, say
@@ -190,7 +192,7 @@ def plan(
 
 def _deals_a_game(rules: Rules) -> float:
     """About how many deals it takes to bring both sides near the target."""
-    return max(1, 2.2 * rules.target / (len(SUITS) * sum(rules.card_points) + rules.ultimas))
+    return max(1, 2.2 * rules.target / deal_totals(settings_of(rules))[0])
 
 
 def _play_chunk(
