@@ -35,6 +35,8 @@ GROUPS = 500  # values of `--by`, which shows only as the games are played
 MEASURES = 20  # expressions given to `what-if --measure`
 COLUMNS = 200  # expressions given to `simulate --column`
 ENTRANTS = 40  # policies in a tournament
+PAIRS = 128  # pairs in an event
+EVENTS = 100_000_000  # events of one kind that are simulated
 FINEST_PRECISION = 1e-6  # as the finest `--precision`
 
 REQUEST_BYTES = 2_000_000  # bytes in a request to `serve`, such as a file of records that is opened

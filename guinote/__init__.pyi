@@ -6,6 +6,8 @@ from .analysis.commands.advise.command import advise as advise
 from .analysis.commands.advise.result import Advice as Advice, OpenEnding as OpenEnding
 from .analysis.commands.compare import Comparison as Comparison, compare as compare
 from .analysis.commands.env.command import env as env
+from .analysis.commands.event.command import event as event
+from .analysis.commands.event.result import Event as Event
 from .analysis.commands.questions.command import measure as measure, spot as spot
 from .analysis.commands.questions.measure import MeasureResult as MeasureResult
 from .analysis.commands.questions.spot_result import SpotResult as SpotResult
@@ -16,7 +18,7 @@ from .analysis.commands.review.result import Review as Review
 from .analysis.commands.show import SimulatedGame as SimulatedGame, show as show
 from .analysis.commands.simulate import simulate as simulate
 from .analysis.commands.simulate.card_array import card_array as card_array
-from .analysis.commands.tournament.command import Tournament as Tournament, tournament as tournament
+from .analysis.commands.tournament import Tournament as Tournament, tournament as tournament
 from .analysis.commands.train.command import train as train
 from .analysis.commands.train.result import Training as Training
 from .analysis.commands.tune.command import Tuning as Tuning, tune as tune

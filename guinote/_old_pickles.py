@@ -215,7 +215,18 @@ def _book(state: Form) -> Form:
     }
 
 
-_UPGRADES: dict[str, Callable[[Form], Form]] = {"Game": _game, "SimulatedGame": _game, "Book": _book}
+def _what_if(state: Form) -> Form:
+    form = _plain(state)
+    arms = (arm | {"edges": {}, "rules": form["rules"].replace(**arm["set"])} for arm in form["arms"])
+    return form | {"arms": tuple(arms)}
+
+
+_UPGRADES: dict[str, Callable[[Form], Form]] = {
+    "Game": _game,
+    "SimulatedGame": _game,
+    "Book": _book,
+    "WhatIf": _what_if,
+}
 
 
 class _StandIn:

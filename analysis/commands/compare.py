@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
+from guinote.analysis.experiments.units import UNITS, Unit, parse_unit
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.request import (
     Arg,
@@ -21,14 +22,13 @@ from guinote.analysis.request import (
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
 from guinote.engine.game.rules import as_rules, most_points
-from guinote.engine.inputs.spelling import parse_name, parse_seed
+from guinote.engine.inputs.spelling import parse_seed
 from guinote.engine.messages import message, say
 from guinote.engine.policy.naming import side
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from guinote.analysis.experiments.match_odds import Unit
     from guinote.analysis.experiments.stopping import Verdict
     from guinote.analysis.output.charts import Chart
     from guinote.analysis.stats.samples import Sample
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 _FEW_GAMES = 20
 _TELLING_GAMES = 100  # so many do not all end level by chance
 
-_UNITS = {"game": message("games"), "coto": message("cotos"), "match": message("matches")}
 _WON = {"game": message("games won"), "coto": message("cotos won"), "match": message("matches won")}
 
 
@@ -63,7 +62,7 @@ class Comparison(Result):
         a, b = (each.label for each in self._sides)
         if a == b and not self._mirrored:
             b += " (2)"
-        rate, units = rounded(self.win_rate, 100, "%"), _UNITS[self.unit]
+        rate, units = rounded(self.win_rate, 100, "%"), UNITS[self.unit]
         from guinote.analysis.experiments.stopping import NEGLIGIBLE
 
         wins = message("{a} wins {rate} of {units} against {b}", a=a, b=b, rate=rate, units=units)
@@ -128,7 +127,7 @@ def compare(
     rules: RulesArg = None,
     games: GamesArg = None,
     seed: SeedArg = None,
-    unit: Annotated[str, Arg(message("What the win rate counts."), choices=("game", "coto", "match"))] = "game",
+    unit: Annotated[str, Arg(message("What the win rate counts."), choices=tuple(UNITS))] = "game",
     precision: Annotated[
         float | str | None, Arg(message("Play until the interval's half-width is P, such as 0.001 or 0.1%."), "P")
     ] = None,
@@ -145,13 +144,12 @@ def compare(
     """
     from guinote.analysis.experiments import match_odds
     from guinote.analysis.experiments.experiment import Experiment, wins
-    from guinote.analysis.experiments.match_odds import Unit
     from guinote.analysis.experiments.stopping import parse_precision, play_until, verdict
     from guinote.analysis.parallel.runner import Runner, games_to_play
     from guinote.engine.table import Table
 
     table, seed, start = Table(as_rules(rules), (side(a), side(b))), parse_seed(seed), time.perf_counter()
-    contest = cast(Unit, parse_name(unit, get_args(Unit), "unit"))
+    contest = parse_unit(unit)
     wanted = None if precision is None else parse_precision(precision)
     most = limits.GAMES if wanted and games is None else games_to_play(games, [table])
     experiment = Experiment((table,), wins if contest == "game" else match_odds.outcomes)

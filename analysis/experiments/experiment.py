@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ Source = Callable[[Table, int, range, int], Any]
 
 _BATCH = 2_048  # shuffles reduced at a time, few enough that their traces stay in the processor's cache
 _SUMMARY_BATCH = 65_536  # likewise, over all its tables, where only summaries are kept
+_KEPT = 64  # tables whose games wait in a batch for another experiment, as a baseline does for each arm
 
 
 def summaries(table: Table, seed: int, games: range, mano: int) -> Games:
@@ -46,7 +47,7 @@ class Experiment:
         return (games + 1) // 2 if self.duplicate else games
 
 
-def wins(*tables: Games) -> Measures:
+def wins(*tables: Games) -> Games:
     """Whether side 0 `won`, and its `margin` in the first deal.
 
     With several tables the names are numbered, and `differs_1` tells whether table 1 played other cards than table 0.
@@ -62,7 +63,7 @@ def wins(*tables: Games) -> Measures:
 
 
 def run(experiments: Sequence[Experiment], games: int, seed: int, runner: Runner, label: Text = "") -> list[Sample]:
-    """A sample for each experiment, of so many games at each table. A table that several share is played once."""
+    """A sample for each experiment, of so many games at each table. A table that neighbours share is played once."""
     return deque(accumulate(experiments, games, seed, runner, label), maxlen=1)[0] if experiments else []
 
 
@@ -97,7 +98,7 @@ def _play_chunk(experiments: Sequence[Experiment], games: int, seed: int, shuffl
 
 
 def _play_batch(experiments: Sequence[Experiment], games: int, seed: int, batch: range) -> dict[int, Sample]:
-    @cache
+    @lru_cache(_KEPT)
     def played(source: Source, table: Table, shuffles: range, mano: int) -> Any:
         stop_if_abandoned()
         return source(table, seed, shuffles, mano)

@@ -32,6 +32,7 @@ _NOUNS = {
     "override": in_context("unknown name", "setting or param"),
     "policy": in_context("unknown name", "policy"),
     "unit": in_context("unknown name", "unit"),
+    "format": in_context("unknown name", "format"),
     "level": in_context("unknown name", "level"),
     "language": in_context("unknown name", "language"),
     "report": in_context("unknown name", "report"),

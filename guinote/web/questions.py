@@ -13,7 +13,7 @@ import guinote
 from guinote.analysis.commands.advise.asking import asked
 from guinote.analysis.commands.what_if.arms import parse_arms
 from guinote.engine import limits
-from guinote.engine.game.rules import DEFAULT_PRESET, Rules, nearest_preset
+from guinote.engine.game.rules import DEFAULT_PRESET, OPTIONS, Rules, nearest_preset
 from guinote.engine.inputs.options import written
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import parse_name
@@ -93,7 +93,9 @@ class WhatIf(Question):
     weaker: Bundled = "casual"
 
     def check(self) -> None:
-        parse_arms(self.changes)
+        for change in self.changes:  # not whole sets of rules, which may be files
+            parse_name(change.partition("=")[0], OPTIONS, "option")
+        parse_arms(self.changes, self.rules)
 
     def answer(self, jobs: int | None) -> Any:
         players = {"policy": self.policy, "weaker": self.weaker}

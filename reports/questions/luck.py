@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from guinote.analysis.experiments.experiment import Experiment, wins
-from guinote.analysis.experiments.match_odds import Unit, win_rate
+from guinote.analysis.experiments.match_odds import win_rate
 from guinote.analysis.experiments.skill import games_to_show, same_cards_win
+from guinote.analysis.experiments.units import Unit
 from guinote.analysis.stats.estimates import Estimate
 from guinote.analysis.stats.samples import Sample
 from guinote.engine.game.rules import Rules

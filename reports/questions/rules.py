@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from guinote.analysis.commands.what_if.command import arm_experiments, measured_arm
+from guinote.analysis.commands.what_if.arms import Variant
+from guinote.analysis.commands.what_if.measures import Design
 from guinote.analysis.commands.what_if.result import Arm
 from guinote.analysis.experiments.match_odds import win_rate
 from guinote.analysis.output.charts import Forest
@@ -104,11 +105,11 @@ def _measure(study: Study, setting: Setting, changes: Iterable[Change]) -> tuple
     step, is_lead = step_of(study, setting.side), setting == study.grid.lead
     options: dict[Change | None, dict[str, Value]] = {change: dict([change]) for change in changes}
     options[None] = {}
+    variants = [Variant(changed, setting.rules.replace(**changed)) for changed in options.values()]
+    games = study.laboratory.size([setting.table()], DUEL / 4 if is_lead else DETAIL / 4)
     with collected_warnings(silent=True):  # the page names what a net never met
-        both = {key: arm_experiments(setting.rules, changed, *step) for key, changed in options.items()}
-    duels = study.run({key: each[0] for key, each in both.items()}, DUEL / 3 if is_lead else DETAIL / 2)
-    alike = study.run({key: each[1] for key, each in both.items()}, DETAIL / 2 if is_lead else DETAIL / 8)
-    arms = {key: measured_arm(changed, duels[key], alike[key]) for key, changed in options.items()}
+        found = Design(setting.rules, [step], "game", None).arms(variants, games, study.seed(), study.laboratory.runner)
+    arms = dict(zip(options, found, strict=True))
     return arms[None], {key: arm for key, arm in arms.items() if key}
 
 

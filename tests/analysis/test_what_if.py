@@ -28,7 +28,7 @@ def what_if(*changes, **options):
     ],
 )
 def test_ways_to_give_arms(changes, arms):
-    assert parse_arms(changes) == arms
+    assert [variant.set for variant in parse_arms(changes, guinote.Rules())] == arms
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,9 @@ def test_ways_to_give_arms(changes, arms):
         (["ultimas=0..99999999999"], "limit is 500"),
         (["ultimas=0..200", "veinte=0..200"], "limit is 500"),
         (["ultimas=0,veinte=0"], "space between options"),
+        (["rules=aragon,fornier"], "Did you mean 'fournier'"),
+        (["rules=aragon,absent.toml"], "absent.toml"),
+        (["ultimas=0", "--unit", "set"], "unknown unit"),
         (["ultimas=0", "--plot", "chart.txt"], ".png"),
         (["players=2", "--policy", "casual+greedy", "--plot", "chart.png"], "four players"),
     ],
@@ -90,8 +93,66 @@ def test_the_sentence_follows_the_figures(ultimas, direction):
     assert f"games with vueltas {direction} from" in what_if(ultimas=ultimas).to_dict()["summary"]
 
 
-def test_the_sentence_names_the_arm_with_the_largest_effect():
-    assert str(what_if(ultimas=[9, 30])).startswith("The largest effect is with ultimas=30: ")
+def test_the_sentence_is_one_short_line_on_the_arm_with_the_largest_effect():
+    summary = what_if(ultimas=[9, 30]).summary
+    assert summary.startswith("The largest effect is with ultimas=30: ")
+    assert len(summary) < 100
+
+
+def test_skill_and_luck_are_named_only_where_three_matchups_agree():
+    result = guinote.what_if("target=151", policy="expert", weaker="casual", games=20_000)
+    edges = result.arms[1].edges
+    assert list(edges) == ["expert against casual", "casual against greedy", "expert against greedy"]
+    assert edges["expert against casual"] == result.arms[1].changes["edge"]
+    assert edges["expert against casual"].high < 0 < edges["casual against greedy"].low
+    assert result.arms[1].rewards == "disputed"
+    assert "counts for more" not in result.summary
+    for change, reward in (("players=2", "skill"), ("hand_size=10", "luck")):
+        result = guinote.what_if(change, policy="expert", games=20_000)
+        assert result.arms[1].rewards == reward
+        assert result.summary.startswith(f"With {change} {reward} counts for more")
+
+
+@pytest.mark.parametrize(("change", "policy"), [("ultimas=0", "master"), ("cuarenta=40,200", "expert")])
+def test_the_default_players_are_at_home_in_every_arm(change, policy):
+    result = guinote.what_if(change, games=100)
+    assert [each["name"] for each in result.to_dict()["policies"]] == [policy, f"{policy}:slip=0.2"]
+    assert any("expert" in warning and "master" in warning for warning in result.warnings) == (policy == "expert")
+
+
+def test_whole_sets_of_rules_agree_with_separate_runs(cli, folder):
+    (folder / "Pueblo.toml").write_text('preset = "aragon"\nultimas = 20')
+    asked = ("--players", 2, "--games", 2000, "--json")
+    players = ("--policy", "casual", "--weaker", "greedy")
+    arms = cli("what-if", "rules=Fournier,Pueblo.toml", *players, *asked).json()["arms"]
+    assert [arm["set"] for arm in arms] == [{}, {"rules": "fournier"}, {"rules": "Pueblo.toml"}]
+    for arm in arms[1:]:
+        alone = cli("what-if", "veinte=20", "--rules", arm["set"]["rules"], *players, *asked).json()
+        assert arm["rules"] == alone["rules"]
+        assert arm["levels"] | {"winner_changes": 0} == alone["arms"][0]["levels"] | {"winner_changes": 0}
+
+
+def test_sets_of_rules_make_a_grid_with_options():
+    result = what_if(rules=["aragon", {"target": 81}], ultimas=[0, 20], games=200)
+    assert result.arms[-1].rules == guinote.Rules(target=81, ultimas=20)
+    assert list(result.to_frame()["rules"].unique()) == ["basic", "aragon", "basic, target=81"]
+    assert list(result._chart().cells) == ["0", "20"]
+
+
+def test_the_length_of_a_coto_picks_its_unit_and_hides_what_cannot_change():
+    result = what_if("games_per_coto=1,2", rules="aragon")
+    unchanged, one, two = result.arms
+    rules = {"preset": "aragon", "games_per_coto": 2}
+    duel = guinote.compare("casual", "greedy", unit="coto", rules=rules, games=20_000).win_rate
+    assert (result.unit, result.warnings) == ("coto", ())
+    assert (two.levels["edge"].value, two.levels["edge"].low) == pytest.approx((duel.value - 0.5, duel.low - 0.5))
+    assert two.changes["edge"].value == pytest.approx(two.levels["edge"].value - unchanged.levels["edge"].value)
+    lengths = [arm.levels["games"].value for arm in (one, two, unchanged)]
+    assert lengths == pytest.approx([1, 2.5, 4.125], abs=0.02)
+    assert "luck counts for more" in result.summary
+    assert "No change at all: games won by mano" in str(result)
+    assert what_if("cotos_to_win=3", games=200).unit == "match"
+    assert "--unit match" in what_if("cotos_to_win=3", unit="coto", games=200).warnings[0]
 
 
 def test_only_a_policy_that_does_not_read_the_option_is_warned_of():
@@ -103,7 +164,18 @@ def test_only_a_policy_that_does_not_read_the_option_is_warned_of():
 
 
 def test_the_command_gives_a_grid_and_its_chart(cli, folder):
-    command = ("what-if", "ultimas=0,20", "players=2,4", "--games", 2000, "--json", "--plot", "a chart.svg")
+    command = (
+        "what-if",
+        "ultimas=0,20",
+        "players=2,4",
+        "--policy",
+        "expert",
+        "--games",
+        2000,
+        "--json",
+        "--plot",
+        "a chart.svg",
+    )
     result = cli(*command, "--jobs", 1).json()
     assert [arm["set"] for arm in result["arms"]] == [
         {},

@@ -45,7 +45,10 @@ def test_a_commands_output(folder, command):
     old = stored("outputs")[command]
     if "mine.py" in command:  # the cards that a Python policy plays have since joined its hash
         del old[0]["policies"][0]["hash"]
-    assert not list(losses(old, snapshot.output(command), values=command in snapshot.SAME))
+    if command.startswith("what-if"):  # its default rival has changed, and its sentence is shorter
+        command += " --weaker casual"
+        del old[0]["summary"]
+    assert not list(losses(old, snapshot.output(command), values=command not in snapshot.ALIKE))
 
 
 @pytest.mark.parametrize("name", stored("pickles"))
@@ -53,6 +56,8 @@ def test_a_pickle_loads_whole(name):
     thing, old = pickle.loads((snapshot.STORED / f"{name}.pickle").read_bytes()), stored("pickles")[name]
     new = json.loads(json.dumps(snapshot.described(thing)))
     assert all(hasattr(thing, attribute) for attribute in old["attributes"])
+    if name == "what_if":
+        del old["dict"]["summary"]
     assert not list(losses(old["dict"], new["dict"]))
     if hasattr(thing, "plot"):  # a result's wording may improve
         assert new["text"] and len(thing.to_frame()) and thing.plot().axes

@@ -1,14 +1,13 @@
 """A paired experiment on the rules: what a change does to the game, on the same shuffles."""
 
-from __future__ import annotations
-
-import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, cast, get_args
 
-from guinote.analysis.commands.what_if.arms import Changes, parse_arms
-from guinote.analysis.commands.what_if.result import Arm, WhatIf
+from guinote.analysis.commands.what_if.arms import Changes, Variant, parse_arms
+from guinote.analysis.commands.what_if.result import WhatIf
+from guinote.analysis.experiments.units import UNITS, Unit, parse_unit
 from guinote.analysis.request import (
     CONDITION,
     EXPRESSION,
@@ -23,20 +22,21 @@ from guinote.analysis.request import (
     policy_arg,
 )
 from guinote.engine.errors import warn
-from guinote.engine.game.cards import SUITS
-from guinote.engine.game.rules import Rules, as_rules
-from guinote.engine.inputs.options import Value
-from guinote.engine.inputs.spelling import parse_seed
+from guinote.engine.game.rules import OPTIONS, RulesLike, as_rules
+from guinote.engine.inputs.spelling import parse_games, parse_seed
 from guinote.engine.messages import Message, message, plural
 from guinote.engine.policy.naming import Side, SideLike, side
+from guinote.engine.policy.policy import overridden
 
-if TYPE_CHECKING:
-    from guinote.analysis.commands.what_if.own_measures import OwnMeasures
-    from guinote.analysis.experiments.experiment import Experiment, Games
-    from guinote.analysis.stats.samples import Measures, Sample, Statistic
-
+_SLIP = 0.2
+_CHECKS = (("expert", "casual"), ("casual", "greedy"), ("expert", "greedy"))  # other kinds of skill, and quick to play
+_NET_GAMES = 40_000  # by default, since each arm plays a net at two tables
+_LEAST_UNIT: dict[str, Unit] = {"cotos_to_win": "match", "games_per_coto": "coto"}  # these change no single game
 _READ_THROUGH = {"swap_seven": "can_swap", "card_points": "points", "arrastre": ""}  # options that are not words
-_BEYOND_A_GAME = ("games_per_coto", "cotos_to_win")
+
+
+def _rules_or_sets(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else as_rules(given)
 
 
 @command(
@@ -49,14 +49,19 @@ def what_if(
     *changes: Annotated[
         Changes,
         Arg(
-            message("Such as ultimas=0,10,20 or ultimas=0..30:5. Two make a grid."),
+            message("Such as ultimas=0,20, ultimas=0..30:5 or rules=aragon,village.toml. Two make a grid."),
             message("KEY=VALUES"),
             as_given,
             required=True,
         ),
     ],
-    policy: Annotated[SideLike, policy_arg(message("The policy whose games are measured."))] = "expert",
-    weaker: Annotated[SideLike, policy_arg(message("Its rival, for the better side's edge."))] = "casual",
+    policy: Annotated[
+        SideLike | None, policy_arg(message("Whose games are measured: master, or expert where it has not learnt."))
+    ] = None,
+    weaker: Annotated[
+        SideLike | None, policy_arg(message("Its rival for the better side's edge: itself with slip=0.2 by default."))
+    ] = None,
+    unit: Annotated[str | None, Arg(message("What the edge counts."), choices=tuple(UNITS))] = None,
     measure: Annotated[
         str | Sequence[str] | None,
         Arg(message("Also measure this, as `guinote measure` would; repeatable."), EXPRESSION, as_given, many=True),
@@ -64,7 +69,7 @@ def what_if(
     when: Annotated[
         str | None, Arg(message("For --measure, count only the turns at which this holds."), CONDITION)
     ] = None,
-    rules: RulesArg = None,
+    rules: Annotated[RulesLike | Sequence[RulesLike], replace(get_args(RulesArg)[1], read=_rules_or_sets)] = None,
     games: GamesArg = None,
     seed: SeedArg = None,
     jobs: JobsArg = None,
@@ -73,25 +78,37 @@ def what_if(
 ) -> WhatIf:
     """Play changed rules and the unchanged ones on the same shuffles.
 
-    Give changes as texts, `"ultimas=0..30:5"`, or as options, `ultimas=[0, 20]`. Several options make a grid.
-    `measure` adds the mean of one or more expressions over the cards played at which `when` holds.
+    Give changes as texts, `"ultimas=0..30:5"`, or as options, `ultimas=[0, 20]`. Several options make a grid. Whole
+    sets of rules are arms too: `"rules=aragon,fournier"`, or a list as `rules`. `measure` adds the mean of one or more
+    expressions over the cards played at which `when` holds.
     """
-    settings, base, sides = [{}, *parse_arms([*changes, options])], as_rules(rules), (side(policy), side(weaker))
-    from guinote.analysis.commands.what_if.own_measures import OwnMeasures
-    from guinote.analysis.experiments.experiment import run
-    from guinote.analysis.parallel.runner import Runner, games_to_play
-    from guinote.engine.table import Table
+    if isinstance(rules, list | tuple):
+        rules, options = None, {"rules": rules, **options}
+    base, seed, start = as_rules(cast(RulesLike, rules)), parse_seed(seed), time.perf_counter()
+    variants = [Variant({}, base), *parse_arms([*changes, options], base)]
+    changed = [name for name in OPTIONS if any(getattr(each.rules, name) != getattr(base, name) for each in variants)]
+    # Whole sets may differ in the length of a coto too, but that is the question only where nothing else differs.
+    asked = changed if set(changed) <= set(_LEAST_UNIT) else [name for name in changed if name in variants[-1].set]
+    least = next((needed for name, needed in _LEAST_UNIT.items() if name in asked), "game")
+    counted = parse_unit(least if unit is None else unit)
 
-    count = games_to_play(games, [Table(base, sides)])
+    from guinote.analysis.commands.what_if.measures import Design, OwnMeasures
+    from guinote.analysis.parallel.runner import Runner
+    from guinote.engine.players.net import default_policy
+
+    better = side(default_policy(*(each.rules for each in variants)) if policy is None else policy)
+    sides = better, _slipping(better) if weaker is None else side(weaker)
+    checks = [(side(a), side(b)) for a, b in _CHECKS if (a, b) != (sides[0].name, sides[1].name)][:2]
+    count = _usual_games(sides) if games is None else parse_games(games)
     own = OwnMeasures.of(measure, when, count)
-    experiments = [each for setting in settings for each in arm_experiments(base, setting, *sides, own)]
-    seed, start = parse_seed(seed), time.perf_counter()
     with Runner(jobs, cluster) as runner:
-        samples = run(experiments, count, seed, runner)
-    for caution in _cautions(base, settings, sides):
+        arms = Design(base, [sides, *checks], counted, own).arms(variants, count, seed, runner)
+    for caution in _cautions(changed, asked, counted, sides[: 1 if weaker is None else 2]):
         warn(caution)
     return WhatIf(
-        arms=tuple(measured_arm(*arm, own) for arm in zip(settings, samples[::2], samples[1::2], strict=True)),
+        arms=arms,
+        unit=counted,
+        _checks=tuple((a.name, b.name) for a, b in checks),
         _own=own.rates if own else (),
         _when=str(own.when) if own and own.when else None,
         seed=seed,
@@ -102,84 +119,44 @@ def what_if(
     )
 
 
-def arm_experiments(
-    rules: Rules, setting: Mapping[str, Value], policy: Side, weaker: Side, own: OwnMeasures | None = None
-) -> tuple[Experiment, Experiment]:
-    """For one arm: `policy` against `weaker` in duplicate, and against itself on each shuffle once."""
-    both = (rules, rules.replace(**setting))
-    from guinote.analysis.experiments.experiment import Experiment, summaries
-    from guinote.engine.table import Table
-
-    return (
-        Experiment(tuple(Table(each, (policy, weaker)) for each in both), _duel),
-        Experiment(tuple(Table(each, (policy, policy)) for each in both), _self_play, False, own or summaries),
-    )
+def _slipping(better: Side) -> Side:
+    return Side(tuple(overridden(policy, {"slip": _SLIP}) for policy in better.policies))
 
 
-def measured_arm(setting: Mapping[str, Value], duel: Sample, self_play: Sample, own: OwnMeasures | None = None) -> Arm:
-    """An arm, from the samples of its two experiments."""
-    before, after = (
-        _statistics(duel, self_play, when) | (own.statistics(self_play, when) if own else {})
-        for when in ("before", "after")
-    )
-    changes = {name: after[name] - before[name] for name in after if name in before}
-    winners = {"winner_changes": self_play.rate("winner_changes").estimate()}
-    return Arm(
-        setting,
-        {name: level.estimate() for name, level in after.items()} | winners,
-        {name: change.estimate() for name, change in changes.items()} | winners,
-        {name: change.p_value() for name, change in changes.items()},
-    )
-
-
-def _duel(before: Games, after: Games) -> Measures:
-    return {"won_before": before["winner"] == 0, "won_after": after["winner"] == 0}
-
-
-def _self_play(before: Games, after: Games) -> Measures:
-    measures = {"winner_changes": before["winner"] != after["winner"]}
-    from guinote.analysis.commands.what_if.own_measures import OwnMeasures
-
-    for when, games in (("before", before), ("after", after)):
-        measures |= {f"{name}_{when}": games[name] for name in ("tricks", "cantes", "deals", *OwnMeasures.among(games))}
-        measures |= {f"mano_wins_{when}": games["winner"] == 0, f"vueltas_{when}": games["deals"] > 1}
-    return measures
-
-
-def _statistics(duel: Sample, self_play: Sample, when: str) -> dict[str, Statistic]:
-    return {
-        "edge": duel.rate(f"won_{when}") - 0.5,
-        "mano_wins": self_play.rate(f"mano_wins_{when}"),
-        "vueltas": self_play.rate(f"vueltas_{when}"),
-        "tricks": self_play.mean(f"tricks_{when}").between(0, math.inf),
-        "cantes": self_play.mean(f"cantes_{when}", given=f"deals_{when}").between(0, len(SUITS)),
-    }
-
-
-def _cautions(rules: Rules, settings: Sequence[Mapping[str, Value]], sides: Sequence[Side]) -> Iterator[Message]:
-    changed = {name: None for setting in settings for name, value in setting.items() if value != getattr(rules, name)}
+def _usual_games(sides: Sequence[Side]) -> int:
     from guinote.engine.players.kinds import player_of
 
+    players = [player_of(policy) for each in sides for policy in each.policies]
+    return min(
+        min(player.usual_games, _NET_GAMES) if player.strategy.nets else player.usual_games for player in players
+    )
+
+
+def _cautions(changed: Sequence[str], asked: Sequence[str], unit: str, sides: Sequence[Side]) -> Iterator[Message]:
+    from guinote.engine.players.kinds import player_of
+
+    if "figures" in asked:
+        yield message(
+            "figures only exchanges the names of the Sota and the Caballo, so it changes nothing in the games "
+            "of a policy that names no card."
+        )
+    for option, least in _LEAST_UNIT.items():
+        if option in asked and unit not in (least, "match"):
+            yield message("to see what {option} does, use --unit {unit}.", option=option, unit=least)
     players = {policy.name: player_of(policy) for each in sides for policy in each.policies}
+    unread: dict[tuple[str, ...], list[str]] = {}
     for option in changed:
-        blind = [name for name, player in players.items() if player.blind_to(_READ_THROUGH.get(option, option))]
-        if option in _BEYOND_A_GAME:
-            yield message(
-                "{option} changes no single game. To see what it does, use compare with the unit coto or match.",
-                option=option,
-            )
-        elif option == "figures":
-            yield message(
-                "figures only exchanges the names of the Sota and the Caballo, so it changes nothing in the games "
-                "of a policy that names no card."
-            )
-        elif blind:
-            yield plural(
-                "{names:and} does not read {option}. People would adapt their play to the change, so the effect may "
-                "differ.",
-                "{names:and} do not read {option}. People would adapt their play to the change, so the effect may "
-                "differ.",
-                names=blind,
-                count=len(blind),
-                option=option,
-            )
+        word = _READ_THROUGH.get(option, option)
+        blind = tuple(name for name, player in players.items() if player.blind_to(word))
+        if blind and option not in ("figures", *_LEAST_UNIT):
+            unread.setdefault(blind, []).append(option)
+    for names, options in unread.items():
+        yield plural(
+            "{names:and} does not read {options:or}. People would adapt their play to the change, so the effect may "
+            "differ.",
+            "{names:and} do not read {options:or}. People would adapt their play to the change, so the effect may "
+            "differ.",
+            names=names,
+            count=len(names),
+            options=options,
+        )

@@ -26,6 +26,7 @@ class Lines(Chart):
     x_axis: str
     series: Mapping[str, Mapping[float, "Estimate"]]
     x_number: Callable[[float], str] = field(default=_plain, kw_only=True)
+    log_x: bool = field(default=False, kw_only=True)  # with round ticks, in place of one at each point
 
     def points(self) -> Iterator[tuple[str, str, "Estimate"]]:
         return ((self.x_number(x), name, y) for name, line in self.series.items() for x, y in line.items())
@@ -44,6 +45,12 @@ class Lines(Chart):
         if self.reference is not None:
             axes.axhline(self.reference, color=FAINT, lw=1, zorder=1)
         ticks = sorted({x for line in self.series.values() for x in line})
+        if self.log_x:
+            low, high = ticks[0] / 1.6, ticks[-1] * 1.6
+            axes.set(xscale="log", xlim=(low, high))
+            axes.minorticks_off()
+            steps = (1, 2, 5) if high < 300 * low else (1,)
+            ticks = [x for power in range(7) for step in steps if low <= (x := step * 10**power) <= high]
         ticks = ticks[:: 1 + len(ticks) // 12]
         axes.set_xticks(ticks, [self.x_number(x) for x in ticks])
         axes.yaxis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=self._formatter())

@@ -1,0 +1,1 @@
+"""`event`: which format finds the best pair, and how long it takes."""

@@ -1,1 +1,0 @@
-"""`tournament`: a round robin with ratings."""
