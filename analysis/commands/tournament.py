@@ -29,8 +29,8 @@ from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
 from guinote.engine.errors import InputError, error_at, located, shortened
 from guinote.engine.game.rules import as_rules
+from guinote.engine.inputs.options import grid, swept
 from guinote.engine.inputs.spelling import folded, parse_seed
-from guinote.engine.inputs.sweeps import grid, swept
 from guinote.engine.messages import message, say, with_marks
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.sources import BUNDLED

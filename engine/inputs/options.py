@@ -1,9 +1,12 @@
-"""What a rule option is, and the kinds of values that one can take."""
+"""What a rule option is, the kinds of values that one can take, and ranges of values such as `0..30:5`."""
 
+import itertools
+import math
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any
+from decimal import Decimal
+from typing import Any, TypeVar
 
 from guinote.engine.errors import InputError, about, error_at, quoted
 from guinote.engine.inputs.spelling import folded, is_plain, parse_name, parse_truth, parse_whole, refuse_odd_characters
@@ -19,6 +22,10 @@ _SCORING_CARDS = (
     ("11", "caballo", "knight"),
 )
 _BLANKS = ("2", "4", "5", "6", "7")
+T = TypeVar("T")
+
+_NUMBER = r"[+-]?[0-9]{1,18}(?:\.[0-9]{1,9})?"
+_RANGE = re.compile(rf"\s*({_NUMBER})\s*\.\.\s*({_NUMBER})\s*(?::\s*({_NUMBER})\s*)?")
 
 
 class Truth:
@@ -141,3 +148,38 @@ def option(default: Value, values: Values, meaning: Message, **presets: Value) -
 def written(value: Value) -> str:
     """A value as it is typed on the command line."""
     return "/".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
+
+
+def swept(text: str, limit: int) -> list[str]:
+    """The values in a range `FIRST..LAST` or `FIRST..LAST:STEP`. Any other text is one value."""
+    if ".." not in text:
+        return [text]
+    if not (found := _RANGE.fullmatch(text)):
+        raise InputError(
+            message("{given} is not a range. Write it as 1..6, or with a step, as 0..30:5.", given=quoted(text))
+        )
+    first, last, step = (Decimal(number) for number in found.groups("1"))
+    if step <= 0 or last < first:
+        raise InputError(
+            message("the range {given} must go upwards, by a step above 0, such as 0..30:5.", given=quoted(text))
+        )
+    count = int((last - first) // step) + 1
+    if count > limit:
+        raise InputError(
+            message(
+                "the range {given} has {values:_} values: the limit is {limit}. Take a larger step.",
+                given=quoted(text),
+                values=count,
+                limit=limit,
+            )
+        )
+    return [f"{(first + number * step).normalize():f}" for number in range(count)]
+
+
+def grid(axes: Sequence[Sequence[T]], limit: int) -> list[tuple[T, ...]]:
+    """Every way to take one value from each axis."""
+    if (size := math.prod(map(len, axes))) > limit:
+        raise InputError(
+            message("these values make a grid of {size:_}: the limit is {limit}. Give fewer.", size=size, limit=limit)
+        )
+    return list(itertools.product(*axes))

@@ -10,31 +10,19 @@ from guinote.engine.errors import InputError, error_at, quoted, shortened
 from guinote.engine.inputs.spelling import parse_keys
 from guinote.engine.messages import Text, message, within
 
-_EXPECTED = {
-    "string": "text",
-    "list": "list",
-    "tuple": "list",
-    "dict": "table",
-    "model": "table",
-    "int": "whole",
-    "float": "number",
-    "bool": "truth",
+_EXPECTED = {  # by the start of pydantic's name for the fault
+    "string": message('text in "quotes"'),
+    **dict.fromkeys(("list", "tuple"), message("a list in [brackets]")),
+    **dict.fromkeys(("dict", "model"), message("a table of key = value")),
+    "int": message("a whole number"),
+    "float": message("a number"),
+    "bool": message("true or false"),
 }
-_BOUNDS = {"ge": "at_least", "min_length": "too_few", "le": "at_most", "max_length": "too_many"}
-
-_OUT_OF_BOUNDS = {
-    "at_least": message("{given} is not allowed: it must be at least {limit}."),
-    "at_most": message("{given} is not allowed: it must be at most {limit}."),
-    "too_few": message("{given} is too short: its length must be at least {limit}."),
-    "too_many": message("{given} is too long: its length must be at most {limit}."),
-}
-_EXPECTED_NAMES = {
-    "text": message('text in "quotes"'),
-    "list": message("a list in [brackets]"),
-    "table": message("a table of key = value"),
-    "whole": message("a whole number"),
-    "number": message("a number"),
-    "truth": message("true or false"),
+_BOUNDS = {
+    "ge": message("{given} is not allowed: it must be at least {limit}."),
+    "le": message("{given} is not allowed: it must be at most {limit}."),
+    "min_length": message("{given} is too short: its length must be at least {limit}."),
+    "max_length": message("{given} is too long: its length must be at most {limit}."),
 }
 _ITEMS = {
     "deals": message("deal {number}"),
@@ -97,17 +85,12 @@ def _problem(fault: str, value: object, context: Mapping[str, Any]) -> Text | In
     if fault == "value_error":
         return error if isinstance(error := context["error"], InputError) else str(error)
     if bound := next((bound for bound in _BOUNDS if bound in context), None):
-        return _OUT_OF_BOUNDS[_BOUNDS[bound]](given=given, limit=context[bound])
+        return _BOUNDS[bound](given=given, limit=context[bound])
     if kind in _EXPECTED and detail in ("type", "parsing", "from_float"):
-        return message(
-            "{given} is not allowed: it must be {expected}.", given=given, expected=_EXPECTED_NAMES[_EXPECTED[kind]]
-        )
+        return message("{given} is not allowed: it must be {expected}.", given=given, expected=_EXPECTED[kind])
     if fault == "literal_error":
-        return message(
-            "{given} is not allowed: it must be one of {choices}.",
-            given=given,
-            choices=context["expected"].replace(" or ", ", "),
-        )
+        choices = context["expected"].replace(" or ", ", ")
+        return message("{given} is not allowed: it must be one of {choices}.", given=given, choices=choices)
     return message("{given} is not allowed here.", given=given)
 
 

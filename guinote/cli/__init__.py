@@ -24,6 +24,7 @@ def main() -> NoReturn:
     """Run the command on the command line."""
     gc.set_threshold(30_000)  # imports and policy compiling make many small objects that live on
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin beside our own
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it would search every installed package for one
     _prepare_streams()
     shown: dict[str, Warning | str] = {}
 

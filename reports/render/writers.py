@@ -13,9 +13,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from guinote.analysis.output.charts import Chart
-from guinote.analysis.output.charts.chart import TALLEST
-from guinote.analysis.output.charts.style import styled
+from guinote.analysis.output.charts import TALLEST, Chart, styled
 from guinote.analysis.output.escaping import as_html, as_markdown, as_text, fenced, for_page
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.game.cards import NUMBERS, SUITS, card_name

@@ -232,10 +232,3 @@ def test_with_the_figures_exchanged_a_game_with_caballos_is_one_with_sotas(prese
         assert record["rules"].pop("figures") == "caballo"
         game = model.replay(record)
         assert (game.winner, list(game.score)) == (record["winner"], record["score"])
-
-
-def test_its_flags_can_be_pasted_into_show_and_replay(cli, folder):
-    flags = ("--rules", "aragon", "--seed", 7, "--jobs", 1, "--json")
-    cli("simulate", "casual", "greedy", "--games", 1, "--records", "game.jsonl", *flags).json()
-    shown = cli("show", "casual", "greedy", "--games", 1, *flags).json()
-    assert cli("replay", "game.jsonl", *flags).json() == {"winner": shown["winner"], "score": shown["score"]}

@@ -10,9 +10,8 @@ from guinote.engine import limits
 from guinote.engine.errors import InputError, located, quoted
 from guinote.engine.game.rules import OPTIONS, PRESETS, Rules, as_rules
 from guinote.engine.inputs.files import read_toml
-from guinote.engine.inputs.options import CardPoints, Option, Value
+from guinote.engine.inputs.options import CardPoints, Option, Value, grid, swept
 from guinote.engine.inputs.spelling import folded, parse_assignment, parse_name
-from guinote.engine.inputs.sweeps import grid, swept
 from guinote.engine.messages import message
 
 Changes = str | Mapping[str, object] | Iterable[str]

@@ -8,8 +8,7 @@ import pytest
 
 from guinote import Estimate
 from guinote.analysis.output import escaping
-from guinote.analysis.output.charts import Forest
-from guinote.analysis.output.charts.style import STYLE
+from guinote.analysis.output.charts import STYLE, Forest
 from guinote.engine.messages import speaking
 
 ROWS = {"row": {"": Estimate(0.512, 0.5, 0.52)}}
