@@ -31,16 +31,18 @@ def games_to_play(games: int | str | None, tables: Iterable[Table]) -> int:
     return default_games(tables) if games is None else parse_games(games)
 
 
+def usable_cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
 class Runner:
     """The workers of one command. They start when first needed, and end with the `with` block."""
 
     def __init__(self, jobs: int | None = None, cluster: Any = None, *, progress: bool = True) -> None:
-        if jobs is None:
-            from joblib import cpu_count
-
-            jobs = cpu_count()
         with located("jobs"):
-            self._jobs = parse_whole(jobs, 1, limits.JOBS)
+            self._jobs = None if jobs is None else parse_whole(jobs, 1, limits.JOBS)
         self._cluster, self._progress = cluster, progress
         self._pools: dict[Callable[[Any], Pool], Pool] = {}
 
@@ -65,9 +67,10 @@ class Runner:
         `tables` are those that the task plays. A chunk ends at each of `stops`, where the caller may break off; its
         other bounds depend on the clock, so nothing else may depend on them.
         """
-        pool = self._pool(task, tables)
+        smallest = min(map(_smallest_chunk, tables), default=1024)
+        pool = self._pool(task, tables, one_chunk=count <= min(smallest, largest or count) and not stops)
         pool.begin(task)
-        chunks = _Chunks(count, stops, min(map(_smallest_chunk, tables), default=1024), largest or count)
+        chunks = _Chunks(count, stops, smallest, largest or count)
         queue: deque[tuple[range, Any]] = deque()
         # The first chunk goes alone: it compiles the policies for all the threads, and gives the pace.
         ahead, deaths = 1, 0
@@ -97,17 +100,25 @@ class Runner:
             finally:
                 pool.abandon([future for _, future in queue])
 
-    def _pool(self, task: Task, tables: Sequence[Table]) -> Pool:
-        kind: Callable[[Any], Pool] = Threads
+    def _pool(self, task: Task, tables: Sequence[Table], one_chunk: bool) -> Pool:
+        kind: Callable[[Any], Pool]
+        needs_python = any(table.needs_python for table in tables)
         if self._cluster is not None:
             from guinote.analysis.parallel.cluster import Cluster
 
             kind = Cluster
-        elif self._jobs > 1 and any(table.needs_python for table in tables) and _travels(task):
-            kind = Processes
+        elif one_chunk and not needs_python:  # counting the cores takes longer than playing it
+            kind = _one_thread
+        else:
+            self._jobs = self._jobs or usable_cores()
+            kind = Processes if self._jobs > 1 and needs_python and _travels(task) else Threads
         if kind not in self._pools:
             self._pools[kind] = kind(self._jobs if self._cluster is None else self._cluster)
         return self._pools[kind]
+
+
+def _one_thread(_: object) -> Pool:
+    return Threads(1)
 
 
 def _travels(task: Task) -> bool:

@@ -132,3 +132,10 @@ def test_help_and_an_error_in_a_file_load_no_heavy_library(shell, folder, argume
         and "guinote.cli" in imported
         and not imported & {"jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy"}
     )
+
+
+def test_a_short_comparison_loads_only_what_it_uses(shell):
+    done = shell("compare", "expert", "casual", "--games", 1000, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert "expert wins" in done.out and "numpy" in imported
+    assert not imported & {"babel", "joblib", "matplotlib", "numba", "pandas", "rich.console", "scipy", "typer"}
