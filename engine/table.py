@@ -95,11 +95,11 @@ def dealer_of(table: Table) -> Dealer:
         return _dealer_of(table)
 
 
-def new_dealer(table: Table) -> Dealer:
+def new_dealer(table: Table, keep: bool = False) -> Dealer:
     """Compiles the table's program, for a caller that will change it. Others share one through `dealer_of`."""
     sides = [[player_of(policy) for policy in side.policies] for side in table.sides]
     first, second = (tuple(player.strategy for player in side) for side in sides)
-    program = table_program(table.rules, (first, second), remembering=table.slow)
+    program = table_program(table.rules, (first, second), remembering=table.slow, keep=keep)
     seats = [
         (number, partner if len(side) > 1 else None, player)
         for number, side in enumerate(sides)
@@ -109,7 +109,7 @@ def new_dealer(table: Table) -> Dealer:
     return Dealer(table.rules, program, partial(_overrule, seats) if seats else None)
 
 
-_dealer_of = lru_cache(maxsize=2048)(new_dealer)  # a tournament comes back to each of its tables for every chunk
+_dealer_of = lru_cache(maxsize=64)(partial(new_dealer, keep=True))
 
 
 def _overrule(seats: list[tuple[int, int | None, Player]], states: StateBatch) -> None:

@@ -1,16 +1,16 @@
 """The assembler: graphs to bytecode, with scheduling, fusion of intersections, and register allocation."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from guinote.engine.compiler.graph import COLUMN, EMPTY, MASK, SIDE_1_LEADS, TRUE, Node, Value
+from guinote.engine.compiler.graph import COLUMN, EMPTY, MASK, SIDE_1_LEADS, TRUE, Node, Value, add
 from guinote.engine.game.card_sets import ALL
 from guinote.engine.kernel import layout, opcodes as op
-from guinote.engine.kernel.structs import NO_NETS, Grid, Nets, Program
+from guinote.engine.kernel.structs import NO_NETS, Grid, Program
 
 Outputs = tuple[tuple[int, Value], ...]  # columns, and the values to leave in them
 
@@ -54,7 +54,8 @@ def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value]
         elif term.is_a(MASK):
             keep &= term.node.tag
         elif not fusible or len({*terms, *waiting, *term.node.operands}) > room:
-            terms.append(term)
+            is_placeholder = term.node.operation == COLUMN and term.node.tag < 0  # which only w and z can hold
+            terms.append(add(term, EMPTY) if is_placeholder else term)
             continue
         waiting += (part for part in term.node.operands if part not in terms and part not in waiting)
     return terms, keep
@@ -168,10 +169,10 @@ class Assembler:
             self._length += len(routine.code)
         return self._spans[outputs]
 
-    def program(self, remembering: bool = False, nets: Nets = NO_NETS) -> Program:
+    def program(self, remembering: bool = False, has_nets: bool = False) -> Program:
         """With `remembering`, the kernel keeps every memory column, for readers other than this program."""
-        columns = {column for routine in self._routines for column in routine.reads if column < layout.TABLE}
-        reads = sum(1 << column for column in columns) | (1 << layout.KEY if len(nets.seats) else 0)  # to explore
+        columns = {column for routine in self._routines for column in routine.reads if 0 <= column < layout.TABLE}
+        reads = sum(1 << column for column in columns) | (1 << layout.KEY if has_nets else 0)  # to explore
         for group in (layout.LACKS_BITS, layout.LEADS_BITS, layout.HISTORY_BITS):
             reads |= group if reads & group else 0
         return Program(
@@ -180,5 +181,15 @@ class Assembler:
             reads=-1 if remembering else reads,
             one_sided=int(np.median(self._one_sided[self._one_sided > 0])) if self._one_sided.any() else 0,
             height=max(routine.height for routine in self._routines),
-            nets=nets,
+            nets=NO_NETS,
         )
+
+
+def filled(program: Program, numbers: Sequence[int]) -> Program:
+    """The program with these numbers for its placeholders."""
+    code = program.code.copy()
+    for column, flip in ((op.W, op.W_FLIP), (op.Z, op.Z_FLIP)):
+        rows = np.flatnonzero(code[:, column] < 0)
+        code[rows, flip] ^= np.take(numbers, ~code[rows, column])
+        code[rows, column] = layout.ZERO
+    return program._replace(code=code)

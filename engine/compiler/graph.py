@@ -71,6 +71,11 @@ def column(number: int) -> Value:
     return Value(_node(COLUMN, (), number))
 
 
+def placeholder(place: int) -> Value:
+    """A constant that is filled in once the program has been assembled. It stands for a column that does not exist."""
+    return column(~place)
+
+
 def apply(operation: int, *operands: Value, tag: int = 0) -> Value:
     """An operation's result, folded if its operands are known and it draws no chance."""
     if operation in _FOLDS and all(operand.node is _ZERO for operand in operands):

@@ -100,10 +100,10 @@ class Offer(NamedTuple):
 
 
 class Lowering:
-    """One strategy under one set of rules."""
+    """One strategy under one set of rules, or if `late` under all that differ only in `LATE_OPTIONS`."""
 
-    def __init__(self, strategy: Strategy, rules: Rules) -> None:
-        self.strategy, self.rules, self._settings = strategy, rules, settings_of(rules)
+    def __init__(self, strategy: Strategy, rules: Rules, late: bool = False) -> None:
+        self.strategy, self.rules, self._settings, self._late = strategy, rules, settings_of(rules), late
         self._evaluators: dict[tuple[int, bool, bool, int], Evaluator] = {}
         self._choices: dict[tuple[Clock, int, int | None, Value], Value] = {}
 
@@ -111,7 +111,8 @@ class Lowering:
         arrastre = now.trick >= self._settings.draws
         key = position, arrastre, playing, cante
         if key not in self._evaluators:
-            self._evaluators[key] = Evaluator(Viewpoint(self.rules, self.strategy.mind, self.strategy.sings, *key))
+            me = Viewpoint(self.rules, self.strategy.mind, self.strategy.sings, *key, self._late)
+            self._evaluators[key] = Evaluator(me)
         return self._evaluators[key]
 
     def reach(

@@ -5,11 +5,12 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from guinote.engine.compiler.assembly import Assembler, Outputs
+from guinote.engine.compiler.assembly import Assembler, Outputs, filled
 from guinote.engine.compiler.graph import EMPTY, SIDE_1_LEADS, TRUE, Value, add, column, either, select
 from guinote.engine.compiler.lowering import Lowering
 from guinote.engine.compiler.net_inputs import NetInputs
 from guinote.engine.compiler.syntax import Strategy
+from guinote.engine.compiler.viewpoint import LATE_OPTIONS
 from guinote.engine.compiler.words import Clock
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS
 from guinote.engine.game.rules import Rules
@@ -18,16 +19,18 @@ from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout
 from guinote.engine.kernel.layout import SINGING, SWAPPING
 from guinote.engine.kernel.net import layout as net
-from guinote.engine.kernel.structs import NO_NETS, Nets, Program
+from guinote.engine.kernel.structs import NO_NETS, Grid, Nets, Program
+from guinote.engine.nets.file import Net
 from guinote.engine.nets.packing import seated
 
 Seating = tuple[tuple[Strategy, ...], tuple[Strategy, ...]]  # for each side, one strategy or a mixed partnership
+Within = Callable[[Lowering, Clock, int], Value]
 
 
 @lru_cache(maxsize=16)
-def lowering_of(strategy: Strategy, rules: Rules) -> Lowering:
+def lowering_of(strategy: Strategy, rules: Rules, late: bool = False) -> Lowering:
     """Kept, because the same rival sits at table after table."""
-    return Lowering(strategy, rules)
+    return Lowering(strategy, rules, late)
 
 
 def _clocks(rules: Rules) -> Iterator[Clock]:
@@ -36,7 +39,6 @@ def _clocks(rules: Rules) -> Iterator[Clock]:
             yield Clock(trick, vueltas)
 
 
-@lru_cache(maxsize=16)
 def _net_inputs(lowering: Lowering) -> NetInputs:
     checked = lowering.strategy.net_for(lowering.rules)
     assert checked
@@ -52,12 +54,20 @@ def table_program(
     rules: Rules,
     seating: Seating,
     remembering: bool = False,
-    within: Callable[[Lowering, Clock, int], Value] | None = None,
+    within: Within | None = None,
+    keep: bool = False,
 ) -> Program:
     """Every strategy runs on every lane, and each lane takes the decision of the one whose turn it is there.
 
-    `within(lowering, clock, position)` narrows the mover's candidates, wherever that leaves any.
+    `within(lowering, clock, position)` narrows the mover's candidates, wherever that leaves any. With `keep`, the code
+    is kept for this seating's next table.
     """
+    usual = rules.replace(**{name: getattr(Rules, name) for name in LATE_OPTIONS})
+    code = (_kept_code if keep else _code)(usual, seating, remembering, within)
+    return filled(code, [getattr(rules, name) for name in LATE_OPTIONS])._replace(nets=_packed_nets(rules, seating))
+
+
+def _code(rules: Rules, seating: Seating, remembering: bool, within: Within | None) -> Program:
     table = _Table(rules, seating)
     assembler = Assembler(outputs=2 * net.BANK if table.nets else 0)
     partner = rules.players - 2  # with two players, the winner again
@@ -75,7 +85,10 @@ def table_program(
         decisions[SINGING] = sings | TUTES if rules.tute else sings
         for moment, decision in decisions.items():
             assembler.add(now.vueltas, now.trick, moment, ((layout.CHOICE, decision),), table.questions(now, moment))
-    return assembler.program(remembering, table.packed_nets())
+    return assembler.program(remembering, bool(table.nets))
+
+
+_kept_code = lru_cache(maxsize=1024)(_code)  # a tournament comes back to each of its tables for every chunk
 
 
 class _Table:
@@ -83,8 +96,8 @@ class _Table:
 
     def __init__(self, rules: Rules, seating: Seating) -> None:
         self._players = rules.players
-        self._sides = [[lowering_of(strategy, rules) for strategy in side] for side in seating]
-        self.nets = {strategy: _net_inputs(lowering_of(strategy, rules)) for strategy in net_seats(seating)}
+        self._sides = [[lowering_of(strategy, rules, late=True) for strategy in side] for side in seating]
+        self.nets = {strategy: _net_inputs(lowering_of(strategy, rules, late=True)) for strategy in net_seats(seating)}
 
     def seated(self, decision: Callable[[Lowering, Clock, int], Value], now: Clock, position: int) -> Value:
         second = add(column(layout.LEADER), column(layout.SEATING), position) & 2
@@ -109,14 +122,20 @@ class _Table:
                 outputs.append((net.FIRST_BANK + number * net.BANK + place, value))
         return tuple(outputs)
 
-    def packed_nets(self) -> Nets:
-        if not self.nets:
-            return NO_NETS
-        weights, seats = seated([inputs.net for inputs in self.nets.values()])
-        shared = np.array([inputs.shared_rows for inputs in self.nets.values()])
-        return NO_NETS._replace(
-            weights=weights, seats=seats, settings=shared, planes=int(seats[:, net.PLANE_COUNT].max())
-        )
+
+def _packed_nets(rules: Rules, seating: Seating) -> Nets:
+    if not (strategies := net_seats(seating)):
+        return NO_NETS
+    nets, shared = zip(*(_shared_rows(strategy, rules) for strategy in strategies), strict=True)
+    weights, seats = seated(nets)
+    planes = int(seats[:, net.PLANE_COUNT].max())
+    return NO_NETS._replace(weights=weights, seats=seats, settings=np.array(shared), planes=planes)
+
+
+@lru_cache(maxsize=48)  # all the entrants of a tournament
+def _shared_rows(strategy: Strategy, rules: Rules) -> tuple[Net, Grid]:
+    inputs = _net_inputs(Lowering(strategy, rules))
+    return inputs.net, inputs.shared_rows
 
 
 def _shown(

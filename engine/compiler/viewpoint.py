@@ -16,6 +16,7 @@ from guinote.engine.compiler.graph import (
     column,
     constant,
     offer,
+    placeholder,
     select,
     subtract,
 )
@@ -28,6 +29,8 @@ from guinote.engine.kernel import layout, opcodes as op
 
 _REMEMBERED = {"none": 0, "trumps": TRUMPS, "brescas": TRUMPS | BRESCAS, "cards": ALL_CARDS, "full": ALL_CARDS}
 ME, NEXT, PARTNER, PREVIOUS = range(4)
+# Options that are swept over hundreds of values. They are bound late, so that one compilation serves for all.
+LATE_OPTIONS = ("veinte", "cuarenta", "ultimas", "target", "minimum")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,15 @@ class Viewpoint:
     arrastre: bool
     playing: bool = True
     cante: int = 0  # the pair about which `sing` is asked
+    late: bool = False  # `LATE_OPTIONS` are placeholders
+
+    def option(self, name: str) -> Value:
+        """A rule option that is a number."""
+        return (
+            placeholder(LATE_OPTIONS.index(name))
+            if self.late and name in LATE_OPTIONS
+            else constant(getattr(self.rules, name))
+        )
 
     @cached_property
     def settings(self) -> Settings:

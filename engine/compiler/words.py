@@ -65,8 +65,11 @@ def _lacks(who: str, other: int) -> Word:
 
 
 def _option(name: str, kind: Kind) -> Word:
-    as_value = truth if kind is TRUTH else constant
-    return Word(kind, "the rule option of that name", lambda me: as_value(getattr(me.rules, name)))
+    return Word(
+        kind,
+        "the rule option of that name",
+        lambda me: truth(getattr(me.rules, name)) if kind is TRUTH else me.option(name),
+    )
 
 
 def _pairs(me: Viewpoint) -> Value:
@@ -103,7 +106,7 @@ def _lone(me: Viewpoint) -> Value:
 
 def _need(side: str, ours: bool) -> Word:
     def need(me: Viewpoint) -> Value:
-        target, score = constant(me.rules.target), me.score(ours)
+        target, score = me.option("target"), me.score(ours)
         return subtract(target, score) & greater(target, score)
 
     return Word(NUMBER, f"the points that {side} lacks for the `target`, without the table; 0 once it has them", need)

@@ -7,6 +7,7 @@ import pytest
 import guinote
 from guinote import InputWarning, Policy
 from guinote.analysis.commands.what_if.arms import parse_arms
+from guinote.engine.compiler.programs import _kept_code
 from guinote.engine.messages import speaking
 
 pytestmark = pytest.mark.filterwarnings("ignore::guinote.InputWarning")
@@ -153,6 +154,18 @@ def test_the_length_of_a_coto_picks_its_unit_and_hides_what_cannot_change():
     assert "No change at all: games won by mano" in str(result)
     assert what_if("cotos_to_win=3", games=200).unit == "match"
     assert "--unit match" in what_if("cotos_to_win=3", unit="coto", games=200).warnings[0]
+
+
+def test_a_sweep_of_numbers_compiles_each_table_once_and_plays_each_value():
+    rule = '[[play]]\nwhen = "our_need < target - veinte - ultimas"\ncard = "highest(legal)"'
+    reader = Policy.from_toml(f'extends = "casual"\n{rule}', "reader")
+    compiled = _kept_code.cache_info().misses
+    arms = what_if("target=81..119:2", "veinte=0,40", policy=reader, games=200).arms
+    assert _kept_code.cache_info().misses - compiled <= 4
+    for arm in arms[1], arms[-1]:
+        spelled = rule.replace("target - veinte - ultimas", str(arm.rules.target - arm.rules.veinte - 10))
+        duel = guinote.compare(Policy.from_toml(f'extends = "casual"\n{spelled}'), "greedy", rules=arm.rules, games=200)
+        assert arm.levels["edge"].value == pytest.approx(duel.win_rate.value - 0.5)
 
 
 def test_only_a_policy_that_does_not_read_the_option_is_warned_of():

@@ -69,6 +69,13 @@ def test_random_nets_play_as_the_plain_model_says(seed, tmp_path):
     check_same_games(rules, [[anyone(side + 2 * each) for each in range(partners)] for side in (0, 1)], games=3)
 
 
+def test_a_net_may_read_an_option_that_is_bound_late(tmp_path):
+    inputs = json.loads(INPUTS.model_dump_json())
+    inputs["numbers"][0] = ["target", 90, 110]
+    seat = both(plain_net.random_net(tmp_path / "net.npz", inputs, 0))
+    check_same_games(Rules(target=95), [[seat], [seat]], games=2)
+
+
 @pytest.mark.parametrize(
     ("preset", "players", "net"), [("aragon", 4, "4"), ("fournier", 2, "2"), ("fournier", 4, "ten")]
 )

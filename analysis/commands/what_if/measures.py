@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from guinote.engine.table import Table
 
 Matchup = tuple[Side, Side]  # the better side, and the weaker
 
+_ARMS = 15  # played together: few enough that the engine keeps all their tables between chunks
 _TABLES = ("before ", "after ")  # prefixes of the measures under the unchanged rules, and under the arm's
 
 
@@ -91,17 +92,26 @@ class Design:
     own: OwnMeasures | None
 
     def arms(self, variants: Sequence[Variant], games: int, seed: int, runner: Runner) -> tuple[Arm, ...]:
-        experiments = [each for variant in variants for each in self._experiments(variant.rules)]
-        samples, step = run(experiments, games, seed, runner), 1 + len(self.matchups)
-        found = [self._arm(variant, *samples[step * at :][:step]) for at, variant in enumerate(variants)]
+        found, step = [], 1 + len(self.matchups)
+        for first in range(0, len(variants), _ARMS):
+            some = variants[first : first + _ARMS]
+            label = message("Arms from {first} of {all}", first=max(first, 1), all=len(variants) - 1)
+            experiments = [each for variant in some for each in self._experiments(variant.rules)]
+            samples = run(experiments, games, seed, runner, label if len(some) < len(variants) else "")
+            found += [self._arm(variant, *samples[step * at :][:step]) for at, variant in enumerate(some)]
         rewards = _rewards([edges for _, edges in found[1:]])
         return tuple(replace(arm, rewards=each) for (arm, _), each in zip(found, [None, *rewards], strict=True))
+
+    @cached_property
+    def _unchanged(self) -> list[Table]:
+        policy = self.matchups[0][0]
+        return [Table(self.rules, sides) for sides in [(policy, policy), *self.matchups]]
 
     def _experiments(self, changed: Rules) -> list[Experiment]:
         # Arms that differ only in the length of a coto or a match share their games.
         same = changed.replace(games_per_coto=self.rules.games_per_coto, cotos_to_win=self.rules.cotos_to_win)
-        (policy, _), races = self.matchups[0], self.unit != "game"
-        alone, *duels = ((Table(self.rules, sides), Table(same, sides)) for sides in [(policy, policy), *self.matchups])
+        alone, *duels = ((table, Table(same, table.sides)) for table in self._unchanged)
+        races = self.unit != "game"
         return [
             Experiment(alone, partial(_self_play, races), duplicate=False, source=self.own or summaries),
             *(Experiment(tables, partial(_duel, races)) for tables in duels),
