@@ -8,12 +8,12 @@ import sys
 import numpy as np
 import torch
 
-from guinote import Rules
-from guinote.analysis.commands.train.checkpoints import floats_of
-from guinote.analysis.commands.train.features import Encoding
-from guinote.analysis.commands.train.model import HIDDEN_INPUTS
-from guinote.analysis.commands.train.ppo import Learner, options_of
+from guinote import Policy, Rules
+from guinote.analysis.commands.train.model import ENCODING, SEATING, forward, quantised, weights_of
+from guinote.analysis.commands.train.ppo import observed
+from guinote.analysis.commands.train.self_play import net_in_training
 from guinote.analysis.stats.samples import Sample
+from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.symmetry import unsorted_card
@@ -26,10 +26,10 @@ from guinote.engine.table import Table, new_dealer
 
 def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
     """Side 0 plays the cards that the floats choose. Also, how often those are the integers' cards."""
-    net = side(policy).policies[0]._strategy.net_for(rules).net
-    encoding, program = Encoding(net.header.inputs), new_dealer(Table(rules, (side(policy),) * 2)).program
-    learner = Learner(encoding, [weights.shape[1] for weights, _ in net.layers], seed=0, threads=1)
-    assert learner.load_floats(floats_of(net))
+    weights = weights_of(side(policy).policies[0]._strategy.net_for(rules).net)
+    floats = {name: torch.from_numpy(each) for name, each in weights.items()}
+    player = side(Policy(policy, "", Recipe(nets=(net_in_training(policy, quantised(weights)[0]),))))
+    program = new_dealer(Table(rules, (player, player))).program
     room, seats, same = np.zeros((1 + WIDTH, layout.TAPE_SIZE), np.int64), program.nets.seats.copy(), []
     seats[:, layout.MODE] = layout.WATCHING
     watching = program._replace(nets=program.nets._replace(seats=seats, tape=room))
@@ -43,13 +43,8 @@ def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
         block[at.CHOICE] = integers
         tape = room[1 : 1 + room[0, 0]]
         tape = tape[np.isin(tape[:, layout.TAPE_GAME], block.games[lanes])]
-        shared = encoding.shared(program.nets.settings, tape[:, layout.TAPE_SEAT], tape[:, layout.TAPE_SITUATION])
-        cards, levels, _ = encoding.matrices(tape, shared)
-        dense = torch.from_numpy(levels).float(), torch.zeros(len(tape), HIDDEN_INPUTS)
-        options, gated, _ = map(torch.from_numpy, options_of(tape))
-        with torch.no_grad():
-            logits, _ = learner.model.cpu()(cards, *dense, options.clamp(min=0), gated)
-        best = options.gather(1, logits.masked_fill(options < 0, -1e9).argmax(1, keepdim=True))[:, 0].numpy()
+        seen, _ = observed(tape, ENCODING.shared(program.nets.settings, tape), np.zeros((len(tape), SEATING)))
+        best = seen.options[np.arange(len(tape)), forward(floats, seen)[0].argmax(1).numpy()]
         cards = unsorted_card(best, block[layout.FIRST_BANK + layout.SUIT_ORDER][lanes])
         same.extend(cards & integers[lanes] != 0)
         block.choose(np.array(lanes), cards, BY_PYTHON)

@@ -75,7 +75,8 @@ class NetInputs:
 
     def _facts(self) -> set[str]:
         mind = self._lowering.strategy.mind
-        facts: dict[str, Any] = asdict(self._lowering.rules) | {"memory": mind.memory, "forgets": mind.forget > 0}
+        facts: dict[str, Any] = {"memory": mind.memory, "forgets": mind.forget > 0, "score": mind.score}
+        facts |= asdict(self._lowering.rules)
         return {f"{name}={written(value)}" for name, value in facts.items()}
 
 

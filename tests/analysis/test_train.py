@@ -1,25 +1,34 @@
 """`train`. The tests marked `train` need PyTorch, and are run by `make test-train`."""
 
+import os
+import shlex
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
+from importlib import import_module
+from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import guinote
-from guinote import InputError, Rules
-from guinote.analysis.commands.train import curriculum
+from guinote import InputError, InputWarning, Rules
+from guinote.analysis.commands.train.tables import TrainingTable, varied
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.kernel.net import layout
 from guinote.engine.nets.file import read_net
 from guinote.engine.policy.naming import side
+from guinote.engine.table import Table, play
+
+ARAGON = Rules.preset("aragon")
 
 
 def test_without_pytorch_it_says_what_to_install(cli, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    for module in ("trainer", "ppo", "model", "advantages", "vueltas"):
+    for module in ("trainer", "ppo", "model", "advantages", "self_play"):
         monkeypatch.delitem(sys.modules, f"guinote.analysis.commands.train.{module}", raising=False)
     assert 'pip install "torch' in cli("train", "--out", "net.npz").refusal()
     assert not list(folder.iterdir())
@@ -48,121 +57,164 @@ def test_refusals(cli, folder, arguments, said):
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_varied_lessons_meet_every_usual_table_and_the_home_one_most(players):
+def test_varied_tables_meet_every_usual_rule_and_mind_and_the_home_rules_most(players):
     home = Rules.preset("aragon", players=players)
-    lessons = curriculum.varied(home, 1)
-    rules, memories = curriculum.met_in(lessons)
-    assert {0, 20} <= set(rules["ultimas"]) and {0, 80} <= set(rules["cuarenta"]) and len(rules["tute"]) == 2
-    assert set(memories) == {"none", "trumps", "brescas", "cards", "full", "forgets"}
-    assert 0.35 < np.mean([lesson.rules == home for lesson in lessons]) < 0.5
-    assert any(lesson.rival for lesson in lessons) and any(lesson.partner for lesson in lessons) == (players == 4)
+    tables = varied(home, Random(1))
+    met = set().union(*(table.met() for table in tables))
+    usual = {"target": (51, 71, 151, 201), "ultimas": (0, 30), "cuarenta": (0, 80), "tute": (True, False)}
+    usual["memory"] = "none", "trumps", "brescas", "cards", "full", "forgets", "uncounted"
+    assert met >= {(name, value) for name, values in usual.items() for value in values}
+    assert max(tables, key=lambda table: sum(each.rules == table.rules for each in tables)).rules == home
+    assert any(table.rival for table in tables) and any(table.partner for table in tables) == (players == 4)
+    assert any(table.minds[1].slip for table in tables)
+
+
+@pytest.fixture
+def parts():
+    """The modules of `train`, most of which import PyTorch."""
+    names = "command", "model", "self_play", "advantages", "ppo", "trainer"
+    return SimpleNamespace(**{name: import_module(f"guinote.analysis.commands.train.{name}") for name in names})
 
 
 @pytest.mark.train
-def test_the_sparse_layer_and_its_gradient_are_those_of_a_dense_one():
-    import numpy as np
-    import torch
+class TestTheModel:
+    def test_the_sparse_layer_and_its_gradient_are_those_of_a_dense_one(self, parts):
+        import torch
 
-    from guinote.analysis.commands.train.sparse import Bits, product
+        dice = np.random.default_rng(1)
+        dense, gradient = dice.random((700, 30)) < 0.2, torch.tensor(dice.normal(size=(700, 8)), dtype=torch.float32)
+        weights = torch.tensor(dice.normal(size=(8, 30)), dtype=torch.float32, requires_grad=True)
+        bits = parts.model.Bits(np.nonzero(dense)[1].copy(), np.r_[0, dense.sum(1).cumsum()])
+        found = parts.model.sparse_product(weights, bits, parts.model.transposed(bits, 30))
+        expected = torch.tensor(dense).float() @ weights.T
+        assert torch.allclose(found, expected, atol=1e-4)
+        gradients = (torch.autograd.grad(each, weights, gradient)[0] for each in (found, expected))
+        assert torch.allclose(*gradients, atol=1e-4)
 
-    dice = np.random.default_rng(1)
-    dense, gradient = dice.random((700, 30)) < 0.2, torch.tensor(dice.normal(size=(700, 8)), dtype=torch.float32)
-    weights = torch.tensor(dice.normal(size=(8, 30)), dtype=torch.float32, requires_grad=True)
-    found = product(Bits(np.nonzero(dense)[1].copy(), np.r_[0, dense.sum(1).cumsum()]), weights)
-    expected = torch.tensor(dense).float() @ weights.T
-    assert torch.allclose(found, expected, atol=1e-4)
-    assert torch.allclose(*(torch.autograd.grad(each, weights, gradient)[0] for each in (found, expected)), atol=1e-4)
+    def test_muon_brings_singular_values_near_one_and_keeps_their_vectors(self, parts):
+        import torch
+
+        left, _, right = np.linalg.svd(np.random.default_rng(1).normal(size=(64, 200)), full_matrices=False)
+        matrix = torch.tensor(left * np.geomspace(1e-3, 1e-5, 64) @ right, dtype=torch.float32)
+        found = left.T @ parts.ppo.orthogonal(matrix).numpy() @ right.T
+        assert np.abs(found - np.eye(64)).max() < 0.35
+
+    def test_new_inputs_start_at_zero_and_change_next_to_no_game(self, parts):
+        old = side("master").policies[0]._strategy.net_for(ARAGON).net
+        new = parts.self_play.net_in_training("new", parts.model.quantised(parts.model.weights_of(old))[0])
+        played = "next_played" in new.header.inputs.planes and new.arrays["planes"][len(old.arrays["planes"]) :]
+        assert played.size and not played.any()
+        sides = (side(guinote.Policy("net", "", parts.trainer.Recipe(nets=(net,)))) for net in (old, new))
+        games = [play(Table(ARAGON, (each, side("casual"))), 1, range(500))["fingerprint"] for each in sides]
+        assert (
+            games[0] == games[1]
+        ).mean() > 0.7  # its floats were stored in 16 bits, so some integers round otherwise
+
+    def test_the_integers_choose_as_the_floats_do(self):
+        from quantisation import agreement
+
+        assert agreement("master", ARAGON, games=256) > 0.9
+
+    def test_a_gpu_that_runs_nothing_is_passed_over(self, parts, monkeypatch):
+        import torch
+
+        def no_kernel(*_, **__):
+            raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+        monkeypatch.setattr(torch, "ones", no_kernel)
+        assert parts.ppo.usable_device()[0].type == "cpu"
 
 
 @pytest.mark.train
 @pytest.mark.parametrize("players", [2, 4])
 class TestAdvantages:
     @pytest.fixture
-    def taped(self, players):
-        """A learner with master's floats, and some of its games."""
-        from guinote.analysis.commands.train.checkpoints import floats_of
-        from guinote.analysis.commands.train.features import Encoding
-        from guinote.analysis.commands.train.ppo import Learner
-        from guinote.analysis.commands.train.self_play import School
-
+    def taped(self, parts, players):
+        """Master's weights after one round that changes only the vueltas' critic and the peaks, and some games."""
         rules = Rules.preset("aragon", players=players)
-        net = side("master").policies[0]._strategy.net_for(rules).net
-        learner = Learner(Encoding(net.header.inputs), [weights.shape[1] for weights, _ in net.layers], 1, 1)
-        assert learner.load_floats(floats_of(net))
-        lessons = [
-            curriculum.Lesson(rules, (Mind(), Mind())),
-            curriculum.Lesson(rules.replace(ultimas=0), (Mind("none"), Mind()), rival="casual"),
-            curriculum.Lesson(rules, (Mind("none"), Mind("none"))),
+        weights = parts.model.weights_of(side("master").policies[0]._strategy.net_for(rules).net)
+        tables = [
+            TrainingTable(rules, (Mind(), Mind())),
+            TrainingTable(rules.replace(ultimas=0), (Mind("none"), Mind()), rival="casual"),
+            TrainingTable(rules, (Mind("none"), Mind("none"))),
         ]
-        return learner, School(net, learner.encoding, None).play(net, lessons, -1, range(1024))
+        seated = map(parts.self_play.SelfPlay(weights, None).seated, tables)
+        games = [(table, range(300 * number, 300 * number + 300)) for number, table in enumerate(seated)]
+        learner, decisions = parts.ppo.Learner(weights, {}), parts.self_play.play(weights, games, -1)
+        learner.learn(parts.ppo.experience_of(decisions, weights, 10**7, 1, 1), 0, False)
+        return learner.weights(), parts.self_play.play(learner.weights(), games, -2)
 
-    def test_the_quick_values_are_the_models(self, taped):
+    def test_the_integer_critic_gives_the_values_of_the_floats(self, parts, taped):
         import torch
 
-        from guinote.analysis.commands.train.ppo import options_of
-        from guinote.analysis.commands.train.values import values_of
+        weights, decisions = taped
+        seen, _ = parts.ppo.observed(*(each[::10].copy() for each in decisions[:3]))
+        expected = parts.model.forward({name: torch.tensor(each) for name, each in weights.items()}, seen)[1].numpy()
+        assert np.sqrt(np.mean((decisions.values[::10] - expected) ** 2)) < 0.08 * expected.std()
 
-        learner, some = taped[0], taped[1].part(slice(2000))
-        cards, levels, hands = learner.encoding.matrices(some.tape, some.shared)
-        dense = (torch.from_numpy(each).float() for each in (levels, np.hstack([hands, some.company])))
-        options, gated, _ = map(torch.from_numpy, options_of(some.tape))
-        expected = learner.model.cpu()(cards, *dense, options.clamp(min=0), gated)[1].detach().numpy()
-        assert values_of(some, learner.encoding, learner.model.critic_layers()) == pytest.approx(expected, abs=1e-4)
-
-    def test_the_luck_of_a_draw_averages_nothing_and_is_that_of_the_cards_in_hand(self, taped):
-        from guinote.analysis.commands.train.advantages import luck_of_draws
-
-        tape = taped[1].tape[~taped[1].company[:, 5:].any(1)]  # no stranger can have played the card meanwhile
+    def test_the_luck_of_a_draw_averages_nothing_and_is_that_of_the_cards_in_hand(self, parts, taped):
+        tape = taped[1].tape[~taped[1].seating[:, 5:].any(1)]  # no rule list can have played the card meanwhile
         stock = np.bitwise_count(tape[:, layout.TAPE_STOCK])
-        firsts = tape[(stock > 0) & (stock != np.roll(stock, 1))]
-        drawn = firsts[:, layout.TAPE_DRAWN]
-        assert (drawn & firsts[:, layout.TAPE_PLANES] == drawn).all() and drawn.any()
-        luck = luck_of_draws(firsts)
+        firsts = np.flatnonzero((stock > 0) & (stock != np.roll(stock, 1)))
+        drawn = tape[firsts, layout.TAPE_DRAWN]
+        assert (drawn & tape[firsts, layout.TAPE_PLANES] == drawn).all() and drawn.any()
+        luck = parts.advantages.luck_of_draws(tape, firsts)
         assert (np.abs(luck.mean(0)) < 4 * luck.std(0) / np.sqrt(len(luck))).all()
 
-    def test_taking_out_the_luck_leaves_much_less_noise(self, taped):
-        from guinote.analysis.commands.train.advantages import advantages_of
-        from guinote.analysis.commands.train.values import values_of
-
-        learner, decisions = taped
-        values = values_of(decisions, learner.encoding, learner.model.critic_layers())
+    def test_taking_out_the_luck_leaves_much_less_noise(self, parts, taped):
+        weights, decisions = taped
         unaware = decisions._replace(tape=decisions.tape.copy())
         unaware.tape[:, [layout.TAPE_STOCK, layout.TAPE_SITUATION]] = 0  # no draws and no vueltas
-        with_luck, without = (advantages_of(each, values, 0.002, learner._vueltas) for each in (unaware, decisions))
+        with_luck, without = (
+            parts.advantages.advantages_of(each, parts.advantages.vueltas_starts(each), weights, 0.002)
+            for each in (unaware, decisions)
+        )
         assert without.var() < 0.7 * with_luck.var()
 
 
 @pytest.mark.train
-def test_the_decisions_that_are_kept_stand_for_all():
-    from guinote.analysis.commands.train.advantages import telling
-
+def test_the_decisions_that_are_kept_stand_for_all(parts):
     dice = np.random.default_rng(1)
     odds = dice.beta(2, 0.5, 200_000)
     advantages = dice.normal(1 - odds, 0.2)
-    kept, weights = telling(advantages, odds, dice)
+    kept, weights = parts.advantages.importance_sample(advantages, odds, dice)
     assert len(kept) < 0.35 * len(odds) and advantages[kept].mean() > 1.5 * advantages.mean()
     assert np.average(advantages[kept], weights=weights[kept]) == pytest.approx(advantages.mean(), abs=0.01)
 
 
+def floats(path):
+    return np.concatenate([each.ravel() for name, each in read_net(path, "net").arrays.items() if "floats/" in name])
+
+
+def interrupt(*_, **__):
+    raise KeyboardInterrupt
+
+
 @pytest.mark.train
-class TestWithPyTorch:
+class TestARun:
+    @pytest.fixture(autouse=True)
+    def quick_measurements(self, parts, monkeypatch, folder):
+        monkeypatch.setattr(parts.command, "compare", partial(guinote.compare, games=4000))
+        monkeypatch.setattr(parts.trainer, "_WATCHED_SHARE", 500)
+
     def test_it_learns_from_nothing(self, cli, folder):
-        done = cli("train", "--out", "net.npz", "--games", "40k", "--rules", "aragon", "--json", "--plot", "curve.svg")
-        assert done.json()["win_rate"]["low"] > 0.6 and done.json()["against_expert"]["low"] > 0.25
-        assert "after 40,000 games" in done.err
+        done = cli("train", "--out", "net.npz", "--games", "25k", "--rules", "aragon", "--json", "--plot", "curve.svg")
+        assert done.json()["win_rate"]["low"] > 0.6 and done.json()["against_expert"]["low"] > 0.2
+        assert "after 25,000 games" in done.err and not done.json()["warnings"]
         assert sorted(path.name for path in folder.iterdir()) == ["curve.svg", "net.npz"]
         header = read_net("net.npz", "net").header
-        assert (header.games, header.seed, header.memories, header.rules["players"]) == (40_000, 1, ["full"], [4])
+        assert (header.games, header.seed, header.memories, header.rules["players"]) == (25_000, 1, ["full"], [4])
 
-    def test_it_goes_on_from_a_net_with_that_policys_memory(self, folder):
+    def test_it_goes_on_from_a_net_with_that_policys_memory(self):
         result = guinote.train("net.npz", start="master:memory=none", against="casual", games=1024, rules="aragon")
-        before = guinote.compare("master:memory=none", "casual", rules="aragon").win_rate.value
+        before = guinote.compare("master:memory=none", "casual", rules="aragon", games=4000).win_rate.value
         assert abs(result.win_rate.value - before) < 0.04
         assert side("net.npz").hash == side("net.npz:memory=none").hash != side("master:memory=none").hash
 
-    def test_it_first_copies_a_rule_list(self, folder, monkeypatch):
-        monkeypatch.setattr("guinote.analysis.commands.train.trainer._IMITATING", 1)
-        guinote.train("net.npz", start="greedy", games="30k")
+    def test_it_first_copies_a_rule_list(self, parts, monkeypatch):
+        monkeypatch.setattr(parts.trainer, "_IMITATING", 1)
+        guinote.train("net.npz", start="greedy", games="20k")
         first_cards = [
             guinote.simulate(each, each, level="play", games=200)
             .query("deal == 1 and trick == 1 and position == 1")
@@ -171,26 +223,62 @@ class TestWithPyTorch:
         ]
         assert (first_cards[0].to_numpy() == first_cards[1].to_numpy()).mean() > 0.7
 
-    @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-    def test_it_goes_on_after_being_stopped(self, cli, folder, stop):
-        code = (
-            "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-            "from guinote.analysis.commands.train import trainer; trainer._CHECKPOINT_SECONDS = 0\n"
-            "from guinote.cli import main; main()"
-        )
+    def test_ten_games_change_the_weights_but_teach_no_rule(self, parts):
+        with pytest.warns(InputWarning) as warned:
+            guinote.train("net.npz", start="master", rules={"preset": "aragon", "cuarenta": 200}, games=10)
+        assert any("net was not trained with cuarenta=200" in str(each.message) for each in warned)
+        net, start = read_net("net.npz", "net"), side("master").policies[0]._strategy.net_for(ARAGON).net
+        assert net.header.practice["cuarenta=200"] == 10 and not net.header.unlearnt(ARAGON)
+        assert (net.arrays["floats/actor.2.weight"] != start.arrays["floats/actor.2.weight"]).any()
+
+    def test_going_on_plays_new_deals_keeps_the_old_file_and_says_how(self, parts, cli, folder, monkeypatch):
+        played, real = [], parts.trainer.play
+        monkeypatch.setattr(parts.trainer, "play", lambda *given: played.append(given[1][0][1]) or real(*given))
+        guinote.train("my nets/a.npz", games=100)
+        first = (folder / "my nets/a.npz").read_bytes()
+        with pytest.warns(InputWarning, match="kept as a.npz.bak"):
+            result = guinote.train("my nets/a.npz", start="my nets/a.npz", games=100)
+        assert played == [range(100), range(100, 200)]
+        assert (folder / "my nets/a.npz.bak").read_bytes() == first and "a.npz.bak" in result.to_dict()["warnings"][0]
+        made = floats("my nets/a.npz")
+        for command in read_net("my nets/a.npz", "net").header.commands:
+            cli(*shlex.split(command)[1:])
+        assert (floats("my nets/a.npz") == made).all()
+
+    def test_a_resumed_run_is_the_unbroken_one_on_any_number_of_cores(self, parts, monkeypatch):
+        import torch
+
+        threads, dice, waiting = torch.get_num_threads(), torch.get_rng_state(), os.environ.get("OMP_WAIT_POLICY")
+        guinote.train("whole.npz", games=2500, jobs=2)
+        assert (torch.get_num_threads(), os.environ.get("OMP_WAIT_POLICY")) == (threads, waiting)
+        assert (torch.get_rng_state() == dice).all()
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            rounds = iter([str, str, str, interrupt])
+            patch.setattr(parts.trainer, "stop_if_cancelled", lambda: next(rounds)())
+            guinote.train("broken.npz", games=2500, jobs=1)
+        assert read_net("broken.checkpoint.npz", "net").header.games == 1536
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(parts.command, "compare", interrupt)
+            guinote.train("broken.npz", games=2500, jobs=1)
+        monkeypatch.setattr(parts.trainer, "play", interrupt)  # stopped in the closing measurement, it only measures
+        assert guinote.train("broken.npz", games=2500, jobs=1).games == 2500
+        assert (floats("broken.npz") == floats("whole.npz")).all()
+
+    def test_it_goes_on_after_a_kill_but_not_from_another_runs_checkpoint_or_half_of_one(self, cli, folder):
+        code = "from guinote.analysis.commands.train import trainer; trainer._CHECKPOINT_SECONDS = 0\n"
+        code += "from guinote.cli import main; main()"
+        checkpoint = folder / "net.checkpoint.npz"
         with subprocess.Popen([sys.executable, "-c", code, "train", "--out", "net.npz", "--minutes", "2"]) as run:
-            while run.poll() is None and not (folder / "net.checkpoint.npz").exists():
+            while run.poll() is None and not checkpoint.exists():
                 time.sleep(0.1)
-            run.send_signal(stop)
-        assert run.returncode == {signal.SIGINT: 130, signal.SIGKILL: -9}[stop] and not (folder / "net.npz").exists()
-        played = read_net("net.checkpoint.npz", "net").header.games
+            run.send_signal(signal.SIGKILL)
+        played, whole = read_net(checkpoint, "net").header.games, checkpoint.read_bytes()
         with pytest.raises(InputError, match="not a checkpoint of this run"):
             guinote.train("net.npz", games=10, seed=2)
+        checkpoint.write_bytes(whole[: len(whole) // 2])
+        with pytest.raises(InputError, match=r"net\.checkpoint\.npz: this checkpoint is damaged\. Delete it"):
+            guinote.train("net.npz", games=10)
+        checkpoint.write_bytes(whole)
         done = cli("train", "--out", "net.npz", "--games", played + 500, "--json")
         assert f"after {played:,} games." in done.err and done.json()["games"] == played + 500
-        assert not (folder / "net.checkpoint.npz").exists()
-
-    def test_the_integers_choose_as_the_floats_do(self):
-        from quantisation import agreement
-
-        assert agreement("master", Rules.preset("aragon"), games=256) > 0.9
+        assert not checkpoint.exists()

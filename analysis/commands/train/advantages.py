@@ -3,12 +3,14 @@
 Luck moves a game far more than a card does, so it is most of the noise that the net has to learn through.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
-from guinote.analysis.commands.train.quantising import Floats
-from guinote.analysis.commands.train.self_play import Decisions
-from guinote.analysis.commands.train.vueltas import VueltasCritic
+import numpy as np
+import torch
+
+from guinote.analysis.commands.train.features import FULL, Floats
+from guinote.analysis.commands.train.model import Weights, product, vueltas_worth
+from guinote.analysis.commands.train.self_play import UNCOUNTED, Decisions
 from guinote.engine.game.card_sets import REYES, SOTAS
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
@@ -19,38 +21,59 @@ _LAMBDA = 0.9
 _FIRST_DEAL = 20 * layout.SITUATIONS  # the situations of the vueltas come after these
 _KINDS = 22  # of card: each rank, plain or trump, and one that completes a veinte or the cuarenta
 _KEPT = 0.3  # the share of decisions that is learnt from
-_SURPRISE, _DOUBT = 0.3, 0.25  # the least that a decision counts for in `telling`
+_SURPRISE, _DOUBT = 0.3, 0.25  # the least that a decision counts for in `importance_sample`
 
 
-def advantages_of(decisions: Decisions, values: Floats, per_point: float, vueltas: VueltasCritic) -> Floats:
-    """For each mover, by generalised advantage estimation. A first deal ends at what its vueltas are worth undealt."""
+class VueltasStarts(NamedTuple):
+    """The first decision of each later deal: what its critic sees, and the value once the cards are dealt."""
+
+    rows: Numbers
+    inputs: Floats
+    values: Floats
+
+
+def vueltas_starts(decisions: Decisions) -> VueltasStarts:
+    vueltas, trick = np.divmod(decisions.tape[:, layout.TAPE_SITUATION] // layout.SITUATIONS, 20)
+    rows = np.flatnonzero(~decisions.ends[:-1] & ((np.diff(vueltas) > 0) | (np.diff(trick) < 0))) + 1
+    roots, signs = np.sqrt(decisions.needs[rows].clip(0)), 1 - 2 * decisions.tape[rows, layout.TAPE_SIDE]
+    scores = signs * (roots[:, 1] - roots[:, 0]) / 2, roots.sum(1) / 6 - 2
+    inputs = np.column_stack([*scores, decisions.shared[rows] / (4 * FULL), decisions.seating[rows]])
+    return VueltasStarts(rows, inputs.astype(np.float32), decisions.values[rows])
+
+
+def advantages_of(decisions: Decisions, starts: VueltasStarts, weights: Weights, per_point: float) -> Floats:
+    """For each mover, by generalised advantage estimation. A deal ends at what the next one is worth undealt."""
     tape, ends = decisions.tape, decisions.ends.copy()
     signs = (1 - 2 * tape[:, layout.TAPE_SIDE]).astype(np.float32)
-    ours, in_vueltas = signs * values, tape[:, layout.TAPE_SITUATION] >= _FIRST_DEAL
+    ours = signs * decisions.values
     ahead = np.where(ends, 0, np.roll(ours, -1))
-    if len(firsts := np.flatnonzero(~ends & ~in_vueltas & np.roll(in_vueltas, -1)) + 1):
-        ahead[firsts - 1] = signs[firsts] * vueltas.expected(decisions.part(firsts), values[firsts])
-        ends[firsts - 1] = True
+    if weights["vueltas.fitted"][0]:
+        tensors = {name: torch.from_numpy(each) for name, each in weights.items()}
+        ahead[starts.rows - 1] = signs[starts.rows] * vueltas_worth(tensors, torch.from_numpy(starts.inputs)).numpy()
+        ends[starts.rows - 1] = True
     errors = (decisions.won + per_point * decisions.gained + ahead - ours).astype(np.float32)
 
-    stock = np.bitwise_count(tape[:, layout.TAPE_STOCK])
+    stock, in_vueltas = np.bitwise_count(tape[:, layout.TAPE_STOCK]), tape[:, layout.TAPE_SITUATION] >= _FIRST_DEAL
     draws = ~ends & (np.roll(stock, -1) != stock) & (np.roll(stock, -1) > 0)
     for rows in (np.flatnonzero(draws & each) for each in (in_vueltas, ~in_vueltas)):
         at_stake = signs[rows + 1] * np.maximum(1.2 - ours[rows] ** 2, 0.2)
-        errors[rows] -= _explained(errors[rows], luck_of_draws(tape[rows + 1]) * at_stake[:, None])
-    return signs * _discounted(errors, ends)
+        errors[rows] -= _explained(errors[rows], luck_of_draws(tape, rows + 1) * at_stake[:, None])
+    # The critic knows no more of the score than the mover. Where that is uncounted, only the outcome prices a point.
+    return signs * _discounted(errors, np.where(decisions.seating[:, UNCOUNTED], 1, _LAMBDA) * ~ends)
 
 
 def _explained(errors: Floats, luck: Floats) -> Floats:
     """A control variate, by ridge regression. The luck averages 0 whatever was played, so no card is favoured."""
-    return np.asarray(luck @ np.linalg.solve(luck.T @ luck + 10 * np.eye(_KINDS, dtype=np.float32), luck.T @ errors))
+    gram = product(luck.T, luck) + 10 * np.eye(_KINDS, dtype=np.float32)
+    return product(luck, np.linalg.solve(gram, product(luck.T, errors)))
 
 
 @njit(nogil=True)
-def luck_of_draws(tape: Grid) -> Floats:
+def luck_of_draws(tape: Grid, rows: Numbers) -> Floats:
     """[row, kind of card]: what the mover's side took at the latest draw beyond its due, less what the other did."""
-    luck = np.zeros((len(tape), _KINDS), np.float32)
-    for at, row in enumerate(tape):
+    luck = np.zeros((len(rows), _KINDS), np.float32)
+    for at in range(len(rows)):
+        row = tape[rows[at]]
         size, stock = 0, row[layout.TAPE_STOCK]
         while stock:
             size, stock = size + 1, stock & stock - 1
@@ -67,15 +90,15 @@ def luck_of_draws(tape: Grid) -> Floats:
 
 
 @njit(nogil=True)
-def _discounted(errors: Floats, ends: NDArray[np.bool_]) -> Floats:
+def _discounted(errors: Floats, discounts: Floats) -> Floats:
     sums, later = np.empty_like(errors), 0.0
     for at in range(len(errors) - 1, -1, -1):
-        sums[at] = later = errors[at] + (0.0 if ends[at] else _LAMBDA * later)
+        sums[at] = later = errors[at] + discounts[at] * later
     return sums
 
 
-def telling(advantages: Floats, odds: Floats, dice: np.random.Generator) -> tuple[Numbers, Floats]:
-    """Importance sampling: the decisions to learn from, and for each how many it would stand for.
+def importance_sample(advantages: Floats, odds: Floats, dice: np.random.Generator) -> tuple[Numbers, Floats]:
+    """The decisions to learn from, and for each how many it would stand for.
 
     One teaches little if the net was sure of its card, or if all went as expected.
     """

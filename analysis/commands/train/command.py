@@ -3,36 +3,35 @@
 from __future__ import annotations
 
 import os
-import shlex
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from guinote.analysis.commands.compare import compare
-from guinote.analysis.commands.train import curriculum
 from guinote.analysis.commands.train.result import Training
 from guinote.analysis.extras import needing
 from guinote.analysis.output.destinations import check, is_stream, replacing
-from guinote.analysis.request import POLICY, Arg, JobsArg, RulesArg, SeedArg, as_given, command
+from guinote.analysis.request import POLICY, Arg, JobsArg, RulesArg, SeedArg, as_given, command, command_of
 from guinote.analysis.stats.estimates import proportion
 from guinote.engine import limits
 from guinote.engine.compiler.syntax import Mind
-from guinote.engine.errors import InputError, error_at, located, quoted, warn
-from guinote.engine.game.rules import Rules, as_rules, nearest_preset
+from guinote.engine.errors import InputError, error_at, quoted, warn
+from guinote.engine.game.rules import Rules, as_rules
 from guinote.engine.inputs.files import PathLike, files_read
-from guinote.engine.inputs.options import written
-from guinote.engine.inputs.spelling import parse_games, parse_seed, parse_truth, parse_whole
+from guinote.engine.inputs.spelling import parse_games, parse_seed
 from guinote.engine.messages import message
-from guinote.engine.nets.header import FORMAT, Header
 from guinote.engine.policy.naming import Side, SideLike, side
 from guinote.engine.policy.policy import Policy
 
 if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
 
-WIDTHS = [256, 128]
 _USUAL_MINUTES = 5
+_STOPPED = message("Stopped. What was learnt is in {path}: repeat the command to go on.")
 
 
 @command(
@@ -71,55 +70,82 @@ def train(
     if Path(out).suffix.lower() != ".npz" or is_stream(out):
         raise error_at(out, message("the name of a net's file must end in .npz."))
     count, seconds = _budget(games, minutes)
-    with located("jobs"):
-        threads = None if jobs is None else parse_whole(jobs, 1, limits.JOBS)
     read_before = set(files_read())
     first = None if start is None else side(start)
     own_files = set(files_read()) - read_before
     rival, expert = None if against is None else side(against), side("expert")
-    from guinote.analysis.commands.train.checkpoints import Checkpoint
+    from guinote.analysis.parallel.runner import usable_cores
     from guinote.engine.table import Table, prepare
 
     Table(home, (expert, rival or expert))
     net, teacher = _beginning(first, home)
-    mind = replace(first.policies[0]._strategy.mind, peek="none") if first else Mind()
-    lessons = curriculum.varied(home, number) if parse_truth(varied) else [curriculum.Lesson(home, (mind, mind))]
-    flags = {"--from": first and first.name, "--against": rival and rival.name, "--varied": parse_truth(varied)}
-    command = _command(flags | {"--games": count, "--minutes": seconds and f"{seconds / 60:g}"}, home, number)
-
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin make a busy machine ten times slower
-    with needing("train"):
-        from guinote.analysis.commands.train.trainer import Plan, Trainer
-
-    widths = [weights.shape[1] for weights, _ in net.layers] if net else WIDTHS
-    header = _header(net, lessons, number, command)
-    plan = Plan(header, widths, net, teacher, rival, rival or expert, home, mind, lessons, number, count, seconds)
-    checkpoint = Checkpoint(out, repr((first and first.hash, rival and rival.hash, flags["--varied"], home, number)))
     check(out, updates=own_files)
+    with needing("train"), _passive_threads():
+        from guinote.analysis.commands.train.trainer import Trainer, TrainingPlan
+
+    typed = {"out": out, "start": _as_typed(start, first), "against": _as_typed(against, rival), "varied": varied}
+    typed |= {"games": count, "minutes": seconds and f"{seconds / 60:g}", "rules": home, "seed": number}
+    plan = TrainingPlan(
+        out=Path(out),
+        command=command_of(train).line(typed),
+        identity=repr((first and first.hash, rival and rival.hash, varied, home, number)),
+        start=net,
+        teacher=teacher,
+        rival=rival,
+        yardstick=rival or expert,
+        rules=home,
+        mind=replace(first.policies[0]._strategy.mind, peek="none", slip=0.0) if first else Mind(),
+        varied=varied,
+        seed=number,
+        games=count,
+        seconds=seconds,
+    )
     prepare()
-    trainer = Trainer(plan, Path(out).stem, checkpoint, threads)
-    trained = trainer.run()
+    trainer = Trainer(plan)
+    try:
+        trained = trainer.run(jobs or usable_cores())
+        sides = plan.side(trained), rival or first or plan.side(trainer.untrained)
+        win_rate, against_expert = (
+            compare(sides[0], other, rules=home, seed=number, jobs=jobs).win_rate for other in (sides[1], expert)
+        )
+    except KeyboardInterrupt:
+        if trainer.state.games:
+            print(_STOPPED(path=plan.checkpoint), file=sys.stderr)
+        raise KeyboardInterrupt from None  # without the part of a comparison that it may carry
+    # Last of all, since `out` may be the start, which must be as it was for the same command to go on.
     with replacing(out, updates=own_files, backup=True) as temporary:
         temporary.write_bytes(trained.data)
-    checkpoint.path.unlink(missing_ok=True)
-
-    sides = plan.side(trained), rival or first or plan.side(trainer.untrained)
-    win_rate, against_expert = (
-        compare(sides[0], other, rules=home, seed=number, jobs=jobs).win_rate for other in (sides[1], expert)
-    )
+    plan.checkpoint.unlink(missing_ok=True)
     return Training(
         out=str(out),
         win_rate=win_rate,
         against_expert=against_expert,
         _rival=sides[1].name if rival or first else None,
-        _history={played: proportion(won, tested) for played, won, tested in trainer.progress.history},
+        _history={played: proportion(won, tested) for played, won, tested in trainer.state.history},
         _yardstick=plan.yardstick.name,
         seed=number,
-        games=trainer.progress.games,
+        games=trainer.state.games,
         rules=home,
         _sides=sides,
         _seconds=time.perf_counter() - began,
     )
+
+
+@contextmanager
+def _passive_threads() -> Iterator[None]:
+    """PyTorch reads this as it loads. Threads that spin make a busy machine ten times slower."""
+    unset = "OMP_WAIT_POLICY" not in os.environ
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    try:
+        yield
+    finally:
+        if unset:
+            del os.environ["OMP_WAIT_POLICY"]
+
+
+def _as_typed(given: SideLike | None, read: Side | None) -> object:
+    """A policy's name lacks its file's folder and suffix."""
+    return os.fspath(given) if isinstance(given, str | os.PathLike) else read
 
 
 def _budget(games: int | str | None, minutes: float | str | None) -> tuple[int | None, float | None]:
@@ -168,31 +194,3 @@ def _beginning(start: Side | None, rules: Rules) -> tuple[Net | None, Policy | N
             )
         )
     return (checked.net, None) if checked else (None, player.policy)
-
-
-def _header(start: Net | None, lessons: list[curriculum.Lesson], seed: int, command: str) -> Header:
-    """All that the net will have met, in this run and in those that it goes on from."""
-    rules, memories = curriculum.met_in(lessons)
-    from guinote.analysis.commands.train.features import INPUTS
-
-    if start is None:
-        return Header(
-            format=FORMAT, inputs=INPUTS, rules=rules, memories=memories, games=0, seed=seed, commands=[command]
-        )
-    before = start.header
-    # What it learnt for another number of players, or another memory, is soon forgotten.
-    both = {name: curriculum.distinct(values + before.rules.get(name, [])) for name, values in rules.items()}
-    changes = {
-        "rules": both | {"players": rules["players"]},
-        "memories": memories,
-    }
-    return before.model_copy(update=changes | {"seed": seed, "commands": [*before.commands, command]})
-
-
-def _command(flags: dict[str, Any], rules: Rules, seed: int) -> str:
-    preset, changes = nearest_preset(rules)
-    words = [
-        word for flag, value in flags.items() if value for word in ([flag] if value is True else [flag, str(value)])
-    ]
-    words += ["--rules", preset, *(word for name in changes for word in ("--set", f"{name}={written(changes[name])}"))]
-    return shlex.join(["guinote", "train", *words, "--seed", str(seed)])

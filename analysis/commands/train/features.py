@@ -4,7 +4,7 @@ At play a number picks one row of weights. In training that row is a sum of ramp
 what is learnt at one score carries over to those near it.
 """
 
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,12 @@ from guinote.engine.game.card_sets import ALL_CARDS, FIRST_SUIT, REYES, SOTAS, T
 from guinote.engine.game.cards import cards_in
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net.int8 import trailing_zeros
-from guinote.engine.kernel.net.layout import TAPE_HANDS, TAPE_NUMBERS, TAPE_PLANES
+from guinote.engine.kernel.net.layout import TAPE_HANDS, TAPE_NUMBERS, TAPE_PLANES, TAPE_SEAT, TAPE_SITUATION
 from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.nets.header import Inputs
 
 Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
 
 FULL = 16  # an input that is wholly set, as a byte
 
@@ -44,41 +45,47 @@ _PLANES = {
     "next_holds": _FIGURES | TRUMPS,
     "partner_holds": _FIGURES | TRUMPS,
     "previous_holds": _FIGURES | TRUMPS,
+    "next_played": ALL_CARDS,
+    "partner_played": ALL_CARDS,
+    "previous_played": ALL_CARDS,
 }
-# Each number, with its lowest and highest value and the length of a ramp.
-_NUMBERS = {
-    "target - our_points": (-4, 101, 7),
-    "target - their_points": (-4, 101, 7),
-    "target - our_points - points(table)": (-1, 23, 2),
-    "target - their_points - points(table)": (-1, 23, 2),
-    "points(table)": (0, 24, 3),
-    "points(hand)": (0, 48, 12),
-    "count(unseen & trumps)": (0, 9, 1),
-    "count(hand & trumps)": (0, 5, 1),
-    "partner_winning": (0, 1, 1),
-    "can_swap": (0, 1, 1),
+# Each number, with the values at which its ramps begin and end.
+_NEED = (*range(-4, 102, 7), 126, 151, 176, 201)
+_NUMBERS: dict[str, Sequence[int]] = {
+    "target - our_points": _NEED,
+    "target - their_points": _NEED,
+    "target - our_points - points(table)": range(-1, 24, 2),
+    "target - their_points - points(table)": range(-1, 24, 2),
+    "points(table)": range(0, 25, 3),
+    "points(hand)": range(0, 49, 12),
+    "count(unseen & trumps)": range(10),
+    "count(hand & trumps)": range(6),
+    "partner_winning": range(2),
+    "can_swap": range(2),
+    "our_points - their_points": (-60, -30, -10, 0, 10, 30, 60),
 }
-_SETTINGS = {
-    "tricks_left": (1, 20, 1),
-    "draws_left": (0, 4, 1),
-    "position": (1, 4, 1),
-    "last": (0, 1, 1),
-    "vueltas": (0, 1, 1),
-    "hand_size": (6, 10, 4),
-    "veinte": (0, 40, 20),
-    "cuarenta": (0, 80, 40),
-    "ultimas": (0, 20, 10),
+_SETTINGS: dict[str, Sequence[int]] = {
+    "tricks_left": range(1, 21),
+    "draws_left": range(5),
+    "position": range(1, 5),
+    "last": range(2),
+    "vueltas": range(2),
+    "hand_size": (6, 10),
+    "veinte": (0, 20, 40),
+    "cuarenta": (0, 40, 80),
+    "ultimas": (0, 10, 20, 30),
+    "target": (51, 61, 71, 81, 101, 126, 151, 201),
 }
 _FLAGS = [
     *("players=2", "arrastre=false", "must_beat=false", "partner_exempt=false", "undertrump=true", "tute=true"),
     *("swap_seven=never", "swap_seven=any", "partner_sings=false", "cantes_per_trick=one", "sing_in_arrastre=false"),
     *("both_reach=higher", "next_dealer=rotates", "forgets=true"),
-    *("memory=none", "memory=trumps", "memory=brescas", "memory=cards"),
+    *("memory=none", "memory=trumps", "memory=brescas", "memory=cards", "score=false"),
 ]
 INPUTS = Inputs(
     planes=list(_PLANES),
-    numbers=[(text, low, high) for text, (low, high, _) in _NUMBERS.items()],
-    settings=[(text, low, high) for text, (low, high, _) in _SETTINGS.items()],
+    numbers=[(text, knots[0], knots[-1]) for text, knots in _NUMBERS.items()],
+    settings=[(text, knots[0], knots[-1]) for text, knots in _SETTINGS.items()],
     flags=_FLAGS,
 )
 
@@ -91,62 +98,66 @@ class Bits(NamedTuple):
 
 
 class Encoding:
-    """The columns of the training matrix for a net's inputs: first the cards that a plane can hold, then the ramps."""
+    """The columns of the training matrix for a net's inputs: first the cards that a plane can hold, then the ramps.
+
+    Each has a name in `columns`, by which a net's weights carry over to more inputs.
+    """
 
     def __init__(self, inputs: Inputs) -> None:
-        self.inputs = inputs
-        held = (cards_in(_PLANES.get(text, ALL_CARDS)) for text in inputs.planes)
-        self.plane_rows = np.array([40 * plane + card for plane, cards in enumerate(held) for card in cards])
-        self.width = -(-(len(self.plane_rows) + self.ramps.shape[1]) // 32) * 32
-
-    @cached_property
-    def ramps(self) -> Bytes:
-        """[row of `numbers`, column]: how far up each ramp the row is, of FULL."""
         from scipy.linalg import block_diag
 
+        self.inputs = inputs
+        cards = [(text, card) for text in inputs.planes for card in cards_in(_PLANES.get(text, ALL_CARDS))]
+        self.plane_rows = np.array([40 * inputs.planes.index(text) + card for text, card in cards])
+        self.columns: list[object] = [*cards]
         blocks = []
-        for text, low, high in (*self.inputs.numbers, *self.inputs.settings):
-            step = (_NUMBERS | _SETTINGS).get(text, (low, high, 1))[2]
-            blocks.append(np.clip((np.arange(low, high + 1)[:, None] - np.arange(low, high, step)) / step, 0, 1))
-        return np.asarray(np.rint(FULL * block_diag(*blocks, np.eye(len(self.inputs.flags) + 3))), np.uint8)
+        for text, low, high in (*inputs.numbers, *inputs.settings):
+            knots = [knot for knot in (_NUMBERS | _SETTINGS).get(text, ()) if low < knot < high]
+            starts, ends = np.array([low, *knots]), np.array([*knots, high])
+            blocks.append(np.clip((np.arange(low, high + 1)[:, None] - starts) / np.maximum(ends - starts, 1), 0, 1))
+            self.columns += [(text, int(start)) for start in starts]
+        self.columns += [*inputs.flags, "card", "swap", "cante"]
+        # [row of a net's `numbers`, ramp]: how far up each ramp the row is, of FULL.
+        self.ramps = np.rint(FULL * block_diag(*blocks, np.eye(len(inputs.flags) + 3))).astype(np.uint8)
 
-    def by_row(self, weights: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """A first layer's weights [unit, column], as a row for each card of each plane, and one for each ramp."""
-        cards = np.zeros((40 * len(self.inputs.planes), len(weights)), np.float32)
-        cards[self.plane_rows] = weights.T[: len(self.plane_rows)]
-        return cards, weights.T[len(self.plane_rows) :][: self.ramps.shape[1]]
-
-    def shared(self, settings: NDArray[np.int64], seats: Numbers, situations: Numbers) -> Bytes:
+    def shared(self, settings: NDArray[np.int64], tape: Grid) -> Bytes:
         """[decision, ramp]: what the rows that all lanes share come to, from `Nets.settings`."""
-        return _shared(settings, self.ramps, seats, situations)
+        return _shared(settings, self.ramps, tape)
 
     def matrices(self, tape: Grid, shared: Bytes) -> tuple[Bits, Bytes, Bytes]:
         """The cards and the ramps that the net saw at each row of a tape, and the three hidden hands."""
-        levels = np.zeros((len(tape), self.width - len(self.plane_rows)), np.uint8)
-        levels[:, : shared.shape[1]] = shared
-        columns, hidden = np.full(40 * len(self.inputs.planes), -1), np.zeros((len(tape), 120), np.uint8)
+        levels, hands = shared.copy(), np.zeros((len(tape), 120), np.uint8)
+        columns = np.full(40 * len(self.inputs.planes), -1)
         columns[self.plane_rows] = range(len(self.plane_rows))
         most = np.bitwise_count(tape[:, TAPE_PLANES:][:, : len(self.inputs.planes)]).sum()
         cards = Bits(np.empty(most, np.int64), np.zeros(len(tape) + 1, np.int64))
-        _expand(tape, columns, self.ramps, len(self.inputs.numbers), cards, levels, hidden)
-        return cards._replace(columns=cards.columns[: cards.starts[-1]]), levels, hidden
+        _expand(tape, columns, self.ramps, len(self.inputs.numbers), cards, levels, hands)
+        return cards._replace(columns=cards.columns[: cards.starts[-1]]), levels, hands
 
 
 @njit(nogil=True)
-def _shared(settings: NDArray[np.int64], ramps: Bytes, seats: Numbers, situations: Numbers) -> Bytes:
-    levels = np.zeros((len(seats), ramps.shape[1]), np.uint8)
-    for at in range(len(seats)):
-        if at and seats[at] == seats[at - 1] and situations[at] == situations[at - 1]:
-            levels[at] = levels[at - 1]
-            continue
-        rows = settings[seats[at], situations[at]]
-        for row in rows[1 : 1 + rows[0]]:
-            levels[at] |= ramps[row]
+def _shared(settings: NDArray[np.int64], ramps: Bytes, tape: Grid) -> Bytes:
+    levels, level = np.empty((len(tape), ramps.shape[1]), np.uint8), np.zeros(ramps.shape[1], np.uint8)
+    for at in range(len(tape)):
+        seat, situation = tape[at, TAPE_SEAT], tape[at, TAPE_SITUATION]
+        if not at or seat != tape[at - 1, TAPE_SEAT] or situation != tape[at - 1, TAPE_SITUATION]:
+            for ramp in range(len(level)):
+                level[ramp] = 0
+            for index in range(settings[seat, situation, 0]):
+                _raise(level, ramps[settings[seat, situation, 1 + index]])
+        for ramp in range(len(level)):
+            levels[at, ramp] = level[ramp]
     return levels
 
 
 @njit(nogil=True)
-def _expand(tape: Grid, columns: Numbers, ramps: Bytes, numbers: int, seen: Bits, levels: Bytes, hidden: Bytes) -> None:
+def _raise(levels: Bytes, row: Bytes) -> None:
+    for ramp in range(len(row)):
+        levels[ramp] |= row[ramp]
+
+
+@njit(nogil=True)
+def _expand(tape: Grid, columns: Numbers, ramps: Bytes, numbers: int, seen: Bits, levels: Bytes, hands: Bytes) -> None:
     listed = 0
     for at in range(len(tape)):
         for plane in range(len(columns) // 40):
@@ -159,10 +170,7 @@ def _expand(tape: Grid, columns: Numbers, ramps: Bytes, numbers: int, seen: Bits
         for other in range(3):
             cards = tape[at, TAPE_HANDS + other]
             while cards:
-                hidden[at, 40 * other + trailing_zeros(cards)] = 1
+                hands[at, 40 * other + trailing_zeros(cards)] = 1
                 cards &= cards - 1
-        reached = levels[at]
         for number in range(numbers):
-            row = ramps[tape[at, TAPE_NUMBERS + number]]
-            for ramp in range(len(row)):
-                reached[ramp] |= row[ramp]
+            _raise(levels[at], ramps[tape[at, TAPE_NUMBERS + number]])

@@ -1,63 +1,209 @@
-"""The actor and critic in PyTorch. The critic sees every hand, and is used only in training."""
+"""The actor and the critics: their float weights, the forward pass in PyTorch, and the integers that play.
 
-from collections.abc import Iterable
+The critic shares the actor's first layer, and also sees every hand. A second, small one says what the vueltas are worth
+before they are dealt. Both are used only in training.
+"""
+
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import embedding_bag, linear
 
-from guinote.analysis.commands.train.features import FULL, Bits, Encoding
-from guinote.analysis.commands.train.quantising import Floats, Layer
-from guinote.analysis.commands.train.sparse import product
+from guinote.analysis.commands.train.features import FULL, INPUTS, Bits, Encoding, Floats
+from guinote.engine.errors import InputError
+from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
+from guinote.engine.kernel.structs import Numbers
+from guinote.engine.messages import message
+from guinote.engine.nets.file import Arrays, Net
 
-HIDDEN_INPUTS = 144  # three hands, and who else is at the table
-_CRITIC = (128, 64)
+Weights = dict[
+    str, Floats
+]  # such as `actor.0.weight`, [out, in]; and `peaks.N`, the highest that a unit has lately been
 
+FLOATS = "floats/"  # the arrays of a net file under this name are its `Weights`
+WIDTH = 256  # of the first layer
+SEATING = 24  # inputs that tell the critics who else is at the table
+HIDDEN = 120 + SEATING  # what only the critic sees: three hands, and those
+SET = 64  # one of them that is set, among the critic's integer activations
+HALVINGS = 256 * 65536 / np.log(2)  # a net's `gain` turns its logits into 256ths of a halving, shifted by 16
+ENCODING = Encoding(INPUTS)
 
-class ActorCritic(nn.Module):
-    def __init__(self, encoding: Encoding, widths: list[int]) -> None:
-        super().__init__()
-        sizes = [encoding.width, *widths, layout.OUTPUTS]
-        self.actor = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
-        self.critic = nn.ModuleList(nn.Linear(*pair) for pair in pairwise([widths[0] + HIDDEN_INPUTS, *_CRITIC, 1]))
-        self.peaks = nn.ParameterList(nn.Parameter(torch.full((width,), 2.0), requires_grad=False) for width in widths)
-        with torch.no_grad():
-            self.actor[-1].weight *= 0.05
-            self.actor[-1].bias.zero_()[layout.DECLINE] = -3
-
-    def forward(
-        self, cards: Bits, levels: Tensor, hidden: Tensor, options: Tensor, gated: Tensor, watch: bool = False
-    ) -> tuple[Tensor, Tensor]:
-        """The logits of `options` [row, option], given which gates are open for each, and the value.
-
-        With `watch`, the units' peaks are noted.
-        """
-        first, *middle, last = self.actor
-        of_cards, of_ramps = first.weight.tensor_split([-levels.shape[1]], 1)
-        sums = nn.functional.linear(levels, of_ramps / FULL, first.bias)
-        activations = [sums.add_(product(cards, of_cards)).relu_()]
-        for layer in middle:
-            activations.append(layer(activations[-1]).relu_())
-        if watch:
-            for peak, each in zip(self.peaks, activations, strict=True):
-                peak.copy_(torch.maximum(0.9 * peak, each.detach().amax(0)))
-        outputs = last(activations[-1]).float()
-        gates = outputs[:, None, layout.GATE : layout.GATE + layout.GATES]
-        value = torch.cat([activations[0], hidden], 1)
-        for layer in self.critic[:-1]:
-            value = layer(value).relu_()
-        return outputs.gather(1, options) + (gates * gated).sum(2), self.critic[-1](value).float()[:, 0]
-
-    def layers(self) -> tuple[list[Layer], list[Floats]]:
-        """The actor's weights, and the highest that each of its units has lately been."""
-        return _arrays(self.actor), [peak.cpu().numpy() for peak in self.peaks]
-
-    def critic_layers(self) -> list[Layer]:
-        """The layers that lead to the value, from the actor's first."""
-        return _arrays([self.actor[0], *self.critic])
+_SIZES = {
+    "actor": (len(ENCODING.columns), WIDTH, 128, layout.OUTPUTS),
+    "critic": (WIDTH + HIDDEN, 128, 64, 1),
+    "vueltas": (2 + ENCODING.ramps.shape[1] + SEATING, 32, 1),
+}
+_CARDS = len(ENCODING.plane_rows)
+_BAND = 256  # rows whose gradients fit the processor's cache together
 
 
-def _arrays(layers: Iterable[Any]) -> list[Layer]:
-    return [Layer(each.weight.detach().cpu().numpy(), each.bias.detach().cpu().numpy()) for each in layers]
+def new_weights(seed: int) -> Weights:
+    dice, weights = np.random.default_rng(seed), {"vueltas.fitted": np.zeros(1)}
+    for part, sizes in _SIZES.items():
+        for number, (inputs, outputs) in enumerate(pairwise(sizes)):
+            weights[f"{part}.{number}.weight"] = dice.uniform(-1, 1, (outputs, inputs)) / inputs**0.5
+            weights[f"{part}.{number}.bias"] = dice.uniform(-1, 1, outputs) / inputs**0.5
+    for number, width in enumerate((*_SIZES["actor"][1:-1], *_SIZES["critic"][1:-1])):
+        weights[f"peaks.{number}"] = np.full(width, 2.0)
+    weights["actor.2.weight"] *= 0.05
+    weights["actor.2.bias"] = -3.0 * (np.arange(layout.OUTPUTS) == layout.DECLINE)
+    return {name: each.astype(np.float32) for name, each in weights.items()}
+
+
+def under(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
+    return {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
+
+
+def weights_of(net: Net, prefix: str = FLOATS) -> Weights:
+    """The weights that a net was trained to. An input that it lacked starts at zero, and so changes nothing."""
+    stored, weights = under(prefix, net.arrays), new_weights(0)
+    columns, first = Encoding(net.header.inputs).columns, stored.pop("actor.0.weight", np.empty((0, 0)))
+    if first.ndim == 2 and first.shape[1] >= len(columns) and set(columns) <= set(ENCODING.columns):
+        stored["actor.0.weight"] = np.zeros((len(first), len(ENCODING.columns)), first.dtype)
+        stored["actor.0.weight"][:, list(map(ENCODING.columns.index, columns))] = first[:, : len(columns)]
+    for name, new in weights.items():
+        # Format 1 kept nothing of the vueltas' critic, nor the critic's peaks.
+        found = stored.get(name, np.empty(0) if name.startswith(("actor", "critic")) else new)
+        if found.shape != new.shape or found.dtype.kind != "f" or not np.isfinite(found).all():
+            raise InputError(
+                message(
+                    "{name} holds only the weights that play, not those that were trained, so training cannot go on "
+                    "from it.",
+                    name=net.name,
+                )
+            )
+        weights[name] = found.astype(np.float32)
+    return weights
+
+
+class Observations(NamedTuple):
+    """Some decisions, as the model takes them."""
+
+    cards: Bits
+    transposed: Bits  # see `transposed`
+    levels: Floats
+    hidden: Floats
+    options: NDArray[np.int64]  # [row, option]: an output, or -1
+    gated: Floats  # [row, option, gate]: whether it is open
+
+
+def forward(weights: dict[str, Tensor], seen: Observations) -> tuple[Tensor, Tensor, list[Tensor]]:
+    """The logits of the options, the values, and the activations in the order of `peaks`."""
+
+    def layer(name: str, inputs: Tensor) -> Tensor:
+        return linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
+
+    levels, hidden, options, gated = (torch.from_numpy(each).to(weights["peaks.0"].device) for each in seen[2:])
+    of_cards, of_ramps = weights["actor.0.weight"].tensor_split([_CARDS], 1)
+    first = linear(levels, of_ramps / FULL, weights["actor.0.bias"])
+    first = first.add_(sparse_product(of_cards, seen.cards, seen.transposed)).relu_()
+    second = layer("actor.1", first).relu_()
+    outputs = layer("actor.2", second).float()
+    gates = outputs[:, None, layout.GATE : layout.GATE + layout.GATES]
+    logits = outputs.gather(1, options.clamp(min=0)) + (gates * gated).sum(2)
+
+    of_first, of_hidden = weights["critic.0.weight"].tensor_split([WIDTH], 1)  # apart, as `hidden` needs no gradient
+    third = linear(first, of_first, weights["critic.0.bias"]).add_(linear(hidden, of_hidden)).relu_()
+    fourth = layer("critic.1", third).relu_()
+    values = layer("critic.2", fourth).float()[:, 0]
+    return logits.masked_fill(options < 0, -1e4), values, [first, second, third, fourth]
+
+
+def vueltas_worth(weights: dict[str, Tensor], inputs: Tensor) -> Tensor:
+    for number in range(2):
+        inputs = linear(inputs, weights[f"vueltas.{number}.weight"], weights[f"vueltas.{number}.bias"]).tanh()
+    return inputs[:, 0]
+
+
+class _SparseProduct(torch.autograd.Function):
+    """A layer whose inputs are bits, few of them set. Both ways it sums rows, rather than multiply by zeros."""
+
+    @staticmethod
+    def forward(context: Any, weights: Tensor, bits: Bits, transposed: Bits) -> Tensor:
+        context.transposed, context.inputs = transposed, weights.shape[1]
+        return _sums(weights.T, bits)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+        by_band = _sums(gradient.float(), context.transposed)
+        return by_band.view(-1, context.inputs, gradient.shape[1]).sum(0).T, None, None
+
+
+sparse_product = _SparseProduct.apply
+
+
+def _sums(table: Tensor, bits: Bits) -> Tensor:
+    listed, offsets = (torch.from_numpy(each).to(table.device) for each in bits)
+    return embedding_bag(listed, table.detach().contiguous(), offsets, mode="sum", include_last_offset=True)
+
+
+def transposed(bits: Bits, width: int = _CARDS) -> Bits:
+    """For each band of rows and each column, the rows in which it is set."""
+    rows, places = np.empty_like(bits.columns), np.zeros(-(-(len(bits.starts) - 1) // _BAND) * width + 2, np.int64)
+    _counting_sort(*bits, width, rows, places)
+    return Bits(rows, places[:-1])
+
+
+@njit(nogil=True)
+def _counting_sort(columns: Numbers, starts: Numbers, width: int, rows: Numbers, places: Numbers) -> None:
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            places[row // _BAND * width + columns[at] + 2] += 1
+    for bag in range(1, len(places)):
+        places[bag] += places[bag - 1]
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            bag = row // _BAND * width + columns[at] + 1
+            rows[places[bag]] = row
+            places[bag] += 1
+
+
+def quantised(weights: Weights) -> tuple[Arrays, Arrays]:
+    """The arrays of a net for the actor, and for the critic, whose value is its first output.
+
+    ReLU lets each unit have its own scale: the largest that its weights and its peak allow.
+    """
+    planes = np.zeros((40 * len(INPUTS.planes), WIDTH), np.float32)
+    planes[ENCODING.plane_rows], of_ramps = np.split(weights["actor.0.weight"].T, [_CARDS])
+    scale = _scale(planes.T, weights["peaks.0"], layout.FIRST_SHIFT)
+    numbers = product(ENCODING.ramps.astype(np.float32), of_ramps * (scale / FULL))
+    numbers[-3:] += weights["actor.0.bias"] * scale + (1 << layout.FIRST_SHIFT - 1)
+    first = {"planes": np.rint(planes * scale).astype(np.int8), "numbers": np.rint(numbers).astype(np.int16)}
+    unit = scale / (1 << layout.FIRST_SHIFT)
+    actor = _dense(weights, unit, ["actor.1", "actor.2"], ["peaks.1"])
+    unit = np.pad(unit, (0, HIDDEN), constant_values=SET)
+    critic = _dense(weights, unit, ["critic.0", "critic.1", "critic.2"], ["peaks.2", "peaks.3"])
+    return first | dict(actor), first | dict(critic)
+
+
+def product(a: Floats, b: Floats) -> Floats:
+    """By PyTorch, which keeps to the cores that it is given, where numpy would take them all."""
+    return (torch.from_numpy(a) @ torch.from_numpy(b)).numpy()
+
+
+def _dense(weights: Weights, unit: Floats, layers: list[str], peaks: list[str]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """`unit` is the integer that stands for 1 in each input of the first of these layers."""
+    for number, name in enumerate(layers):
+        matrix, biases = weights[f"{name}.weight"] / unit, weights[f"{name}.bias"]
+        if number < len(peaks):
+            scale = _scale(matrix, weights[peaks[number]], layout.LATER_SHIFT)
+            biases = biases * scale + (1 << layout.LATER_SHIFT - 1)
+        else:
+            scale = np.full(layout.OUTPUTS, 127 / np.abs(matrix).max(), np.float32)
+            matrix, biases = np.pad(matrix, ((0, len(scale) - len(matrix)), (0, 0))), biases * scale
+        yield f"weights_{number}", np.rint(matrix * scale[:, None]).astype(np.int8)
+        yield f"biases_{number}", np.rint(biases).astype(np.int32)
+        unit = scale / (1 << layout.LATER_SHIFT)
+    yield "gain", np.array([min(HALVINGS / scale[0], (1 << 28) - 1)], np.int32)
+
+
+def _scale(weights: Floats, peaks: Floats, shift: int) -> Floats:
+    return np.asarray(
+        np.minimum(127 / np.maximum(np.abs(weights).max(axis=1), 1e-4), (127 << shift) / np.maximum(peaks, 0.25))
+    )

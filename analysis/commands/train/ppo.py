@@ -1,118 +1,215 @@
-"""The learner: proximal policy optimisation (PPO) with generalised advantage estimation, one pass over each game."""
+"""The learner: proximal policy optimisation (PPO), with one pass over each game."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from guinote.analysis.commands.train.advantages import advantages_of, telling
-from guinote.analysis.commands.train.features import Encoding
-from guinote.analysis.commands.train.model import ActorCritic
-from guinote.analysis.commands.train.muon import Muon
+from guinote.analysis.commands.train.advantages import VueltasStarts, advantages_of, importance_sample, vueltas_starts
+from guinote.analysis.commands.train.features import Bytes, Floats
+from guinote.analysis.commands.train.model import ENCODING, Observations, Weights, forward, transposed, vueltas_worth
 from guinote.analysis.commands.train.self_play import Decisions
-from guinote.analysis.commands.train.values import values_of
-from guinote.analysis.commands.train.vueltas import VueltasCritic
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.int8 import trailing_zeros
-from guinote.engine.kernel.structs import Grid
+from guinote.engine.kernel.structs import Grid, Numbers
+from guinote.engine.nets.file import Arrays
 
-_MINIBATCH = (1024, 4096)  # for a new net, which gains most from many steps, and for one of _GROWN games
-_GROWN = 400_000
+_MINIBATCH = {0: 1024, 400_000: 4096, 4_000_000: 6144}  # by a net's games: a new one gains most from many steps
 _CLIP = 0.2
-_RATE, _MUON_RATE = 1e-3, 3e-3
+_RATE, _MUON_RATE, _VUELTAS_RATE = 1e-3, 3e-3, 2e-3
 _ENTROPY = (0.04, 0.005)  # at the start, and at the end
 _PER_POINT = (0.010, 0.002)  # of reward, where a game is worth 1: it guides a beginner, and misleads an expert
-_MOST_OPTIONS = 10
+_VUELTAS_BATCH, _VUELTAS_FIRST_PASSES = 256, 30
+_MATRICES = ("actor.0.weight", "actor.1.weight", "critic.0.weight", "critic.1.weight")  # Muon's; Adam has the rest
+_MOMENTUM, _DECAY = 0.9, 0.02
+_QUINTIC, _ITERATIONS = (3.4445, -4.7750, 2.0315), 4  # Newton-Schulz
 
 
-class Learner:
-    """The model, its optimisers, and the device that they are on."""
+class Minibatch(NamedTuple):
+    seen: Observations
+    chosen: Numbers  # a place among the options
+    targets: Floats  # a row each for the returns, advantages, odds as played, and how many decisions each stands for
 
-    def __init__(self, encoding: Encoding, widths: list[int], seed: int, threads: int | None) -> None:
-        if threads:
-            torch.set_num_threads(threads)
-        self.encoding, self.device = encoding, torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        fast = torch.cuda.is_bf16_supported() if self.device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-        self._precision = torch.bfloat16 if fast else torch.float32
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.model = ActorCritic(encoding, widths).to(self.device)
-            self._vueltas = VueltasCritic(encoding.ramps.shape[1])
-        self._dice = np.random.default_rng(seed)
-        inner = [layer.weight for part in (self.model.actor, self.model.critic) for layer in part[:-1]]
-        others = [each for each in self.model.parameters() if not any(each is weights for weights in inner)]
-        self._optimisers = {
-            _MUON_RATE: Muon(inner, self._precision),
-            _RATE: torch.optim.Adam(others, fused=True),
-        }
 
-    def learn(self, decisions: Decisions, games: int, maturity: float, pace: float, imitating: bool) -> None:
-        """For a net of so many `games`. Schedules run with `maturity`, from 0 to 1; `pace` scales the learning rate."""
-        for rate, optimiser in self._optimisers.items():
-            optimiser.param_groups[0]["lr"] = rate * pace
-        entropy, per_point = (first + (last - first) * maturity for first, last in (_ENTROPY, _PER_POINT))
-        values = values_of(decisions, self.encoding, self.model.critic_layers())
-        advantages = advantages_of(decisions, values, per_point, self._vueltas)
-        odds = (decisions.tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32)
-        kept, weights = telling(advantages, odds, self._dice)
-        lessons = np.stack([values + advantages, advantages / (advantages.std() + 1e-6), odds, weights])
-        steps = round(len(kept) / np.interp(games, (0, _GROWN), _MINIBATCH))
-        for number, rows in enumerate(np.array_split(kept, max(steps, 1))):
-            loss = self._loss(decisions.part(rows), self._tensor(lessons[:, rows]), entropy, imitating, not number)
-            loss.backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)
-            for optimiser in self._optimisers.values():
-                optimiser.step()
-                optimiser.zero_grad()
+class Experience(NamedTuple):
+    """All that the learner needs of some games."""
 
-    def _loss(self, some: Decisions, lessons: Tensor, entropy: float, imitating: bool, watch: bool) -> Tensor:
-        returns, advantages, odds, weights = lessons
-        options, gated, chosen = map(self._tensor, options_of(some.tape))
-        cards, levels, hands = self.encoding.matrices(some.tape, some.shared)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
-            dense = (self._tensor(each).to(self._precision) for each in (levels, np.hstack([hands, some.company])))
-            logits, values = self.model(cards, *dense, options.clamp(min=0), gated, watch)
-        chances = logits.masked_fill(options < 0, -1e4).T.contiguous().log_softmax(0)
-        gain = taken = chances.gather(0, chosen[None])[0]
-        if not imitating:
-            ratio = taken.exp() / odds
-            gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
-            gain = gain - entropy * (chances.exp() * chances).sum(0)
-        return (((values - returns).square() - gain) * weights).sum() / weights.sum()
+    minibatches: list[Minibatch]
+    vueltas: VueltasStarts
+    entropy: float
 
-    def _tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
 
-    def floats(self) -> dict[str, NDArray[Any]]:
-        """The model's weights, for a net file to keep."""
-        return {name: each.cpu().numpy() for name, each in self.model.state_dict().items()}
+def experience_of(decisions: Decisions, weights: Weights, games: int, maturity: float, seed: int) -> Experience:
+    """For a net that has played so many `games`. Schedules run with `maturity`, from 0 to 1."""
+    entropy, per_point = (first + (last - first) * maturity for first, last in (_ENTROPY, _PER_POINT))
+    dice, starts = np.random.default_rng([seed, games]), vueltas_starts(decisions)
+    advantages = advantages_of(decisions, starts, weights, per_point)
+    odds = (decisions.tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32)
+    kept, shares = importance_sample(advantages, odds, dice)
+    targets = np.stack([decisions.values + advantages, advantages / (advantages.std() + 1e-6), odds, shares])
+    steps = max(round(len(kept) / np.interp(games, [*_MINIBATCH], [*_MINIBATCH.values()])), 1)
+    minibatches = []
+    for rows in map(np.sort, np.array_split(dice.permutation(kept), steps)):
+        seen, chosen = observed(*(each.take(rows, axis=0) for each in decisions[:3]))
+        minibatches.append(Minibatch(seen, chosen, targets[:, rows]))
+    return Experience(minibatches, starts, entropy)
 
-    def load_floats(self, floats: dict[str, NDArray[Any]]) -> bool:
-        """Takes up these weights, if they are all of the model's."""
-        shapes = {name: tuple(each.shape) for name, each in self.model.state_dict().items()}
-        if shapes != {
-            name: each.shape for name, each in floats.items() if each.dtype.kind == "f" and np.isfinite(each).all()
-        }:
-            return False
-        self.model.load_state_dict({name: torch.tensor(each.astype(np.float32)) for name, each in floats.items()})
-        return True
+
+def observed(tape: Grid, shared: Bytes, seating: Bytes) -> tuple[Observations, Numbers]:
+    """Taped decisions as the model takes them, and which of its options each chose."""
+    cards, levels, hands = ENCODING.matrices(tape, shared)
+    widest = int(np.bitwise_count(tape[:, layout.TAPE_OPTIONS]).max())
+    options, chosen = np.full((len(tape), widest), -1), np.zeros(len(tape), np.int64)
+    gated = np.zeros((*options.shape, layout.GATES), np.float32)
+    _list_options(tape, options, gated, chosen)
+    dense = levels.astype(np.float32), np.hstack([hands, seating], dtype=np.float32)
+    return Observations(cards, transposed(cards), *dense, options, gated), chosen
 
 
 @njit(nogil=True)
-def options_of(tape: Grid) -> tuple[Grid, NDArray[np.float32], NDArray[np.int64]]:
-    """For each row: its options, padded with -1; the gates that are open for each; and which of them was chosen."""
-    options, chosen = np.full((len(tape), _MOST_OPTIONS), -1), np.zeros(len(tape), np.int64)
-    gated, widest = np.zeros((len(tape), _MOST_OPTIONS, layout.GATES), np.float32), 0
-    for at, row in enumerate(tape):
-        left, place = row[layout.TAPE_OPTIONS], 0
+def _list_options(tape: Grid, options: Grid, gated: Floats, chosen: Numbers) -> None:
+    for at in range(len(tape)):
+        left, place = tape[at, layout.TAPE_OPTIONS], 0
         while left:
             options[at, place] = option = trailing_zeros(left)
-            chosen[at] += place * (option == row[layout.TAPE_CHOSEN])
+            chosen[at] += place * (option == tape[at, layout.TAPE_CHOSEN])
             for gate in range(layout.GATES):
-                gated[at, place, gate] = row[layout.TAPE_PLANES + layout.FIRST_GATED + gate] >> option & 1
+                gated[at, place, gate] = tape[at, layout.TAPE_PLANES + layout.FIRST_GATED + gate] >> option & 1
             left, place = left & left - 1, place + 1
-        widest = max(widest, place)
-    return options[:, :widest].copy(), gated[:, :widest].copy(), chosen
+
+
+@contextmanager
+def torch_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def usable_device() -> tuple[torch.device, bool]:
+    """A GPU if PyTorch has code for it, or else the processor; and whether it has bfloat16 in hardware."""
+    if torch.cuda.is_available():
+        try:
+            torch.ones(1, device="cuda").add_(1).item()
+        except RuntimeError:  # an older GPU than the wheel was built for is available, but runs nothing
+            pass
+        else:
+            return torch.device("cuda"), torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.device("cpu"), torch.cpu._is_avx512_bf16_supported()
+
+
+class Learner:
+    """The weights on their device, and their optimisers, whose `moments` are those of an earlier `Learner`."""
+
+    def __init__(self, weights: Weights, moments: Arrays) -> None:
+        self._device, self._halved = usable_device()
+        self._weights = {name: self._tensor(each) for name, each in weights.items()}
+        trained = {
+            name: each.requires_grad_() for name, each in self._weights.items() if name.endswith(("weight", "bias"))
+        }
+        vueltas = [name for name in trained if name.startswith("vueltas")]
+        others = [name for name in trained if name not in (*_MATRICES, *vueltas)]
+        self._muon = Muon(trained[name] for name in _MATRICES)
+        self._adam, self._vueltas = (
+            torch.optim.Adam([trained[name] for name in names], _VUELTAS_RATE, fused=True)
+            for names in (others, vueltas)
+        )
+        self._states = {
+            name: optimiser.state[trained[name]]
+            for optimiser, names in ((self._muon, _MATRICES), (self._adam, others), (self._vueltas, vueltas))
+            for name in names
+        }
+        for name, state in self._states.items():
+            stored = (key for key in moments if key.startswith(f"{name}/"))
+            state.update({key.removeprefix(f"{name}/"): self._tensor(moments[key]) for key in stored})
+
+    def weights(self) -> Weights:
+        """A copy."""
+        return {name: _array(each) for name, each in self._weights.items()}
+
+    def moments(self) -> Arrays:
+        """A copy."""
+        return {f"{name}/{key}": _array(each) for name, state in self._states.items() for key, each in state.items()}
+
+    def learn(self, experience: Experience, pace: float, imitating: bool) -> None:
+        """`pace` scales the learning rate. While `imitating`, it learns to play the cards that were played."""
+        self._muon.param_groups[0]["lr"], self._adam.param_groups[0]["lr"] = _MUON_RATE * pace, _RATE * pace
+        for number, minibatch in enumerate(experience.minibatches):
+            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
+                logits, values, activations = forward(self._weights, minibatch.seen)
+            for layer, each in enumerate(() if number else activations):
+                peaks = self._weights[f"peaks.{layer}"]
+                peaks.copy_(torch.maximum(0.9 * peaks, each.detach().amax(0)))
+            returns, advantages, odds, shares = self._tensor(minibatch.targets)
+            chances = logits.T.contiguous().log_softmax(0)
+            gain = taken = chances.gather(0, self._tensor(minibatch.chosen)[None])[0]
+            if not imitating:
+                ratio = taken.exp() / odds
+                gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
+                gain = gain - experience.entropy * (chances.exp() * chances).sum(0)
+            ((((values - returns).square() - gain) * shares).sum() / shares.sum()).backward()
+            torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
+            for optimiser in (self._muon, self._adam):
+                optimiser.step()
+                optimiser.zero_grad()
+        self._fit_vueltas(experience.vueltas)
+
+    def _fit_vueltas(self, starts: VueltasStarts) -> None:
+        if not len(starts.rows):
+            return
+        order = np.argsort(np.arange(len(starts.rows)) % 8, kind="stable")  # so that a batch is not all one table's
+        batches = [self._tensor(each[order]).split(_VUELTAS_BATCH) for each in (starts.inputs, starts.values)]
+        for _ in range(1 if self._weights["vueltas.fitted"] else _VUELTAS_FIRST_PASSES):
+            for inputs, values in zip(*batches, strict=True):
+                (vueltas_worth(self._weights, inputs) - values).square().sum().backward()
+                self._vueltas.step()
+                self._vueltas.zero_grad()
+        self._weights["vueltas.fitted"].fill_(1)
+
+    def _tensor(self, array: Any) -> Tensor:
+        return torch.tensor(array, device=self._device)
+
+
+def _array(tensor: Tensor) -> Floats:
+    return tensor.detach().to("cpu", copy=True).numpy()
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum whose matrix is made orthogonal before each step (Jordan et al., 2024).
+
+    PyTorch's own always works in bfloat16, which on a processor without it takes longer than all the rest of training.
+    """
+
+    def __init__(self, matrices: Iterable[Tensor]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    def step(self, closure: Any = None) -> Any:
+        rate = self.param_groups[0]["lr"]
+        with torch.no_grad():
+            for weights in self.param_groups[0]["params"]:
+                momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
+                momentum.lerp_(weights.grad, 1 - _MOMENTUM)
+                direction = orthogonal(weights.grad.lerp(momentum, _MOMENTUM))
+                # The step is scaled to be as large as Adam's.
+                weights.mul_(1 - rate * _DECAY).add_(direction, alpha=-0.2 * rate * max(weights.shape) ** 0.5)
+
+
+def orthogonal(wide: Tensor) -> Tensor:
+    """The matrix with its singular values brought near 1. The iterations run on its Gram matrix, which is smaller."""
+    a, b, c = _QUINTIC
+    gram = wide @ wide.T
+    bound = gram.norm().clamp(min=1e-14)  # tighter than the matrix's own norm, which saves an iteration
+    gram, total = gram / bound, None
+    for left in reversed(range(_ITERATIONS)):
+        step = torch.addmm(gram, gram, gram, beta=b, alpha=c)
+        step.diagonal().add_(a)
+        total = step if total is None else step @ total
+        gram = step @ gram @ step if left else gram
+    assert total is not None
+    return total / bound.sqrt() @ wide

@@ -1,137 +1,246 @@
-"""The training loop: play, learn, and now and then measure the net and write a checkpoint."""
+"""The training loop and its checkpoints.
 
+Each round of games is played while the net learns from the round before, so it is played with weights that are one
+round old. That is so on one core too, and the number of cores does not change what is learnt.
+"""
+
+import json
 import sys
 import time
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from guinote.analysis.commands.train.checkpoints import Checkpoint, Progress, floats_of, with_floats
-from guinote.analysis.commands.train.curriculum import Lesson, drawn
-from guinote.analysis.commands.train.features import Encoding
-from guinote.analysis.commands.train.ppo import Learner
-from guinote.analysis.commands.train.quantising import quantised
-from guinote.analysis.commands.train.self_play import School
+from guinote.analysis.commands.train.features import INPUTS
+from guinote.analysis.commands.train.model import FLOATS, Weights, new_weights, quantised, under, weights_of
+from guinote.analysis.commands.train.ppo import Experience, Learner, experience_of, torch_threads
+from guinote.analysis.commands.train.self_play import SelfPlay, net_in_training, play
+from guinote.analysis.commands.train.tables import TrainingTable, drawn, varied
+from guinote.analysis.output.destinations import replacing
 from guinote.analysis.parallel.progress import stop_if_cancelled
 from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.compiler.syntax import Mind
-from guinote.engine.errors import InputError
+from guinote.engine.errors import InputError, error_at
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import message, say
-from guinote.engine.nets.file import Net
-from guinote.engine.nets.header import Header
+from guinote.engine.nets.file import Arrays, Net, read_net
+from guinote.engine.nets.header import ENOUGH_GAMES, FORMAT, Header, fact
 from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.table import Table, new_dealer
 
 _TABLES_A_ROUND, _GAMES_A_TABLE = 8, 128
+_YOUNG = 200_000  # games, until which a net changes so fast that its rounds are half as long
 _IMITATING = 0.1  # the share of a run that starts from a rule list in which the net only copies it
-_GOING_ON, _WARMING = 0.6, 0.01  # a trained net learns at this share of the rate, reached over this share of the run
+_GOING_ON, _WARMING = 0.4, 8192  # a trained net learns at this share of the rate, reached over so many games
 _CHECKPOINT_SECONDS = 30
 _WATCHED_SHARE = 25  # strength so far is measured on this many times fewer games than usual
+_LAGGING, _MOMENTS = "lagging/", "moments/"  # a checkpoint's arrays, besides those of a net
+
+_DAMAGED = message("this checkpoint is damaged. Delete it, and the same command starts afresh.")
+_OTHER_RUN = message(
+    "this is not a checkpoint of this run: its start, rival, rules or seed differ. Delete it, or choose another `out`."
+)
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """A run. It starts from the net `start`, or by copying a `teacher`, or from nothing."""
 
-    header: Header
-    widths: list[int]
+    out: Path
+    command: str
+    identity: str  # all that may not change when it goes on from a checkpoint
     start: Net | None
     teacher: Policy | None
     rival: Side | None
     yardstick: Side
     rules: Rules
     mind: Mind
-    lessons: list[Lesson]
+    varied: bool
     seed: int
     games: int | None
     seconds: float | None
 
-    def share_done(self, progress: Progress) -> float:
-        return progress.games / self.games if self.games else progress.seconds / (self.seconds or 1)
+    @property
+    def checkpoint(self) -> Path:
+        return self.out.expanduser().with_suffix(".checkpoint.npz")
+
+    def share_done(self, games: int, seconds: float) -> float:
+        return games / self.games if self.games else seconds / (self.seconds or 1)
 
     def side(self, net: Net) -> Side:
         return Side((Policy(net.name, "", Recipe(mind=self.mind, nets=(net,))),))
 
 
+@dataclass(frozen=True)
+class Checkpoint:
+    """A run between two rounds. Each entry of `history` is the games so far, and the games won of so many in a test."""
+
+    weights: Weights
+    lagging: Weights  # a round older: they play the next round
+    moments: Arrays = field(default_factory=dict)
+    games: int = 0
+    seconds: float = 0
+    history: list[list[int]] = field(default_factory=list)
+    practice: Counter[str] = field(default_factory=Counter)  # as in a header, in this run alone
+
+
+class _Round(NamedTuple):
+    experience: Future[Experience]
+    games: int
+    practice: Counter[str]
+    imitating: bool
+
+
 class Trainer:
-    def __init__(self, plan: Plan, name: str, checkpoint: Checkpoint, threads: int | None) -> None:
-        self._plan, self._name, self._checkpoint, self.progress = plan, name, checkpoint, Progress()
-        self._encoding = Encoding(plan.header.inputs)
-        self._learner = Learner(self._encoding, plan.widths, plan.seed, threads)
-        self.untrained = self._net()
-        start, self.progress = checkpoint.load() or (plan.start, self.progress)
-        if start and not self._learner.load_floats(floats_of(start)):
-            raise InputError(
-                message(
-                    "{name} holds only the weights that play, not those that were trained, so training cannot go on "
-                    "from it.",
-                    name=start.name,
-                )
-            )
-        if self.progress.games:
-            print(
-                say("Going on from {path}, after {games:,} games.", path=checkpoint.path, games=self.progress.games),
-                file=sys.stderr,
-            )
+    def __init__(self, plan: TrainingPlan) -> None:
+        self._plan, self._home = plan, TrainingTable(plan.rules, (plan.mind, plan.mind))
+        self._games_before = plan.start.header.games if plan.start else 0
+        self._tables = varied(plan.rules, Random(f"{plan.seed} {self._games_before}")) if plan.varied else [self._home]
+        first = weights_of(plan.start) if plan.start else new_weights(plan.seed)
+        self.untrained = net_in_training(plan.out.stem, quantised(first)[0])
+        self._self_play = {teacher: SelfPlay(first, plan.rival, teacher) for teacher in {None, plan.teacher}}
+        self.state = self._resumed() if plan.checkpoint.exists() else Checkpoint(first, first)
 
-    def run(self) -> Net:
-        """The trained net. Whatever stops it sooner, what has been learnt is in the checkpoint."""
-        plan, progress = self._plan, self.progress
-        schools = {each: School(self.untrained, self._encoding, plan.rival, each) for each in (None, plan.teacher)}
-        saved, plain = progress.seconds, Lesson(plan.rules, (plan.mind, plan.mind))
-        self._report()
-        try:
-            while (done := plan.share_done(progress)) < 1:
-                stop_if_cancelled()
-                began, teacher = time.monotonic(), plan.teacher if done < _IMITATING else None
-                size = min(_TABLES_A_ROUND * _GAMES_A_TABLE, (plan.games or 1 << 62) - progress.games)
-                lessons = drawn(plan.lessons, plain, done, Random(f"{plan.seed} {progress.games}"), _TABLES_A_ROUND)
-                # No command takes a negative seed, so no later measurement can be on these games.
-                net = self._net()
-                played = schools[teacher].play(net, lessons, ~plan.seed, range(progress.games, progress.games + size))
-                maturity = (1 + done) / 2 if plan.start or plan.teacher else done
-                pace = (1 - done) * (_GOING_ON * min(done / _WARMING, 1) if plan.start else 1)
-                self._learner.learn(played, net.header.games, maturity, pace, imitating=teacher is not None)
-                progress.games += size
-                progress.seconds += time.monotonic() - began
-                if progress.seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(progress) < 1:
-                    saved = progress.seconds
+    def run(self, jobs: int) -> Net:
+        """The trained net. Whatever stops this or what follows, all that has been learnt is in the checkpoint."""
+        plan, players = self._plan, min(max(jobs // 2, 1), _TABLES_A_ROUND)
+        if plan.share_done(self.state.games, self.state.seconds) < 1:
+            try:
+                with torch_threads(max(jobs - players, 1)), _threads(1) as collector, _threads(players) as pool:
                     self._report()
+                    self._train(collector, pool, overlapping=jobs > 1)
+                    self._report()
+            finally:
+                if self.state.games:
                     self._save()
-        except KeyboardInterrupt:
-            self._save()
-            print(
-                say("Stopped. What was learnt is in {path}: repeat the command to go on.", path=self._checkpoint.path),
-                file=sys.stderr,
+        return self._net({FLOATS + name: each.astype(np.float16) for name, each in self.state.weights.items()})
+
+    def _train(self, collector: ThreadPoolExecutor, pool: ThreadPoolExecutor, overlapping: bool) -> None:
+        plan, state = self._plan, self.state
+        learner, saved, began = Learner(state.weights, state.moments), state.seconds, time.monotonic()
+        upcoming = self._start_round(collector, pool, state.lagging, state.games)
+        while upcoming and (done := plan.share_done(state.games, state.seconds)) < 1:
+            stop_if_cancelled()
+            played, experience, games = upcoming, upcoming.experience.result(), state.games + upcoming.games
+            upcoming = self._start_round(collector, pool, state.weights, games)
+            if upcoming and not overlapping:
+                upcoming.experience.result()
+            pace = (1 - done) * (_GOING_ON * min(games / _WARMING, 1) if plan.start else 1)
+            learner.learn(experience, pace, played.imitating)
+            seconds, practice = state.seconds + time.monotonic() - began, state.practice + played.practice
+            self.state = state = Checkpoint(
+                learner.weights(), state.weights, learner.moments(), games, seconds, state.history, practice
             )
-            raise
-        self._report()
-        return with_floats(self._net(), self._learner.floats(), np.float16)
+            if seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(games, seconds) < 1:
+                saved = seconds
+                self._report()
+                self._save()
+            began = time.monotonic()
 
-    def _net(self) -> Net:
-        header = self._plan.header.model_copy(update={"games": self._plan.header.games + self.progress.games})
-        return Net(self._name, header, quantised(self._encoding, *self._learner.model.layers()))
+    def _start_round(
+        self, collector: ThreadPoolExecutor, pool: ThreadPoolExecutor, weights: Weights, played: int
+    ) -> _Round | None:
+        plan, first = self._plan, self._games_before + played  # so a net that goes on never meets its old deals
+        if (done := plan.share_done(played, self.state.seconds)) >= 1:
+            return None
+        size = _TABLES_A_ROUND * _GAMES_A_TABLE // (2 if first < _YOUNG else 1)
+        games = range(first, first + (min(size, plan.games - played) if plan.games else size))
+        dice, teacher = Random(f"{plan.seed} {first}"), plan.teacher if done < _IMITATING else None
+        tables, practice = [], Counter[str]()
+        for start in range(0, len(games), _GAMES_A_TABLE):
+            table, some = drawn(self._tables, self._home, done, dice), games[start : start + _GAMES_A_TABLE]
+            tables.append((self._self_play[teacher].seated(table), some))
+            practice.update({fact(*each): len(some) for each in table.met()})
+        maturity = (1 + done) / 2 if plan.start or plan.teacher else done
 
-    def _save(self) -> None:
-        self._checkpoint.save(with_floats(self._net(), self._learner.floats(), np.float32), self.progress)
+        def collect() -> Experience:
+            # No command takes a negative seed, so no later measurement can be on these games.
+            return experience_of(play(weights, tables, ~plan.seed, pool.map), weights, first, maturity, plan.seed)
+
+        return _Round(collector.submit(collect), len(games), practice, teacher is not None)
 
     def _report(self) -> None:
-        plan, progress = self._plan, self.progress
-        table = Table(plan.rules, (plan.side(self._net()), plan.yardstick))
+        plan, state = self._plan, self.state
+        net = net_in_training(plan.out.stem, quantised(state.weights)[0])
+        table = Table(plan.rules, (plan.side(net), plan.yardstick))
         dealer, shuffles = new_dealer(table), range(table.usual_games // _WATCHED_SHARE)
         won = sum(int((dealer.play(~(plan.seed ^ 1), shuffles, mano)["winner"] == 0).sum()) for mano in (0, 1))
-        progress.history.append([progress.games, won, 2 * len(shuffles)])
-        done, rate = min(plan.share_done(progress), 1), won / (2 * len(shuffles))
-        print(
-            say(
-                "{done:4.0%}  after {games:,} games, it wins {rate:.1%} against {rival}",
-                done=done,
-                games=progress.games,
-                rate=rate,
-                rival=plan.yardstick.name,
-            ),
-            file=sys.stderr,
+        state.history.append([state.games, won, 2 * len(shuffles)])
+        so_far = message("{done:4.0%}  after {games:,} games, it wins {rate:.1%} against {rival}")
+        done, rate = min(plan.share_done(state.games, state.seconds), 1), won / (2 * len(shuffles))
+        print(so_far(done=done, games=state.games, rate=rate, rival=plan.yardstick.name), file=sys.stderr)
+
+    def _net(self, more: Arrays) -> Net:
+        return Net(self._plan.out.stem, self._header(), {**quantised(self.state.weights)[0], **more})
+
+    def _header(self) -> Header:
+        """What the net has met and practised, in this run and in those that it goes on from."""
+        plan, practice = self._plan, self.state.practice.copy()
+        met = {fact(*each): each for table in (self._home, *self._tables) for each in table.met()}
+        if plan.start:
+            before = plan.start.header
+            earlier = [(name, each) for name, values in before.rules.items() for each in values]
+            listed = [*earlier, *(("memory", each) for each in before.memories)]
+            practice.update(before.practice or {fact(*each): min(before.games, ENOUGH_GAMES) for each in listed})
+            # What it learnt for another number of players, or another memory, is soon forgotten.
+            met |= {fact(*each): each for each in earlier if each[0] != "players"}
+        values: dict[str, list[Any]] = {}
+        for key in sorted(met, key=lambda key: (key.partition("=")[0], len(key), key)):
+            values.setdefault(met[key][0], []).append(met[key][1])
+        return Header(
+            format=FORMAT,
+            inputs=INPUTS,
+            memories=values.pop("memory"),
+            rules=values,
+            games=self._games_before + self.state.games,
+            seed=plan.seed,
+            commands=[*(plan.start.header.commands if plan.start else ()), plan.command],
+            practice={key: practice[key] for key in sorted(met)},
         )
+
+    def _save(self) -> None:
+        """A checkpoint's file is a net like any other, with more arrays."""
+        state, path = self.state, self._plan.checkpoint
+        progress = {name: getattr(state, name) for name in ("games", "seconds", "history", "practice")}
+        arrays = {"progress": np.frombuffer(json.dumps({"run": self._plan.identity, **progress}).encode(), np.uint8)}
+        for prefix, part in ((FLOATS, state.weights), (_LAGGING, state.lagging), (_MOMENTS, state.moments)):
+            arrays |= {prefix + name: each for name, each in part.items()}
+        with replacing(path, updates=[path]) as temporary:
+            temporary.write_bytes(self._net(arrays).data)
+
+    def _resumed(self) -> Checkpoint:
+        path = self._plan.checkpoint
+        try:
+            net = read_net(path, path.name)
+            weights = weights_of(net)
+            lagging = weights_of(net, _LAGGING) if under(_LAGGING, net.arrays) else weights  # format 1 has none
+        except InputError:
+            raise error_at(path, _DAMAGED) from None
+        try:
+            saved = json.loads(net.arrays["progress"].tobytes())
+            progress = int(saved["games"]), float(saved["seconds"]), list(saved["history"])
+            is_ours, practice = saved["run"] == self._plan.identity, Counter(saved.get("practice", {}))
+        except (KeyError, TypeError, ValueError):
+            is_ours = False
+        if not is_ours:
+            raise error_at(path, _OTHER_RUN)
+        print(say("Going on from {path}, after {games:,} games.", path=path, games=progress[0]), file=sys.stderr)
+        return Checkpoint(weights, lagging, under(_MOMENTS, net.arrays), *progress, practice)
+
+
+@contextmanager
+def _threads(how_many: int) -> Iterator[ThreadPoolExecutor]:
+    """On the way out, it does not wait for a round that nobody will learn from."""
+    pool = ThreadPoolExecutor(how_many)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
