@@ -77,7 +77,9 @@ def play(table: Table, seed: int, games: range, mano: int = 0) -> Summary:
 
 
 def _fingerprints(rules: Rules, policy: Policy, games: range) -> list[int]:
-    return list(play(Table(rules, (Side((policy,)), bundled_side("random"))), 0, games)["fingerprint"].tolist())
+    """Not from the dealers that are shared, since this may be a copy of the policy."""
+    dealer = new_dealer(Table(rules, (Side((policy,)), bundled_side("random"))))
+    return list(dealer.play(0, games, 0)["fingerprint"].tolist())
 
 
 def trace(table: Table, seed: int, games: range, mano: int = 0) -> tuple[Summary, Trace]:

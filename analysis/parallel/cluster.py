@@ -12,13 +12,14 @@ from guinote.analysis.extras import needing
 from guinote.analysis.parallel import build
 from guinote.analysis.parallel.pools import Task, Timed, WorkersLostError, pack, play_packed
 from guinote.analysis.parallel.progress import stop_if_cancelled
-from guinote.engine.errors import InputError, quoted
+from guinote.engine.errors import InputError, quoted, warn
 from guinote.engine.messages import message
 
 CONNECT_SECONDS = 6
 WORKERLESS_SECONDS = 30
 LONGEST_CHUNK_SECONDS = 5
 _BUILD = f"{build.__name__}:BUILD"
+_NO_WORKERS = message("The scheduler at {address} has no workers. Start some with `dask worker {address}`.")
 
 
 class Cluster:
@@ -33,6 +34,8 @@ class Cluster:
             )
         self._counted_at = 0.0
         self._threads = 0
+        self._had_workers = self._count_threads() > 0
+        self._empty_since: float | None = None
 
     @property
     def size(self) -> int:
@@ -44,14 +47,6 @@ class Cluster:
         return min(max(0.5, self.size / 40), LONGEST_CHUNK_SECONDS)
 
     def begin(self, task: Task) -> None:
-        if not self._has_workers(CONNECT_SECONDS):
-            address = self._client.scheduler.address
-            raise InputError(
-                message(
-                    "The scheduler at {address} has no workers. Start some with `dask worker {address}`.",
-                    address=address,
-                )
-            )
         # Asked through the standard library, since the worker may have no guinote at all.
         for worker, found in self._client.run(pkgutil.resolve_name, _BUILD, on_error="return").items():
             if not isinstance(found, OSError):
@@ -63,6 +58,7 @@ class Cluster:
         return self._client.submit(_play, build.BUILD, self._task, games.start, games.stop, key=key)
 
     def collect(self, future: Any) -> Timed:
+        """An adaptive cluster starts its workers only once it has chunks. With a Client, they may wait in a queue."""
         from distributed import KilledWorker
 
         while True:
@@ -70,8 +66,7 @@ class Cluster:
                 played: Timed = future.result(timeout=1)
             except TimeoutError:
                 stop_if_cancelled()
-                if not self._has_workers(WORKERLESS_SECONDS):
-                    raise WorkersLostError(message("The cluster has lost all its workers")) from None
+                self._check_workers()
             except KilledWorker:
                 raise WorkersLostError(message("Several of the cluster's workers died on the same games")) from None
             except CancelledError:
@@ -97,11 +92,19 @@ class Cluster:
             self._counted_at = time.monotonic()
         return self._threads
 
-    def _has_workers(self, patience: float) -> bool:
-        deadline = time.monotonic() + patience
-        while not self._count_threads() and time.monotonic() < deadline:
-            time.sleep(0.1)
-        return self._threads > 0
+    def _check_workers(self) -> None:
+        now = time.monotonic()
+        if self._count_threads():
+            self._had_workers, self._empty_since = True, None
+        elif self._empty_since is None:
+            self._empty_since = now
+            if not self._had_workers and not self._owned:
+                warn(message("The cluster has no workers yet, so this waits for some."))
+        elif now > self._empty_since + WORKERLESS_SECONDS:
+            if self._had_workers:
+                raise WorkersLostError(message("The cluster has lost all its workers"))
+            if self._owned:
+                raise InputError(_NO_WORKERS(address=self._client.scheduler.address))
 
 
 def _connect(address: str) -> Any:

@@ -131,10 +131,8 @@ def _travels(task: Task) -> bool:
 
 
 def _smallest_chunk(table: Table) -> int:
-    """A batched policy pays for each call, so its small chunks would never look quick enough to grow."""
-    if not table.slow:
-        return 1024
-    return 8192 if all(player.takes_stacks for player in table.players if player.steps_in) else 16
+    """That of its slowest player."""
+    return min(player.smallest_chunk for player in table.players if player.steps_in == table.slow)
 
 
 class _Chunks:

@@ -71,10 +71,10 @@ class Rules(Pickled):
     )
     next_dealer: str = option(
         "rotates",
-        OneOf("rotates", "last_trick"),
-        message("The next seat deals next, or the winner of the last trick."),
+        OneOf("rotates", "last_trick", "vueltas"),
+        message("Who deals next: the next seat, the winner of the last trick, or that winner only in the vueltas."),
         aragon="last_trick",
-        fournier="last_trick",
+        fournier="vueltas",
     )
     figures: str = option(
         "sota",

@@ -33,7 +33,8 @@ class Settings(NamedTuple):
     target: int
     higher_wins: int
     minimum: int
-    dealer_rotates: int
+    dealer_rotates: int  # into the vueltas
+    rotates_after_game: int
 
 
 def _alike(card_points: tuple[int, ...]) -> CardSet:
@@ -56,5 +57,6 @@ def settings_of(rules: "Rules") -> Settings:
         "alike": _alike(rules.card_points),
         "higher_wins": rules.both_reach == "higher",
         "dealer_rotates": rules.next_dealer == "rotates",
+        "rotates_after_game": rules.next_dealer != "last_trick",
     }
     return Settings._make(int(derived[name] if name in derived else getattr(rules, name)) for name in Settings._fields)

@@ -87,6 +87,8 @@ def carry_out(
         return 0
     if not vueltas:
         steps.count_first_deal(block, rules)
+    if not rules.dealer_rotates:
+        steps.pass_deal_for_vueltas(block, rules)
     return ENDED
 
 

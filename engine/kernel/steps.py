@@ -166,7 +166,7 @@ def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, 
         s[at.PLAYED] |= table
         s[at.TRICKS] -= playing
         s[at.FINGERPRINT] = select(playing, digest(s[at.FINGERPRINT] << 40 | table), s[at.FINGERPRINT])
-        if not rules.dealer_rotates:
+        if not rules.rotates_after_game:
             s[at.NEXT_MANO] = select(playing, seat_at(s, 1, rules), s[at.NEXT_MANO])
         _score(s, (s[at.TABLE_POINTS] + trick_bonus(trick, rules)) & playing, rules, vueltas)
 
@@ -256,3 +256,10 @@ def count_first_deal(block: Columns, rules: Settings) -> None:
             s[at.SCORE], s[at.SCORE + 1], s[at.CANTE_POINTS], s[at.CANTE_POINTS + 1], ultimas, rules
         )
         s[at.WINNER] = select(playing, winner, s[at.WINNER])
+
+
+@compiled
+def pass_deal_for_vueltas(block: Columns, rules: Settings) -> None:
+    """Where the game goes on, the winner of the last trick deals."""
+    for s in strips(block):
+        s[at.NEXT_MANO] = select(_playing(s), seat_at(s, 1, rules), s[at.NEXT_MANO])

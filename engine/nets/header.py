@@ -76,4 +76,6 @@ class Header(Schema):
 
 
 def fact(name: str, value: Any) -> str:
+    if (name, value) == ("next_dealer", "vueltas"):  # within a game, the two are one rule
+        value = "last_trick"
     return f"{name}={written(tuple(value) if isinstance(value, list) else value)}"

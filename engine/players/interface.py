@@ -6,7 +6,6 @@ from typing import ClassVar
 from guinote.engine.compiler.syntax import Strategy
 from guinote.engine.errors import warn
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel.opcodes import BY_DEFAULT, BY_SLIP
 from guinote.engine.kernel.structs import Numbers
 from guinote.engine.messages import in_context
@@ -21,8 +20,7 @@ class Player:
 
     policy: Policy
 
-    steps_in: ClassVar[bool] = False  # `choose` and `declare` are called between the kernel's steps, which is slow
-    takes_stacks: ClassVar[bool] = False  # it pays for each call, so it wants thousands of games in one
+    steps_in: ClassVar[bool] = False  # the kernel pauses at each decision, for `choose` and `declare`
     holds_gil: ClassVar[bool] = False  # so its games need processes, not threads
     follows_rules: ClassVar[bool] = True  # a [[play]] rule that applies decides its card
     takes_rules: ClassVar[bool] = True  # it may have [[play]] rules and params at all
@@ -43,6 +41,11 @@ class Player:
         return 2_000 if self.steps_in else 1_000_000
 
     @property
+    def smallest_chunk(self) -> int:
+        """The fewest games that are worth handing to a worker."""
+        return 16 if self.steps_in else 1024
+
+    @property
     def reasons(self) -> dict[int, str]:
         """The name of each reason that a trace can give for its cards: a rule's index, or a BY_ code."""
         named = {BY_DEFAULT: in_context("rule", "(lowest card)").text}
@@ -54,17 +57,13 @@ class Player:
         """Whether it is known to play on as before when that word or rule option changes."""
         return word not in words_read(self.policy)
 
-    def cards_weighed(self, rules: Rules) -> float | None:
-        """Its cost: at most how many cards one side chooses in a deal, imagined ones too. None if that is unknown."""
-        return settings_of(rules).tricks * rules.players / 2
-
     def check(self, rules: Rules) -> None:
         """Warns if it is out of its depth under these rules, or has a setting that they leave no room for."""
         for doubt in idle_under(self.policy._recipe, rules):
             warn(doubt)
 
-    def choose(self, block: StateBatch, lanes: Numbers) -> None:
-        """If it `steps_in`: puts its own card in these lanes, where it is to move, with `block.choose`."""
+    def choose(self, states: StateBatch, rows: Numbers) -> None:
+        """If it `steps_in`: puts its own card in these rows, where it is to move, with `states.choose`."""
 
-    def declare(self, block: StateBatch, lanes: Numbers, position: int) -> None:
-        """Likewise for a swap or cantes that are open to it at `position`, with `block.declare`."""
+    def declare(self, states: StateBatch, rows: Numbers, position: int) -> None:
+        """Likewise for a swap or cantes that are open to it at `position`, with `states.declare`."""

@@ -16,7 +16,7 @@ from functools import partial
 from guinote.engine.errors import InputError, warn
 from guinote.engine.kernel.jit.cache import python_environment
 from guinote.engine.messages import message
-from guinote.engine.policy.policy import Policy
+from guinote.engine.policy.policy import Policy, with_function
 from guinote.engine.policy.python import mark_of
 
 Fingerprints = Callable[[Policy, range], list[int]]
@@ -42,7 +42,7 @@ def probe(policy: Policy, fingerprints: Fingerprints) -> None:
     batches = [range(count - 1, count), range(count // 2, 3 * count // 4)]
     with suppress(Exception):  # a function may hold a lock or an open file, and is then played as it is
         packed = cloudpickle.dumps(partial(_played, fingerprints, policy, batches))
-        policy = pickle.loads(packed).args[1]
+        policy = with_function(policy, pickle.loads(cloudpickle.dumps(python)))
     with suppress(InputError):  # the run reports a fault of the policy's, in the user's own games
         first = _played(fingerprints, policy, [range(count)])
         python.cards = str(first)

@@ -165,6 +165,13 @@ def overlaid(policy: Policy, fragment: object, where: Text, name: str | None = N
     return replace(policy, name=name or policy.name, _recipe=recipe)
 
 
+def with_function(policy: Policy, function: PythonFunction) -> Policy:
+    """`policy` with a copy of its Python function. It is not checked again, and so shares what is compiled for it."""
+    other = Policy.__new__(Policy)
+    vars(other).update(vars(policy), _function=function)
+    return other
+
+
 def blind_to(policy: Policy, words: Collection[str]) -> Policy:
     """`policy` with these sets of cards empty in the rules and `let`s that it has now."""
 

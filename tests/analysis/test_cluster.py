@@ -99,6 +99,18 @@ def test_added_columns_are_the_local_ones(network):
     assert rows(cluster=network[0]).equals(rows(jobs=1))
 
 
+def test_an_adaptive_cluster_starts_its_workers_when_it_is_asked():
+    options = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **options) as cluster,
+        cluster.get_client() as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="4s")
+        with pytest.warns(guinote.InputWarning, match="no workers yet"):
+            remote = guinote.compare("casual", "greedy", games=2000, cluster=client)
+    assert remote.win_rate == guinote.compare("casual", "greedy", games=2000, jobs=1).win_rate
+
+
 def test_a_worker_of_another_build_is_refused_by_name(network, cli, monkeypatch):
     client, installed = network[0], build.BUILD
     monkeypatch.setattr(build, "BUILD", installed.replace("Python 3.", "Python 4."))

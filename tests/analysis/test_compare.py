@@ -97,7 +97,7 @@ def played_out(table, count, races):
     return np.mean([contest(races, number % table.rules.players)[0] == 0 for number in range(count)])
 
 
-@pytest.mark.parametrize("next_dealer", ["rotates", "last_trick"])
+@pytest.mark.parametrize("next_dealer", ["rotates", "last_trick", "vueltas"])
 @pytest.mark.parametrize("options", [{}, {"players": 2, "target": 1}], ids=["usual", "mano matters"])
 @pytest.mark.parametrize(("unit", "races"), [("coto", (3,)), ("match", (3, 2))])
 def test_the_chain_agrees_with_contests_played_out(next_dealer, options, unit, races):

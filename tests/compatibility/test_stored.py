@@ -47,7 +47,7 @@ def assert_whole(thing, old):
             for frame in (old["frame"], new["frame"])
         )
         assert new["text"] and thing._repr_html_() and not list(losses(old_columns, new_columns))
-    else:
+    elif "dict" not in old:
         assert new["text"] == old["text"]
 
 

@@ -16,7 +16,7 @@ from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
 from guinote.engine.game.rules import as_rules
 from guinote.engine.messages import speaking
-from guinote.engine.players import turns
+from guinote.engine.players.views import Turns
 from guinote.engine.policy.naming import Side, side
 from guinote.engine.policy.policy import overridden
 from guinote.engine.table import Table, play
@@ -102,8 +102,8 @@ def test_plays_are_the_deal_so_far_as_far_as_memory_holds_it(memory):
 
 
 def test_only_the_words_that_are_read_are_worked_out(monkeypatch):
-    asked, words = set(), turns.Turns.words
-    monkeypatch.setattr(turns.Turns, "words", lambda self, *names: asked.update(names) or words(self, *names))
+    asked, words = set(), Turns.words
+    monkeypatch.setattr(Turns, "words", lambda self, *names: asked.update(names) or words(self, *names))
     games(GREEDY)
     assert asked == {"leading", "hand", "winners", "legal"}
 

@@ -9,6 +9,8 @@ import pytest
 from guinote import InputError, Rules
 from guinote.engine.game.rules import PRESETS, as_rules, parse_settings
 from guinote.engine.inputs.spelling import parse_fraction, parse_games, parse_seed
+from guinote.engine.policy.naming import side
+from guinote.engine.table import Table, play
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -129,3 +131,13 @@ def test_flags_change_a_rules_file(cli, folder):
 def test_the_listing_has_every_preset_and_option(cli):
     assert "hand_size 6 6 10 2 to 10" in " ".join(cli("rules").out.split())
     assert cli("rules", "--json").json()["fournier"]["tute"] is True
+
+
+def test_under_fournier_the_last_tricks_winner_deals_only_the_vueltas():
+    games = {
+        dealer: play(Table(Rules.preset("fournier", next_dealer=dealer), (side("casual"),) * 2), 1, range(200))
+        for dealer in (Rules.preset("fournier").next_dealer, "last_trick")
+    }
+    fournier, last_trick = games.values()
+    assert (fournier["fingerprint"] == last_trick["fingerprint"]).all()
+    assert set(fournier["next_mano"][fournier["deals"] == 1]) == {1} < set(last_trick["next_mano"])

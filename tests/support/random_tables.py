@@ -20,7 +20,7 @@ OPTIONS = {
     "target": [1, 40, 61, 101, 151],
     "both_reach": ["ultimas", "higher"],
     "minimum": [0, 30, 60],
-    "next_dealer": ["rotates", "last_trick"],
+    "next_dealer": ["rotates", "last_trick", "vueltas"],
 }
 
 SETS = (

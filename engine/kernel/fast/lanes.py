@@ -42,7 +42,7 @@ def alike(rules: Settings, vueltas: int, trick: int) -> int:
     columns = 1 << at.DEALS | (trick >= rules.draws) << at.PINTA
     if vueltas:
         return columns
-    return columns | rules.dealer_rotates << at.NEXT_MANO | (0 if rules.tute else 1 << at.WINNER | 1 << at.TRICKS)
+    return columns | rules.rotates_after_game << at.NEXT_MANO | (0 if rules.tute else 1 << at.WINNER | 1 << at.TRICKS)
 
 
 @inline

@@ -216,7 +216,7 @@ class Game:
     def _end_deal(self, winner):
         self.winner = winner
         self.in_play = False
-        rotates = self.rules.next_dealer == "rotates"
+        rotates = {"rotates": True, "last_trick": False, "vueltas": winner is not None}[self.rules.next_dealer]
         self.next_dealer = (self.dealer + 1) % self.rules.players if rotates else self.leader
         self.results.append(
             {

@@ -41,6 +41,7 @@ FOURNIER = ARAGON | {
     "cantes_per_trick": "one",
     "tute": True,
     "both_reach": "higher",
+    "next_dealer": "vueltas",
 }
 PRESETS = {"basic": BASIC, "aragon": ARAGON, "fournier": FOURNIER}
 
