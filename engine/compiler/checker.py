@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from guinote.engine import limits
 from guinote.engine.compiler.expressions import Source, read_expression, too_deep
 from guinote.engine.compiler.recipe import ALWAYS, Recipe, Rule
-from guinote.engine.compiler.syntax import CheckedNet, Expr, Kind, Play, Strategy
+from guinote.engine.compiler.syntax import CheckedNet, Expr, Kind, PlayRule, Strategy
 from guinote.engine.compiler.words import FUNCTIONS, WORDS, Word
 from guinote.engine.errors import InputError, quoted, shortened, suggestion, warn
 from guinote.engine.game.rules import largest_number
@@ -52,7 +52,7 @@ _KIND_NAMES = {"set": message("a set of cards"), "number": message("a number"), 
 
 
 @dataclass(frozen=True)
-class _Term:
+class _SizedExpr:
     """A checked expression, and what the limits need to know of it with each `let` written out."""
 
     expr: Expr
@@ -71,7 +71,7 @@ class Checked(NamedTuple):
 
 
 def check(recipe: Recipe) -> Checked:
-    checker = _Checker(recipe)
+    checker = _PolicyChecker(recipe)
     for name in recipe.lets:
         checker.let(name, depth=0)
     strategy = Strategy(
@@ -92,8 +92,8 @@ def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word
 
     Two of the same text have draws of their own, unless they have the same `role` too.
     """
-    checker = _Checker(Recipe(), words)
-    term = _Reader(checker, source, role + source.text).read(kind)
+    checker = _PolicyChecker(Recipe(), words)
+    term = _ExpressionChecker(checker, source, role + source.text).read(kind)
     for doubt in checker.warnings:
         warn(doubt)
     return term.expr
@@ -101,6 +101,8 @@ def check_expression(source: Source, kind: Kind | None, words: Mapping[str, Word
 
 @lru_cache(maxsize=16)
 def _checked_net(net: "Net") -> CheckedNet:
+    from guinote.engine.nets.file import BAD_INPUT
+
     def checked(texts: Iterable[str], *kinds: Kind) -> Iterator[Expr]:
         for text in texts:
             try:
@@ -108,14 +110,7 @@ def _checked_net(net: "Net") -> CheckedNet:
             except InputError:
                 expr = None
             if expr is None or expr.kind not in kinds:
-                raise InputError(
-                    message(
-                        "{name}: the net is damaged: its input `{text}` cannot be worked out. Copy it again, or make "
-                        "one with `guinote train`.",
-                        name=net.name,
-                        text=shortened(text),
-                    )
-                )
+                raise InputError(BAD_INPUT(name=net.name, text=shortened(text)))
             yield expr
 
     inputs = net.header.inputs
@@ -126,7 +121,7 @@ def _checked_net(net: "Net") -> CheckedNet:
     return CheckedNet(net, tuple(checked(inputs.planes, Kind.SET)), numbers, settings)
 
 
-class _Checker:
+class _PolicyChecker:
     """Checks one policy, and holds what its expressions share."""
 
     def __init__(self, recipe: Recipe, words: Mapping[str, Word] = WORDS) -> None:
@@ -134,7 +129,7 @@ class _Checker:
         self.names = dict.fromkeys([*words, *recipe.params, *recipe.lets, "true", "false"])
         self.operations = 0
         self.warnings: list[Message] = []
-        self._lets: dict[str, _Term] = {}
+        self._lets: dict[str, _SizedExpr] = {}
         self._open_lets: list[str] = []
         self._reads: dict[str | None, set[str]] = defaultdict(set)  # by each `let`, and by all else
 
@@ -149,7 +144,7 @@ class _Checker:
             waiting = {name for let in waiting for name in self._reads[let]}
         return frozenset(found)
 
-    def let(self, name: str, depth: int) -> _Term:
+    def let(self, name: str, depth: int) -> _SizedExpr:
         if name not in self._lets:
             source = self.recipe.lets[name]
             if name in self._open_lets:
@@ -159,28 +154,28 @@ class _Checker:
                     message("A [let] name cannot depend on itself."),
                 )
             self._open_lets.append(name)
-            self._lets[name] = _Reader(self, source, f"let {name}").read(None, depth)
+            self._lets[name] = _ExpressionChecker(self, source, f"let {name}").read(None, depth)
             self._open_lets.pop()
         return self._lets[name]
 
-    def play(self, rule: Rule) -> Play:
-        when = _Reader(self, rule.when, f"when {rule.name}").read(Kind.TRUTH)
-        cards = _Reader(self, rule.cards, f"cards {rule.name}").read(Kind.SET)
+    def play(self, rule: Rule) -> PlayRule:
+        when = _ExpressionChecker(self, rule.when, f"when {rule.name}").read(Kind.TRUTH)
+        cards = _ExpressionChecker(self, rule.cards, f"cards {rule.name}").read(Kind.SET)
         _refuse_cante(when, rule.when)
         _refuse_cante(cards, rule.cards)
         pick = cards.expr
         if not rule.picks:
-            return Play(rule.name, when.expr, pick, picker=None)
+            return PlayRule(rule.name, when.expr, pick, picker=None)
         if pick.op != "call" or not FUNCTIONS[pick.name].picks:
             pickers = ", ".join(f"`{name}(...)`" for name, function in FUNCTIONS.items() if function.picks)
             raise rule.cards.error(
                 message("`card` has no picker"),
                 message("Put the whole of it inside one of {pickers}.", pickers=pickers),
             )
-        return Play(rule.name, when.expr, pick.args[0], pick.name, pick.salt)
+        return PlayRule(rule.name, when.expr, pick.args[0], pick.name, pick.salt)
 
     def declaration(self, key: str, source: Source) -> Expr:
-        term = _Reader(self, source, key).read(Kind.TRUTH)
+        term = _ExpressionChecker(self, source, key).read(Kind.TRUTH)
         if key != "sing":
             _refuse_cante(term, source)
         if words := sorted(word for word in term.words if WORDS[word].in_trick):
@@ -191,19 +186,19 @@ class _Checker:
         return term.expr
 
 
-class _Reader:
+class _ExpressionChecker:
     """Checks one expression. `scope` names it, for the salts of its random draws."""
 
-    def __init__(self, checker: _Checker, source: Source, scope: str) -> None:
+    def __init__(self, checker: _PolicyChecker, source: Source, scope: str) -> None:
         self.checker = checker
         self.source = source
         self.scope = scope
         self.draws = 0
 
-    def read(self, kind: Kind | None, depth: int = 0) -> _Term:
+    def read(self, kind: Kind | None, depth: int = 0) -> _SizedExpr:
         return self._typed(read_expression(self.source, self.checker.names), kind, depth)
 
-    def _typed(self, node: ast.expr, kind: Kind | None, depth: int) -> _Term:
+    def _typed(self, node: ast.expr, kind: Kind | None, depth: int) -> _SizedExpr:
         """The term for `node`, which lies `depth` levels down and must be of `kind`, if one is given."""
         if depth >= limits.EXPRESSION_DEPTH:
             raise too_deep(self.source)
@@ -212,7 +207,7 @@ class _Reader:
             raise too_deep(self.source)
         return term if kind is None else self._as_kind(term, kind, node)
 
-    def _as_kind(self, term: _Term, kind: Kind, node: ast.expr) -> _Term:
+    def _as_kind(self, term: _SizedExpr, kind: Kind, node: ast.expr) -> _SizedExpr:
         found = term.expr.kind
         if found is kind:
             return term
@@ -228,7 +223,7 @@ class _Reader:
             _REMEDIES[found, kind],
         )
 
-    def _term(self, node: ast.expr, depth: int) -> _Term:
+    def _term(self, node: ast.expr, depth: int) -> _SizedExpr:
         match node:
             case ast.Name(id=name):
                 return self._name(name, depth)
@@ -262,7 +257,7 @@ class _Reader:
             message("Use words, numbers, comparisons, and, or, not, & | + - *."),
         )
 
-    def _name(self, name: str, depth: int) -> _Term:
+    def _name(self, name: str, depth: int) -> _SizedExpr:
         recipe = self.checker.recipe
         if name in recipe.params or name in recipe.lets:
             self.checker.note_read(name)
@@ -272,26 +267,26 @@ class _Reader:
             term = self.checker.let(name, depth)
             return replace(term, depth=term.depth + 1)
         if name in self.source.blind:
-            hands = [_Term(Expr("word", Kind.SET, name="hand"), frozenset(["hand"])) for _ in range(2)]
+            hands = [_SizedExpr(Expr("word", Kind.SET, name="hand"), frozenset(["hand"])) for _ in range(2)]
             return self._operation("without", Kind.SET, hands)
         if name in self.checker.words:
-            return _Term(Expr("word", self.checker.words[name].kind, name=name), frozenset([name]), _LARGEST_WORD)
+            return _SizedExpr(Expr("word", self.checker.words[name].kind, name=name), frozenset([name]), _LARGEST_WORD)
         if name in TRUTHS:
-            return _Term(Expr("constant", Kind.TRUTH, value=int(TRUTHS[name])))
+            return _SizedExpr(Expr("constant", Kind.TRUTH, value=int(TRUTHS[name])))
         if name in FUNCTIONS or name == "chance":
             raise self.source.error(
                 message("'{name}' is a function", name=name), message("Write `{name}(...)`.", name=name)
             )
         raise self.source.error(message("unknown name {name}", name=quoted(name)), suggestion(name, self.checker.names))
 
-    def _number(self, value: int) -> _Term:
+    def _number(self, value: int) -> _SizedExpr:
         if abs(value) > limits.NUMBER:
             raise self.source.error(
                 message("a number is too large"), message("The limit is {limit:_}.", limit=limits.NUMBER)
             )
-        return _Term(Expr("constant", Kind.NUMBER, value=value), magnitude=abs(value))
+        return _SizedExpr(Expr("constant", Kind.NUMBER, value=value), magnitude=abs(value))
 
-    def _binary(self, node: ast.BinOp, op: str, depth: int) -> _Term:
+    def _binary(self, node: ast.BinOp, op: str, depth: int) -> _SizedExpr:
         left = self._typed(node.left, None, depth)
         on_sets = op in "&|" or (op == "-" and left.expr.kind is Kind.SET)
         kind = Kind.SET if on_sets else Kind.NUMBER
@@ -305,7 +300,7 @@ class _Reader:
             )
         return self._operation("without" if op == "-" else op, Kind.SET, [left, right])
 
-    def _arithmetic(self, op: str, left: _Term, right: _Term) -> _Term:
+    def _arithmetic(self, op: str, left: _SizedExpr, right: _SizedExpr) -> _SizedExpr:
         magnitude = left.magnitude * right.magnitude if op == "*" else left.magnitude + right.magnitude
         if magnitude > limits.ARITHMETIC:
             raise self.source.error(
@@ -314,7 +309,7 @@ class _Reader:
             )
         return replace(self._operation(op, Kind.NUMBER, [left, right]), magnitude=magnitude)
 
-    def _comparison(self, node: ast.Compare, depth: int) -> _Term:
+    def _comparison(self, node: ast.Compare, depth: int) -> _SizedExpr:
         ops = [_COMPARISONS[type(op)] for op in node.ops]
         first = self._typed(node.left, None if set(ops) <= {"==", "!="} else Kind.NUMBER, depth)
         terms = [first, *(self._typed(other, None, depth) for other in node.comparators)]
@@ -326,7 +321,7 @@ class _Reader:
         links = [self._operation(op, Kind.TRUTH, pair) for op, pair in zip(ops, pairwise(terms), strict=True)]
         return links[0] if len(links) == 1 else self._operation("and", Kind.TRUTH, links)
 
-    def _call(self, name: str, arguments: list[ast.expr], depth: int) -> _Term:
+    def _call(self, name: str, arguments: list[ast.expr], depth: int) -> _SizedExpr:
         if name == "chance":
             match arguments:
                 case [ast.Constant(value=int(value) | float(value))] if 0 <= value <= 1:
@@ -352,8 +347,8 @@ class _Reader:
         return self._operation("call", FUNCTIONS[name].kind, [cards], name=name, salt=salt)
 
     def _operation(
-        self, op: str, kind: Kind, terms: Sequence[_Term], name: str = "", value: float = 0, salt: int = 0
-    ) -> _Term:
+        self, op: str, kind: Kind, terms: Sequence[_SizedExpr], name: str = "", value: float = 0, salt: int = 0
+    ) -> _SizedExpr:
         self.checker.operations += max(1, len(terms) - 1)
         if self.checker.operations > limits.POLICY_OPERATIONS:
             raise self.source.error(
@@ -366,7 +361,7 @@ class _Reader:
                 message("the [let] names expand to too large an expression"),
                 message("The limit is {limit:_} parts.", limit=limits.EXPRESSION_SIZE),
             )
-        return _Term(
+        return _SizedExpr(
             Expr(op, kind, tuple(term.expr for term in terms), name, value, salt),
             frozenset().union(*(term.words for term in terms)),
             _LARGEST_WORD,
@@ -380,7 +375,7 @@ class _Reader:
         return int.from_bytes(hashlib.sha256(place).digest()[:4])
 
 
-def _refuse_cante(term: _Term, source: Source) -> None:
+def _refuse_cante(term: _SizedExpr, source: Source) -> None:
     if "cante" in term.words:
         raise source.error(
             message("'cante' has a value only for `sing`, and is used"), message("Did you mean 'pairs'?")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from guinote.engine.compiler import graph
 from guinote.engine.compiler.graph import EMPTY, FALSE, TRUE, Value
-from guinote.engine.compiler.syntax import Expr, Kind, Play, Strategy
+from guinote.engine.compiler.syntax import Expr, Kind, PlayRule, Strategy
 from guinote.engine.compiler.viewpoint import Viewpoint
 from guinote.engine.compiler.words import FUNCTIONS, WORDS, Clock, Word
 from guinote.engine.game.card_sets import FIRST_SUIT, PLAIN, REYES, SOTAS
@@ -95,7 +95,7 @@ class Offer(NamedTuple):
     """The candidates that a rule picks from where it applies."""
 
     rule: int
-    play: Play
+    play: PlayRule
     cards: Value
 
 

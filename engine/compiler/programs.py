@@ -1,26 +1,29 @@
 """Whole programs for the kernel: one that seats strategies at a table, and probes that report values."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
 from guinote.engine.compiler.assembly import Assembler, Outputs, filled
 from guinote.engine.compiler.graph import EMPTY, SIDE_1_LEADS, TRUE, Value, add, column, either, select
-from guinote.engine.compiler.lowering import Lowering
-from guinote.engine.compiler.net_inputs import NetInputs
-from guinote.engine.compiler.syntax import Strategy
+from guinote.engine.compiler.lowering import Evaluator, Lowering
+from guinote.engine.compiler.syntax import CheckedNet, Expr, Kind, Strategy
 from guinote.engine.compiler.viewpoint import LATE_OPTIONS
 from guinote.engine.compiler.words import Clock
-from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS
+from guinote.engine.errors import InputError, shortened
+from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import TUTES
 from guinote.engine.game.settings import settings_of
+from guinote.engine.inputs.options import written
 from guinote.engine.kernel import layout
 from guinote.engine.kernel.layout import SINGING, SWAPPING
 from guinote.engine.kernel.net import layout as net
 from guinote.engine.kernel.structs import NO_NETS, Grid, Nets, Program
-from guinote.engine.nets.file import Net
+from guinote.engine.nets.file import BAD_INPUT, Net
 from guinote.engine.nets.packing import seated
 
 Seating = tuple[tuple[Strategy, ...], tuple[Strategy, ...]]  # for each side, one strategy or a mixed partnership
@@ -39,10 +42,9 @@ def _clocks(rules: Rules) -> Iterator[Clock]:
             yield Clock(trick, vueltas)
 
 
-def _net_inputs(lowering: Lowering) -> NetInputs:
-    checked = lowering.strategy.net_for(lowering.rules)
-    assert checked
-    return NetInputs(lowering, checked)
+@lru_cache(maxsize=256)  # a strategy is known by its identity
+def _with_only(strategy: Strategy, checked: CheckedNet | None) -> Strategy:
+    return replace(strategy, nets=(checked,)) if checked and len(strategy.nets) > 1 else strategy
 
 
 def net_seats(seating: Seating) -> list[Strategy]:
@@ -62,13 +64,15 @@ def table_program(
     `within(lowering, clock, position)` narrows the mover's candidates, wherever that leaves any. With `keep`, the code
     is kept for this seating's next table.
     """
+    first, second = (tuple(_with_only(each, each.net_for(rules)) for each in side) for side in seating)
+    seating = first, second
     usual = rules.replace(**{name: getattr(Rules, name) for name in LATE_OPTIONS})
     code = (_kept_code if keep else _code)(usual, seating, remembering, within)
     return filled(code, [getattr(rules, name) for name in LATE_OPTIONS])._replace(nets=_packed_nets(rules, seating))
 
 
 def _code(rules: Rules, seating: Seating, remembering: bool, within: Within | None) -> Program:
-    table = _Table(rules, seating)
+    table = _Seats(rules, seating)
     assembler = Assembler(outputs=2 * net.BANK if table.nets else 0)
     partner = rules.players - 2  # with two players, the winner again
 
@@ -91,13 +95,13 @@ def _code(rules: Rules, seating: Seating, remembering: bool, within: Within | No
 _kept_code = lru_cache(maxsize=1024)(_code)  # a tournament comes back to each of its tables for every chunk
 
 
-class _Table:
+class _Seats:
     """The strategies at a table, and which of them a lane listens to."""
 
     def __init__(self, rules: Rules, seating: Seating) -> None:
         self._players = rules.players
         self._sides = [[lowering_of(strategy, rules, late=True) for strategy in side] for side in seating]
-        self.nets = {strategy: _net_inputs(lowering_of(strategy, rules, late=True)) for strategy in net_seats(seating)}
+        self.nets = {strategy: NetInputs(lowering_of(strategy, rules, late=True)) for strategy in net_seats(seating)}
 
     def seated(self, decision: Callable[[Lowering, Clock, int], Value], now: Clock, position: int) -> Value:
         second = add(column(layout.LEADER), column(layout.SEATING), position) & 2
@@ -134,14 +138,71 @@ def _packed_nets(rules: Rules, seating: Seating) -> Nets:
 
 @lru_cache(maxsize=48)  # all the entrants of a tournament
 def _shared_rows(strategy: Strategy, rules: Rules) -> tuple[Net, Grid]:
-    inputs = _net_inputs(Lowering(strategy, rules))
-    return inputs.net, inputs.shared_rows
+    inputs = NetInputs(Lowering(strategy, rules))
+    return inputs.net, inputs.shared_rows()
 
 
 def _shown(
     shown: dict[Strategy, dict[int, Value]], place: int, otherwise: Value, lowering: Lowering, *_: object
 ) -> Value:
     return shown.get(lowering.strategy, {}).get(place, otherwise)
+
+
+class NetInputs:
+    """What a strategy's one net is asked and shown. Inputs are words, so it sees only what its player's mind holds."""
+
+    def __init__(self, lowering: Lowering) -> None:
+        [checked] = lowering.strategy.nets
+        self._lowering, self._checked, self.net = lowering, checked, checked.net
+        self._settings = settings_of(lowering.rules)
+
+    def _evaluator(self, now: Clock, moment: int, position: int) -> Evaluator:
+        return self._lowering.at(now, position, playing=moment < SWAPPING)
+
+    def question(self, now: Clock, moment: int, position: int) -> Value:
+        """The legal cards, or the cards that stand for the declarations that are open and left to the net."""
+        me, left = self._evaluator(now, moment, position).me, self._lowering.strategy.net_declares
+        if moment < SWAPPING:
+            return me.legal
+        return column(layout.OPEN) & me.hand if ("swap" if moment == SWAPPING else "sing") in left else EMPTY
+
+    def columns(self, now: Clock, moment: int, position: int) -> dict[int, Value]:
+        """The planes and numbers, by their places in a bank."""
+        evaluator = self._evaluator(now, moment, position)
+        planes = (evaluator.value(expr, now) & ALL_CARDS for expr in self._checked.planes)
+        numbers = (_number(evaluator, expr, now) for expr in self._checked.numbers)
+        return dict([*enumerate(planes, net.PLANES), *enumerate(numbers, net.NUMBERS)])
+
+    def shared_rows(self) -> Grid:
+        """For each situation, how many rows all lanes share, and which."""
+        inputs, players = self.net.header.inputs, self._settings.players
+        *firsts, first_flag = inputs.first_rows[len(inputs.numbers) :]
+        facts = self._facts()
+        flags = [row for row, flag in enumerate(inputs.flags, first_flag) if flag in facts]
+        situations = [(moment, moment, moment) for moment in range(players)]
+        situations += [(moment + at, moment, at) for moment in (SWAPPING, SINGING) for at in range(0, players, 2)]
+        shared = np.zeros((2, 20, net.SITUATIONS, 1 + net.MOST_SETTINGS), np.int64)
+        for vueltas, trick in np.ndindex(2, self._settings.tricks):
+            now = Clock(trick, bool(vueltas))
+            for situation, moment, position in situations:
+                rows = [*flags, inputs.rows - 3 + max(moment - SWAPPING + 1, 0)]
+                for expr, (text, low, high), first in zip(self._checked.settings, inputs.settings, firsts, strict=True):
+                    if (value := _number(self._evaluator(now, moment, position), expr, now).known) is None:
+                        raise InputError(BAD_INPUT(name=self.net.name, text=shortened(text)))
+                    rows.append(first + min(max(value, low), high) - low)
+                shared[vueltas, trick, situation, : 1 + len(rows)] = len(rows), *rows
+        return shared.reshape(-1, shared.shape[-1])
+
+    def _facts(self) -> set[str]:
+        mind = self._lowering.strategy.mind
+        facts: dict[str, Any] = {"memory": mind.memory, "forgets": mind.forget > 0, "score": mind.score}
+        facts |= asdict(self._lowering.rules)
+        return {f"{name}={written(value)}" for name, value in facts.items()}
+
+
+def _number(evaluator: Evaluator, expr: Expr, now: Clock) -> Value:
+    value = evaluator.value(expr, now)
+    return value & 1 if expr.kind is Kind.TRUTH else value
 
 
 def probe_program(

@@ -44,7 +44,7 @@ class Expr:
 
 
 @dataclass(frozen=True)
-class Play:
+class PlayRule:
     """One `[[play]]` rule. With a `picker` it plays a candidate among `cards`; without one it avoids them."""
 
     name: str
@@ -79,22 +79,23 @@ class CheckedNet:
 class Strategy:
     """All that the kernel needs of a policy, with `extends` and overrides resolved."""
 
-    plays: tuple[Play, ...]
+    plays: tuple[PlayRule, ...]
     sing: Expr
     swap: Expr
     mind: Mind
     worlds: int = 0  # above 0, the player searches, and `plays` only plays out the sampled worlds
     rivals: str = "casual"  # the bundled policy that a searcher expects half of its rivals to be, or "same"
-    nets: tuple[CheckedNet, ...] = ()  # one, or one for each number of players
+    nets: tuple[CheckedNet, ...] = ()  # one, or one for each kind of table
     net_declares: tuple[str, ...] = ()  # which of "swap" and "sing" are left to the net
 
     def net_for(self, rules: "Rules") -> CheckedNet | None:
-        """The net that picks a card where no rule does, if any: the first for so many players.
+        """The net that picks a card where no rule does, if any: the first that has learnt these rules, or the nearest.
 
-        A deal with no stock is another game, and gets the last.
+        A deal with no stock is another game, for which the order is reversed.
         """
-        trained = [each for each in self.nets if rules.players in each.net.header.rules.get("players", ())] or self.nets
-        return trained[-1 if rules.players * rules.hand_size == 40 else 0] if trained else None
+        trained = [each for each in self.nets if each.net.header.has_learnt("players", rules.players)] or self.nets
+        ordered = trained[:: -1 if rules.players * rules.hand_size == 40 else 1]
+        return min(ordered, key=lambda each: sum(each.net.header.unlearnt(rules).values()), default=None)
 
     @property
     def sings(self) -> bool:

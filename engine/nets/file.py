@@ -23,6 +23,10 @@ from guinote.engine.nets.header import FORMAT, Header
 
 Arrays = Mapping[str, NDArray[Any]]
 
+BAD_INPUT = message(
+    "{name}: the net is damaged: its input `{text}` cannot be worked out. Copy it again, or make one with "
+    "`guinote train`."
+)
 _BAD_ARRAY = message(
     "the net is damaged: its `{name}` is missing or does not fit the rest. Copy it again, or make one with "
     "`guinote train`."

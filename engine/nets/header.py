@@ -70,9 +70,17 @@ class Header(Schema):
         numbers = [each for each in learnt if type(each) is int]
         return any(low <= value <= high <= low + _WIDEST_GAP for low in numbers for high in numbers)
 
-    def unlearnt(self, rules: Rules) -> list[str]:
-        """Those of these rules that it has not learnt, such as `target=51`."""
-        return [fact(name, value) for name, value in rules.to_dict().items() if not self.has_learnt(name, value)]
+    def unlearnt(self, rules: Rules) -> dict[str, int]:
+        """Those of these rules that it has not learnt, such as `target=51`, with how far each is from any it met."""
+        return {
+            fact(name, value): _distance(value, self.rules[name])
+            for name, value in rules.to_dict().items()
+            if not self.has_learnt(name, value)
+        }
+
+
+def _distance(value: Any, met: list[Any]) -> int:
+    return 1 + min((abs(value - each) for each in met if type(value) is type(each) is int), default=0)
 
 
 def fact(name: str, value: Any) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from guinote.engine.compiler.recipe import Recipe
-from guinote.engine.compiler.syntax import Expr, Play, Strategy
+from guinote.engine.compiler.syntax import Expr, PlayRule, Strategy
 from guinote.engine.errors import quoted, suggestion
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.settings import settings_of
@@ -101,7 +101,7 @@ def _at(where: Text, doubt: Message) -> Message:
     return message("{where}: {problem}", where=where, problem=doubt)
 
 
-def _names_every_candidate(play: Play) -> bool:
+def _names_every_candidate(play: PlayRule) -> bool:
     return play.cards.op == "word" and play.cards.name in _ALL_CANDIDATES
 
 

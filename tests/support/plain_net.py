@@ -36,7 +36,7 @@ class PlainNet:
             self.inputs = json.loads(file["header"].tobytes())["inputs"]
             self.arrays = {name: file[name].astype(np.int64) for name in file if not name.startswith("floats")}
 
-    def logits(self, names, game, memory, moment):
+    def logits(self, names, game, settings, moment):
         """The logit of each output, and the output of each card."""
         planes = [names.evaluate(text) for text in self.inputs["planes"]]
 
@@ -52,7 +52,7 @@ class PlainNet:
             first += high - low + 1
         for row, flag in enumerate(self.inputs["flags"], first):
             name, value = flag.split("=")
-            if str(memory if name == "memory" else getattr(game.rules, name, False)).lower() == value:
+            if str(settings.get(name, getattr(game.rules, name, False))).lower() == value:
                 rows.append(row)
         bits = [40 * number + index[card] for number, plane in enumerate(planes) for card in plane]
         sums, shift = self.arrays["planes"][bits].sum(axis=0) + self.arrays["numbers"][rows].sum(axis=0), 3
@@ -73,7 +73,7 @@ class NetSeats(Seats):
             position = (seat - game.leader) % game.rules.players + 1
             names.update(position=position, last=position == game.rules.players, partner_winning=False)
             names.update(winners=names["hand"], led=set(), table=set(), best=set())
-        return policy.net.logits(names, game, policy.settings["memory"], moment)
+        return policy.net.logits(names, game, policy.settings, moment)
 
     def choose(self, game):
         card, reason = super().choose(game)

@@ -52,7 +52,7 @@ class Decisions(NamedTuple):
     ends: NDArray[np.bool_]
 
 
-class Seated(NamedTuple):
+class CompiledTable(NamedTuple):
     """A table that is compiled once, and has each new set of weights written into it."""
 
     dealer: Dealer
@@ -70,15 +70,15 @@ class SelfPlay:
         recipe = self._teacher._recipe if self._teacher else Recipe()
         return Policy(self._net.name, "", replace(recipe, mind=mind, nets=(self._net,)))
 
-    def _seat(self, table: TrainingTable) -> Seated:
+    def _seat(self, table: TrainingTable) -> CompiledTable:
         ours, theirs = map(self._player, table.minds)
         partner = _rule_list(table.partner).policies if table.partner else ()
         rivals = self._rival or (_rule_list(table.rival) if table.rival else Side((theirs,)))
-        dealer = new_dealer(Table(table.rules, (Side((ours, *partner)), rivals)))
+        dealer = new_dealer(Table(table.rules, (Side((ours, *partner)), rivals)), keep=True)
         strategies = net_seats(((ours._strategy,), tuple(each._strategy for each in rivals.policies)))
         nets, seats = dealer.program.nets, [at for at, each in enumerate(strategies) if each.nets[0].net is self._net]
         nets.seats[seats, layout.MODE] = layout.WATCHING if self._teacher else layout.EXPLORING
-        return Seated(dealer, nets.weights[nets.seats[0, layout.PLANE_ROWS] :], _seating(table))
+        return CompiledTable(dealer, nets.weights[nets.seats[0, layout.PLANE_ROWS] :], _seating(table))
 
 
 _rule_list = cache(side)
@@ -99,7 +99,7 @@ def _seating(table: TrainingTable) -> Bytes:
 
 
 def play(
-    weights: Weights, tables: list[tuple[Seated, range]], seed: int, mapped: Callable[..., Iterable[Any]] = map
+    weights: Weights, tables: list[tuple[CompiledTable, range]], seed: int, mapped: Callable[..., Iterable[Any]] = map
 ) -> Decisions:
     """The decisions of those games at each table, by a `map` that may use several threads."""
     actor, critic = (net_in_training("net", arrays) for arrays in quantised(weights))
@@ -151,7 +151,7 @@ def _evaluate(
             values[start + slot] = get(room + forward._SUMS, slot * layout.WIDEST)
 
 
-def _decisions(critic: _Critic, seed: int, table: Seated, games: range, mano: int) -> Decisions:
+def _decisions(critic: _Critic, seed: int, table: CompiledTable, games: range, mano: int) -> Decisions:
     dealer, nets, rows = table.dealer, table.dealer.program.nets, _ROWS_A_GAME * len(games)
     while True:
         tape = np.zeros((rows * max(dealer.rules.target, 101) // 101, layout.TAPE_SIZE), np.int64)

@@ -92,7 +92,7 @@ class Checkpoint:
     practice: Counter[str] = field(default_factory=Counter)  # as in a header, in this run alone
 
 
-class _Round(NamedTuple):
+class _PendingGames(NamedTuple):
     experience: Future[Experience]
     games: int
     practice: Counter[str]
@@ -147,7 +147,7 @@ class Trainer:
 
     def _start_round(
         self, collector: ThreadPoolExecutor, pool: ThreadPoolExecutor, weights: Weights, played: int
-    ) -> _Round | None:
+    ) -> _PendingGames | None:
         plan, first = self._plan, self._games_before + played  # so a net that goes on never meets its old deals
         if (done := plan.share_done(played, self.state.seconds)) >= 1:
             return None
@@ -165,7 +165,7 @@ class Trainer:
             # No command takes a negative seed, so no later measurement can be on these games.
             return experience_of(play(weights, tables, ~plan.seed, pool.map), weights, first, maturity, plan.seed)
 
-        return _Round(collector.submit(collect), len(games), practice, teacher is not None)
+        return _PendingGames(collector.submit(collect), len(games), practice, teacher is not None)
 
     def _report(self) -> None:
         plan, state = self._plan, self.state
