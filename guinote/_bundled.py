@@ -37,11 +37,11 @@ def _print_policies(terminal: Terminal, name: str | None) -> None:
 
 
 def _print_rules(terminal: Terminal, name: Rules | None, *, rules: RulesArg = None) -> None:
-    if name and rules and name.replace(**terminal.changes) != rules:
+    if name and rules and name != rules:
         warn(message("--rules {other} is not used, as {name} is named too.", name=name, other=rules))
     presets = {preset: Rules.preset(preset) for preset in PRESETS}
     if name or terminal.options:
-        chosen = as_rules(name or rules).replace(**terminal.changes)
+        chosen = name or as_rules(terminal.options)
         if terminal.as_json:
             terminal.print_json(chosen.to_dict())
         else:

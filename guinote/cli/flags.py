@@ -123,7 +123,7 @@ def _placeholder(arg: Arg) -> str:
 def _as_listed(arg: Arg) -> str:
     if arg.is_switch:
         return "-h, --help" if arg is _HELP else ", ".join(_spellings([arg]))
-    return f"{arg.flag} {arg.metavar}"
+    return f"{arg.flag} {arg.metavar}{'...' * arg.starred}"
 
 
 def _explained(arg: Arg) -> str:

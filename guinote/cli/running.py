@@ -21,9 +21,11 @@ def run(command: Command, given: dict[str, Any], out: TextIO) -> int:
     given.pop("lang", None)
     with noting_reads(), _naming_flags(args):
         if "rules" in args:
-            base = args["rules"].checked(given.get("rules"))
-            terminal.changes = _changes(as_rules(base), given.pop("set", []), given.pop("players", None))
-            given["rules"] = terminal.rules = base and base.replace(**terminal.changes)
+            named = {key: arg.checked(given[key]) for key, arg in args.items() if arg.read is as_rules and key in given}
+            base = as_rules(next(iter(named.values()), None))
+            terminal.changes = _changes(base, given.pop("set", []), given.pop("players", None))
+            given |= {key: rules.replace(**terminal.changes) for key, rules in named.items()}
+            terminal.rules = given.get("rules")
         if command.printed:
             defaults: dict[str, Any] = {name: [] if arg.starred else arg.default for name, arg in args.items()}
             with command.running(defaults | given, args) as checked:

@@ -104,6 +104,10 @@ def test_a_warning_is_in_the_json_in_english(cli, line):
     assert done.err.count("Aviso") == 1
 
 
+def test_a_setting_is_judged_under_the_rules_that_are_named(cli):
+    assert "no pinta is left to take" in cli("rules", "fournier", "--set", "swap_seven=any").err
+
+
 def test_a_warning_is_in_the_result_every_time():
     for _ in range(2):
         with pytest.warns(guinote.InputWarning) as heard:
