@@ -113,7 +113,8 @@ class Runner:
             self._jobs = self._jobs or usable_cores()
             kind = Processes if self._jobs > 1 and needs_python and _travels(task) else Threads
         if kind not in self._pools:
-            self._pools[kind] = kind(self._jobs if self._cluster is None else self._cluster)
+            workers: Any = self._jobs if self._cluster is None else self._cluster
+            self._pools[kind] = kind(workers)
         return self._pools[kind]
 
 
