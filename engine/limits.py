@@ -40,7 +40,7 @@ EVENTS = 100_000_000  # events of one kind that are simulated
 FINEST_PRECISION = 1e-6  # as the finest `--precision`
 
 REQUEST_BYTES = 2_000_000  # bytes in a request to `serve`, such as a file of records that is opened
-SAVED_GAMES = 500  # games that `serve` keeps, after which the oldest is dropped
+SAVED_GAMES = 100_000  # games that `serve` keeps, after which it refuses new ones
 WAITING_JOBS = 8  # hints, reviews or questions that `serve` has in hand, of each of the three
 JOB_GAMES = 100_000_000  # games in a question asked on the page
 JOB_SECONDS = 900  # seconds for which `serve` works on one question

@@ -9,7 +9,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from babel.messages import Catalog, pofile
+from babel.messages import Catalog, extract, pofile
 
 ROOT = Path(__file__).resolve().parent.parent
 LOCALE = ROOT / "guinote/locale"
@@ -34,9 +34,18 @@ def marked(path, call):
     return texts if call.func.id == "in_context" else (None, texts if call.func.id == "plural" else texts[0])
 
 
+def in_scripts():
+    """The page's texts, each after its context: `t(text)`, `tn(one, other, count)` and `tc(context, text)`."""
+    keywords, options = {"t": None, "tn": (1, 2), "tc": ((1, "c"), 2)}, {"parse_template_string": True, "jsx": False}
+    for path in ROOT.glob("guinote/web/static/js/**/*.js"):
+        for _, text, _, context in extract.extract_from_file("javascript", path, keywords, options=options):
+            yield context, text
+
+
 def sources():
     """Each text to translate, after its context."""
     yield from (marked(path, call) for path, call in calls())
+    yield from in_scripts()
     for path in ROOT.glob("engine/policy/bundled/*.toml"):
         policy = tomllib.loads(path.read_text("utf-8"))
         yield None, policy["description"]

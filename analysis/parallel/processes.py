@@ -32,7 +32,7 @@ class Processes:
     def submit(self, games: range) -> Future[Timed]:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        with _children_deaf_to_ctrl_c():
+        with children_deaf_to_ctrl_c():
             self._executor = self._executor or ProcessPoolExecutor(
                 self.size, initializer=_follow, initargs=(os.getpid(), sys.stdout is sys.stderr)
             )
@@ -66,18 +66,28 @@ def _follow(parent: int, prints_aside: bool) -> None:
         with suppress(OSError):
             os.dup2(2, 1)
         sys.stdout = sys.stderr
+    end_with(parent)
+
+
+def end_with(parent: int) -> None:
+    """Have this process and those that it started end when `parent` does, even if that is killed."""
+    import psutil
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(psutil.Error):
+            watched = psutil.Process(parent)
+            while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
         os._exit(1)
 
-    if os.name == "posix":
-        Thread(target=watch, daemon=True).start()
+    Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
+def children_deaf_to_ctrl_c() -> Iterator[None]:
     """A terminal interrupts every process of the command. Only the parent should act: it ends the workers itself."""
     if os.name != "posix":
         yield

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from guinote.engine.play.traces import Trace
 
 FORMAT = 1
-PROVENANCE = ("seed", "game", "games", "policies", "reasons", "warnings", "version", "timing")  # added by `show`
+# `show` adds these to a record, and the page the person's seat.
+PROVENANCE = ("seed", "game", "games", "policies", "reasons", "warnings", "version", "timing", "seat")
 
 
 def _parse_format(value: object) -> int:

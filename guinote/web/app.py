@@ -2,6 +2,7 @@
 
 import mimetypes
 import secrets
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -17,16 +18,16 @@ from starlette.staticfiles import StaticFiles
 
 import guinote
 from guinote.engine.game.rules import Rules
+from guinote.engine.kernel.jit.cache import CompilationError
 from guinote.engine.messages import message
 from guinote.engine.records.state import GameState
+from guinote.web import ask_routes, game_routes, tasks
+from guinote.web.calls import Services, refusal
 from guinote.web.guards import Access, Guard
-from guinote.web.play.store import Store
-from guinote.web.refusals import RefusedError, refusal
-from guinote.web.routes import asking, playing, reviewing
-from guinote.web.routes.calls import Services
-from guinote.web.work.jobs import Jobs
-
-STATIC = Path(__file__).parent / "static"
+from guinote.web.jobs import Jobs
+from guinote.web.progress import Coach
+from guinote.web.store import Store
+from guinote.web.wording import STATIC, RefusedError
 
 mimetypes.add_type("text/javascript", ".js")  # the registry of Windows may say text/plain, which no browser will run
 
@@ -36,27 +37,29 @@ def build_app(
     folder: Path,
     cores: int | None = None,
     *,
-    warm: bool = False,
+    eager: bool = False,
     seeds: Callable[[], int] = lambda: secrets.randbits(63),
 ) -> Starlette:
-    """An application that keeps its games and books in `folder`. If `warm`, it loads the engine before it is asked."""
-    services = Services(Store(folder / "games"), Jobs(cores), folder / "books" / guinote.__version__, seeds)
+    """An application that keeps its files in `folder`. If `eager`, it loads the engine and reviews games unasked."""
+    store, jobs = Store(folder), Jobs(cores)
+    services = Services(store, jobs, Coach(store, jobs, eager), folder / "books" / guinote.__version__, seeds)
     services.books.mkdir(parents=True, exist_ok=True)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        if warm:
-            threading.Thread(target=_warm_up, args=[services.jobs], daemon=True).start()
+        stopping = threading.Event()
+        if eager:
+            threading.Thread(target=_warm_up, args=[services, stopping], daemon=True).start()
         yield
-        services.jobs.close()
+        stopping.set()
+        jobs.close()
 
     routes = [
         Route("/", lambda _: FileResponse(STATIC / "index.html")),
         Mount("/static", StaticFiles(directory=STATIC)),
         Mount("/book", StaticFiles(directory=services.books)),
-        *playing.ROUTES,
-        *reviewing.ROUTES,
-        *asking.ROUTES,
+        *game_routes.route,
+        *ask_routes.route,
     ]
     guard = Middleware(Guard, access=access)
     app = Starlette(routes=routes, middleware=[guard], exception_handlers={HTTPException: _lost}, lifespan=lifespan)
@@ -66,16 +69,18 @@ def build_app(
 
 def _lost(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    return refusal(
-        RefusedError(
-            error.status_code,
-            message("There is nothing at this address, or it takes another method. The page is at /."),
-        )
-    )
+    lost = message("There is nothing at this address, or it takes another method. The page is at /.")
+    return refusal(RefusedError(error.status_code, lost))
 
 
-def _warm_up(jobs: Jobs) -> None:
-    """Load the kernel here for the first card, and then in a worker for the first hint."""
-    state = GameState.seeded(Rules.preset("aragon"), 0)
-    state.suggestion("master")
-    jobs.submit("advice", "advise", {"position": state.to_record()})
+def _warm_up(services: Services, stopping: threading.Event) -> None:
+    """Read the games, and load the kernel: here for the first card, and then in a worker for the first hint."""
+    services.store.listing()
+    try:
+        (state := GameState.seeded(Rules.preset("aragon"), 0)).suggestion("master")
+    except CompilationError as error:
+        if not stopping.wait(3):  # Ctrl-C reaches the compiler before it stops the server
+            print(error, file=sys.stderr)
+        return
+    services.jobs.submit("advice", tasks.A_HINT, tasks.advise, state.to_record())
+    services.coach.catch_up()

@@ -1,20 +1,33 @@
 """Which line of a policy's text an error is about. TOML's parser keeps no positions, so it is found by its content."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 
-from guinote.engine.errors import InputError, dissected
+from guinote.engine.errors import InputError
 from guinote.engine.inputs.spelling import folded
-from guinote.engine.messages import Message
+from guinote.engine.messages import Message, say
+from guinote.web.wording import in_words, places_of
 
 _RULE = re.compile(r"\s*\[\[\s*play\s*\]\]", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"""\s*["']?([\w-]+)["']?\s*=\s*["']*([^#"']*)""")
 
 
-def line_of(error: InputError, name: str, text: str) -> int | None:
+def fault_in(error: InputError, name: str, text: str) -> dict[str, object]:
+    """The error and its line. What is not TOML at all is told in our words, since the parser has only English."""
+    line, said = _line_of(error, name, text), in_words(str(error)).removeprefix(name).lstrip(",: ")
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as fault:
+        if str(fault).partition(" (at ")[0].lower() in str(error).lower():
+            said = say("The marked line is badly written, or repeats another. Check its quotes, brackets and = sign.")
+            line = line or len(text.rstrip().split("\n"))
+    return {"error": said[:1].upper() + said[1:], "line": line}
+
+
+def _line_of(error: InputError, name: str, text: str) -> int | None:
     """The line, from 1, in the `text` of the policy `name`. None if the fault is on no one line, or is inherited."""
-    places, problem = dissected(error)
-    steps = [step for place in places for step in _steps(place)]
+    steps, problem = places_of(error)
     if not steps or steps[0] != name:
         return None
     lines = dict(enumerate(text.split("\n"), 1))
@@ -37,14 +50,6 @@ def line_of(error: InputError, name: str, text: str) -> int | None:
     )
     by_name = (number for number, (key, _) in assigned.items() if key in quotes)
     return next(by_key, None) or next(by_value, None) or next(by_name, rule)
-
-
-def _steps(place: object) -> Iterator[object]:
-    if isinstance(place, Message) and "places" in place.values:
-        for inner in place.values["places"]:
-            yield from _steps(inner)
-    else:
-        yield place
 
 
 def _quotes(problem: Message) -> Iterator[str]:

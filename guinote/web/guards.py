@@ -11,7 +11,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from guinote.engine.messages import LANGUAGES, message, speaking
-from guinote.web.refusals import RefusedError, refusal
+from guinote.web.calls import refusal
+from guinote.web.wording import RefusedError
 
 _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::(?P<port>[0-9]{1,5}))?")
 _FENCES = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -106,5 +107,7 @@ def _check_origin(request: Request, is_api: bool) -> None:
 
 
 def _language(request: Request) -> str | None:
-    wanted = (each.strip()[:2].lower() for each in request.headers.get("accept-language", "").split(","))
+    wanted = (
+        re.split("[-;]", each)[0].strip().lower() for each in request.headers.get("accept-language", "").split(",")
+    )
     return next((each for each in wanted if each in LANGUAGES), None)

@@ -1,143 +1,224 @@
-"""The questions that the page asks: each is a public function's arguments, and the command that repeats it."""
+"""The questions that the page asks, which are commands with fewer arguments, and their answers as it draws them.
 
-import shlex
-from abc import abstractmethod
-from collections.abc import Mapping
+A policy in a request is a bundled name or its own text, and rules are a table of options: neither is ever a file.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, NamedTuple
 
 import tomlkit
 from pydantic import BeforeValidator, Field
 
 import guinote
 from guinote.analysis.commands.advise.asking import asked
-from guinote.analysis.commands.what_if.arms import parse_arms
+from guinote.analysis.request import Arg, command_of
+from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
-from guinote.engine.game.rules import DEFAULT_PRESET, OPTIONS, Rules, nearest_preset
-from guinote.engine.inputs.options import written
+from guinote.engine.errors import InputError, located, quoted
+from guinote.engine.game.rules import OPTIONS, PRESETS, Rules, as_rules
 from guinote.engine.inputs.schema import Schema, validated
-from guinote.engine.inputs.spelling import parse_name
-from guinote.engine.messages import LANGUAGES, language, message
+from guinote.engine.inputs.spelling import parse_keys, parse_name, parse_whole
+from guinote.engine.messages import LANGUAGES, language, message, plural, say
+from guinote.engine.policy.naming import policy_from_text, side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.sources import BUNDLED
-from guinote.engine.queries.spots import spot_of
 from guinote.engine.records.format import header_of, whole
 from guinote.engine.records.positions import parse_position
-from guinote.web import answers
-from guinote.web.forms import Bundled, Count, OwnPolicy, TableRules
+from guinote.web.wording import DISTINCT_NAMES, field_name, in_words, value_name
+
+Shown = dict[str, Any]
+
+_CHARTED_ARMS = 9  # more are easier to read in the table
 
 
-def command_line(*words: str) -> str:
-    """A command to paste into a shell, which answers in the language in force."""
-    return shlex.join(["guinote", *words, *(() if language() == LANGUAGES[0] else ("--lang", language()))])
+def _rules(given: object) -> Rules:
+    return as_rules(given if isinstance(given, Mapping) else {"preset": given})
 
 
-class Question(Schema):
-    """One that plays many games."""
+_bundled = partial(parse_name, known=BUNDLED, what="policy")
 
-    rules: TableRules = Rules()
-    games: Annotated[int, whole(1, limits.JOB_GAMES)] | None = None
+PageRules = Annotated[Any, BeforeValidator(_rules)]
+Bundled = Annotated[str, BeforeValidator(_bundled)]
+Count = Annotated[int, whole(0, limits.NUMBER)]
 
-    @abstractmethod
-    def check(self) -> None:
-        """Refuse what is wrong with it, without playing."""
 
-    @abstractmethod
-    def answer(self, jobs: int | None) -> Any: ...
+class OwnPolicy(Schema):
+    name: Annotated[str, Field(pattern=r"^[a-z]{1,20}$")]
+    text: str
 
-    @abstractmethod
-    def words(self) -> list[str]:
-        """Its command and that command's own arguments."""
+    def read(self) -> Policy:
+        return policy_from_text(self.text, self.name)
 
-    @abstractmethod
-    def shown(self, result: Any) -> dict[str, Any]:
-        """Its result as the page draws it, in the language in force."""
+
+def _player(given: object) -> Policy | str:
+    if not isinstance(given, Mapping):
+        return _bundled(given)
+    try:
+        return validated(OwnPolicy, given, "").read()
+    except InputError:
+        raise InputError(message("The way of playing that you wrote has a fault, which is shown under it.")) from None
+
+
+def _change(given: object) -> str:
+    """An option and its values, or `rules` and presets: any other name would be taken for a file."""
+    if not (isinstance(given, str) and (found := re.fullmatch(r"(\w+)=([\w,./:]*)", given))):
+        raise InputError(message("{given} is not a list of values. Put commas between them.", given=quoted(given)))
+    if found[1] == "rules":
+        return "rules=" + ",".join(parse_name(name, PRESETS, "preset") for name in found[2].split(","))
+    return f"{parse_name(found[1], OPTIONS, 'option')}={found[2]}"
+
+
+_READERS: dict[str, Callable[[object], object]] = {
+    "rules": _rules,
+    "games": partial(parse_whole, low=1, high=limits.JOB_GAMES),
+    "changes": _change,
+}
+
+
+def _bar(label: str, rate: Estimate, change: Estimate | None = None) -> Shown:
+    return {"label": in_words(label), "rate": rate.to_dict(), "change": change and change.to_dict()}
+
+
+def _summary(result: Any) -> Shown:
+    """The command's own words and table. The first sentence is the headline."""
+    summary = result._summary()
+    names = [*DISTINCT_NAMES, *(each.name.partition(":")[0] for each in result._sides)]
+    headline, *rest = re.split(r"(?<=\.) (?=\D)", in_words(summary.headline, names), maxsplit=1)
+    games = plural("From {count:,} game.", "From {count:,} games.", count=result.games)
+    return {
+        "headline": headline,
+        "more": rest,
+        "rows": [[in_words(cell, names) for cell in row] for row in summary.rows],
+        "notes": [*filter(None, (in_words(note, names) for note in summary.notes)), str(games)],
+        "examples": [],
+    }
+
+
+def _comparison(result: guinote.Comparison) -> Shown:
+    rate, names = result.win_rate, [each.name for each in result._sides]
+    rates = rate, Estimate(1 - rate.value, 1 - rate.high, 1 - rate.low)
+    bars = [_bar(in_words(name, names), each) for name, each in zip(names, rates, strict=True)]
+    return _summary(result) | {"charts": [(say("How often each wins"), bars)]}
+
+
+def _what_if(result: guinote.WhatIf) -> Shown:
+    """The edge is drawn as the better side's win rate, which is a half more."""
+    measures = {
+        "vueltas": (say("Games that go to vueltas"), 0),
+        "mano_wins": (say("Games won by the side that leads first"), 0),
+        "edge": (say("Wins against the weaker player"), 0.5),
+    }
+    charts = []
+    for measure, (title, base) in measures.items() if len(result.arms) <= _CHARTED_ARMS else ():
+        levels = ((arm, arm.levels[measure]) for arm in result.arms)
+        rates = ((arm, Estimate(each.value + base, each.low + base, each.high + base)) for arm, each in levels)
+        charts.append((title, [_bar(str(arm), rate, arm.changes[measure] if arm.set else None) for arm, rate in rates]))
+    return _summary(result) | {"charts": charts}
+
+
+def _spot(result: guinote.SpotResult) -> Shown:
+    """Its examples are shown as cards, in place of their TOML."""
+    named = zip(result._names(), result.choices, strict=True)
+    bars = [_bar(name, choice.win_rate) for name, choice in named if choice.win_rate]
+    examples = []
+    for example in (each for each in result.examples if each.plays):
+        position = example.position
+        last = position.get("tricks", [""])[-1].split()
+        examples.append(
+            {
+                "hand": position["hand"].split(),
+                "table": last[: len(last) % result.rules.players],
+                "trump": position["pinta"][-1],
+                "plays": list(zip(result._names(), example.plays, strict=True)),
+            }
+        )
+    charts = [(say("Games won with each choice"), bars)] if bars else []
+    return _summary(replace(result, examples=())) | {"charts": charts, "examples": examples}
+
+
+def _event(result: guinote.Event) -> Shown:
+    """The formats go from the shortest, each with how long it takes."""
+    bars = []
+    for each in sorted(result.formats, key=lambda each: each.games.value):
+        length = plural("{format}: about {count} game", "{format}: about {count} games")
+        bars.append(_bar(str(length(format=each, count=round(each.games.value))), each.best_wins))
+    return _summary(result) | {"charts": [(say("How often the best pair wins the event"), bars)]}
+
+
+class QuestionKind(NamedTuple):
+    """The arguments of a command that the page offers besides `rules` and `games`, and how its result is drawn."""
+
+    offered: tuple[str, ...]
+    shown: Callable[[Any], Shown]
+
+
+QUESTIONS = {
+    "spot": QuestionKind(("when", "choices", "declare", "by", "policy"), _spot),
+    "what_if": QuestionKind(("changes", "policy", "weaker"), _what_if),
+    "compare": QuestionKind(("a", "b", "unit"), _comparison),
+    "event": QuestionKind(("pairs",), _event),
+}
+
+
+def _args(kind: str) -> dict[str, Arg]:
+    args = command_of(getattr(guinote, kind)).args
+    return {name: args[name] for name in (*QUESTIONS[kind].offered, "games", "rules") if name in args}
+
+
+def controls(kind: str) -> list[Shown]:
+    """For each argument but the rules, what a form needs to ask for it."""
+    return [
+        {
+            "name": name,
+            "label": field_name(name) or name,
+            "player": arg.read is side,
+            "choices": [(each, value_name(each)) for each in arg.choices],
+        }
+        for name, arg in _args(kind).items()
+        if name != "rules"
+    ]
+
+
+class Question:
+    """One of `QUESTIONS`, with its arguments checked as far as can be without playing."""
+
+    def __init__(self, kind: str, asked: Mapping[str, Any]) -> None:
+        self._command, args, self._given = command_of(getattr(guinote, kind)), _args(kind), dict[str, Any]()
+        for name, value in ({"rules": {}} | parse_keys(asked, args)).items():
+            arg = args[name]
+            read = _player if arg.read is side else _READERS.get(name, partial(_plain_value, arg))
+            with located(name if arg.read is not side else ""):
+                self._given[name] = (
+                    [*map(read, value if isinstance(value, list) else [value])] if arg.many else read(value)
+                )
+        for name, arg in args.items():
+            if arg.required and name not in self._given:
+                raise InputError(message("“{field}” is missing.", field=field_name(name)))
+
+    def answer(self, jobs: int | None) -> Any:
+        return self._command.run(self._given | {"jobs": jobs})
 
     @property
-    def command(self) -> str:
-        preset, changes = nearest_preset(self.rules)
-        flags = [] if preset == DEFAULT_PRESET else ["--rules", preset]
-        flags += [word for name, value in changes.items() for word in ("--set", f"{name}={written(value)}")]
-        return command_line(*self.words(), *flags, *(("--games", str(self.games)) if self.games else ()))
+    def line(self) -> str:
+        """A policy of the user's own is named as the file that the page downloads."""
+        given = {name: f"{each.name}.toml" if isinstance(each, Policy) else each for name, each in self._given.items()}
+        return self._command.line(given | {"lang": None if language() == LANGUAGES[0] else language()})
 
 
-def _contender(given: object) -> OwnPolicy | str:
-    if isinstance(given, Mapping):
-        return validated(OwnPolicy, given, message("policy"))
-    return parse_name(given, BUNDLED, "policy")
+def _plain_value(arg: Arg, value: object) -> object:
+    if not isinstance(value, str | int):
+        raise InputError(message("{given} is neither a text nor a number.", given=quoted(value)))
+    return parse_name(value, arg.choices, arg.name) if arg.choices else arg.checked(value)
 
 
-class Comparing(Question):
-    a: Annotated[Any, BeforeValidator(_contender)]
-    b: Annotated[Any, BeforeValidator(_contender)]
-
-    def check(self) -> None:
-        self._sides()
-
-    def answer(self, jobs: int | None) -> Any:
-        return guinote.compare(*self._sides(), rules=self.rules, games=self.games, jobs=jobs)
-
-    def words(self) -> list[str]:
-        return ["compare", *(each if isinstance(each, str) else each.file for each in (self.a, self.b))]
-
-    def shown(self, result: Any) -> dict[str, Any]:
-        return answers.comparison(result)
-
-    def _sides(self) -> list[Policy | str]:
-        return [each if isinstance(each, str) else each.read() for each in (self.a, self.b)]
-
-
-class WhatIf(Question):
-    changes: list[str]
-    policy: Bundled = "expert"
-    weaker: Bundled = "casual"
-
-    def check(self) -> None:
-        for change in self.changes:  # not whole sets of rules, which may be files
-            parse_name(change.partition("=")[0], OPTIONS, "option")
-        parse_arms(self.changes, self.rules)
-
-    def answer(self, jobs: int | None) -> Any:
-        players = {"policy": self.policy, "weaker": self.weaker}
-        return guinote.what_if(*self.changes, **players, rules=self.rules, games=self.games, jobs=jobs)
-
-    def words(self) -> list[str]:
-        return ["what-if", *self.changes, "--policy", self.policy, "--weaker", self.weaker]
-
-    def shown(self, result: Any) -> dict[str, Any]:
-        return answers.what_if(result)
-
-
-class Spot(Question):
-    when: str
-    choices: list[str] = Field(default_factory=list)
-    declare: Literal["swap", "sing"] | None = None
-    by: str | None = None
-    policy: Bundled = "master"
-
-    def check(self) -> None:
-        spot_of(self.when, self.choices, self.by, self.declare)
-
-    def answer(self, jobs: int | None) -> Any:
-        how: dict[str, Any] = {"policy": self.policy, "by": self.by, "declare": self.declare}
-        return guinote.spot(self.when, *self.choices, **how, rules=self.rules, games=self.games, jobs=jobs)
-
-    def words(self) -> list[str]:
-        flags = {"--declare": self.declare, "--by": self.by, "--policy": self.policy}
-        given = [word for flag, value in flags.items() if value for word in (flag, value)]
-        return ["spot", self.when, *self.choices, *given]
-
-    def shown(self, result: Any) -> dict[str, Any]:
-        return answers.spot(result)
-
-
-QUESTIONS: dict[str, type[Question]] = {"compare": Comparing, "what_if": WhatIf, "spot": Spot}
-
-
-class Position(Schema):
+class PositionForm(Schema):
     """The keys of a position from memory."""
 
-    rules: TableRules = Rules()
+    rules: PageRules = Rules()
     trick: Count
     hand: str
     pinta: str
@@ -152,19 +233,24 @@ class Position(Schema):
         return {"rules": header_of(self.rules)["rules"], **self.model_dump(exclude={"rules"}, exclude_none=True)}
 
     def check(self) -> None:
-        """Refuse one that cannot have happened."""
-        where = message("The position")
-        asked(parse_position(self.to_dict(), where, {}, Path()), where, None)
+        """Refuse one that cannot have happened, naming the facts that clash as the form does."""
+        if self.vueltas and max(self.score or [0]) >= self.rules.target:
+            raise InputError(message("With {target} points the game is already won.", target=self.rules.target))
+        try:
+            asked(parse_position(self.to_dict(), "", {}, Path()), "", None)
+        except InputError as error:
+            if not (keys := re.findall(r"`(\w+)", str(error))):
+                raise
+            facts = [say("“{text}”", text=name) for name in dict.fromkeys(map(field_name, keys)) if name]
+            clash = message("No deal fits what you have put in {facts:and}. Change one, or leave it out.", facts=facts)
+            counting = message("Points are those of the whole game, with the cantes; to buenas, add the malas.")
+            raise InputError(f"{clash} {counting}" if "score" in keys else clash) from None
 
     def to_toml(self) -> str:
         """A line for each key, as people write them."""
         document = tomlkit.document()
         for key, value in self.to_dict().items():
-            document[key] = _inline(value) if isinstance(value, dict) else value
+            if isinstance(value, dict):
+                (table := tomlkit.inline_table()).update(value)
+            document[key] = table if isinstance(value, dict) else value
         return document.as_string()
-
-
-def _inline(values: Mapping[str, Any]) -> Any:
-    table = tomlkit.inline_table()
-    table.update(values)
-    return table

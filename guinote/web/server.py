@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import errno
 import ipaddress
+import logging
+import re
 import secrets
 import socket
 import sys
@@ -28,6 +30,15 @@ if TYPE_CHECKING:
     from guinote.web.guards import Access
 
 _USUAL_PORT = 8101
+_VIRTUAL = re.compile(
+    r"vbox|virtual|vmnet|vmware|vethernet|hyper-v|wsl|docker|virbr|^(br-|bridge|veth|u?tun|tap|wg|zt)|tailscale"
+)
+_BAD_HOST = message("host: cannot listen at {host}. Give one of this computer's addresses, or 0.0.0.0 for all of them.")
+_SERVING = message("Open that address to play. Ctrl-C stops the server; your games are kept.")
+_SERVING_OTHERS = message(
+    "Open that address, token and all. Whoever has it can play here and keep this computer busy, and "
+    "nothing is encrypted: use it only on a network that you trust. Ctrl-C stops the server."
+)
 
 
 def _printed(terminal: Terminal, **given: Any) -> None:
@@ -73,23 +84,17 @@ def serve(
 
     from guinote.web.app import build_app
     from guinote.web.guards import Access
-    from guinote.web.play.store import usual_folder
+    from guinote.web.store import usual_folder
 
     with _listen("127.0.0.1" if host is None else host, number) as listener, usual_folder() as folder:
         access = Access() if host is None else Access(host, _new_token())
-        app = build_app(access, folder, cores, warm=True)
+        app = build_app(access, folder, cores, eager=True)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
-        url = _url(listener, access)
+        url, *others = _urls(listener, access)
         print(url, flush=True)
-        print(
-            say("Open that address to play. Ctrl-C stops the server; your games are kept.")
-            if host is None
-            else say(
-                "Open that address, token and all. Whoever has it can play here and keep this computer busy, and "
-                "nothing is encrypted: use it only on a network that you trust. Ctrl-C stops the server."
-            ),
-            file=sys.stderr,
-        )
+        print(_SERVING if host is None else _SERVING_OTHERS, file=sys.stderr)
+        if others:
+            print(say("If a phone cannot open it, try {others:or}", others=others), file=sys.stderr)
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         _run(server, listener)
@@ -102,12 +107,7 @@ def _new_token() -> str:
 
 def _listen(host: object, port: int | None) -> socket.socket:
     if not isinstance(host, str) or not host.strip():
-        raise InputError(
-            message(
-                "host: cannot listen at {host}. Give one of this computer's addresses, or 0.0.0.0 for all of them.",
-                host=quoted(host),
-            )
-        )
+        raise InputError(_BAD_HOST(host=quoted(host)))
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, _USUAL_PORT if port is None else port), family=family)
@@ -119,39 +119,37 @@ def _listen(host: object, port: int | None) -> socket.socket:
             raise InputError(
                 message("port: {port} is in use, or is not allowed. Choose another, or 0 for any free one.", port=port)
             ) from None
-        raise InputError(
-            message(
-                "host: cannot listen at {host}. Give one of this computer's addresses, or 0.0.0.0 for all of them.",
-                host=quoted(host),
-            )
-        ) from None
+        raise InputError(_BAD_HOST(host=quoted(host))) from None
     # Without this, each answer on a connection that is kept alive waits 40 ms for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _url(listener: socket.socket, access: Access) -> str:
+def _urls(listener: socket.socket, access: Access) -> list[str]:
     address, port = listener.getsockname()[:2]
-    if ipaddress.ip_address(address).is_unspecified:
-        address = _home_address(listener.family)
+    addresses = _home_addresses(listener.family) if ipaddress.ip_address(address).is_unspecified else [address]
     query = f"?token={access.token}" if access.token else ""
-    return f"http://{f'[{address}]' if ':' in address else address}:{port}/{query}"
+    return [f"http://{f'[{each}]' if ':' in each else each}:{port}/{query}" for each in addresses]
 
 
-def _home_address(family: socket.AddressFamily) -> str:
-    """Of this machine's addresses, the likeliest to be the one that a phone on the same network can reach."""
-    own = [each.address for card in psutil.net_if_addrs().values() for each in card if each.family == family]
+def _home_addresses(family: socket.AddressFamily) -> list[str]:
+    """This machine's addresses, the likeliest to be reached by a phone first.
 
-    def unlikeliness(text: str) -> tuple[bool, ...]:
-        address = ipaddress.ip_address(text)
-        return address.is_link_local, address.is_loopback, not text.startswith("192.168."), not text.startswith("10.")
-
-    return min(own, key=unlikeliness, default="localhost")
+    A virtual adapter may have any name, but it is the gateway of its own network, so its address ends in 1.
+    """
+    down, found = {name for name, card in psutil.net_if_stats().items() if not card.isup}, []
+    for name, addresses in psutil.net_if_addrs().items():
+        for text in (each.address for each in addresses if each.family == family and name not in down):
+            if not ((address := ipaddress.ip_address(text)).is_loopback or address.is_link_local):
+                virtual = bool(_VIRTUAL.search(name.lower()))
+                found.append((virtual, text.endswith(".1"), not text.startswith(("192.168.", "10.")), text))
+    return [each[-1] for each in sorted(found)] or ["localhost"]
 
 
 def _run(server: uvicorn.Server, listener: socket.socket) -> None:
     """In a thread, since a notebook already has an event loop in this one."""
     ended = threading.Event()
+    logging.getLogger("uvicorn.error").disabled = False
 
     def run() -> None:
         try:
@@ -166,4 +164,5 @@ def _run(server: uvicorn.Server, listener: socket.socket) -> None:
                 pass
     finally:
         server.should_exit = True
+        logging.getLogger("uvicorn.error").disabled = True  # a request that is cut short is no fault
         ended.wait()

@@ -9,7 +9,7 @@ from typing import get_args
 
 import pytest
 import snapshot
-from sitting import Sitting, ok, served
+from sitting import Sitting, listed, served
 from snapshot_0_2 import OBJECTS, STORED, described
 from test_release import losses
 
@@ -118,7 +118,7 @@ def test_a_typed_game_has_the_same_decisions():
 def test_the_pages_saved_games_open_and_go_on(tmp_path):
     shutil.copytree(STORED / "saved_games", tmp_path / "games")
     with served(tmp_path) as client:
-        assert len(ok(client.get("/api/games"))) == 2
+        assert len(listed(client)) == 2
         for id, old in EXPECTED["saved_games"]["views"].items():
             game = Sitting(client, id)
             assert [game.scene["view"][key] for key in ("hand", "score")] == [old[key] for key in ("hand", "score")]

@@ -18,9 +18,9 @@ def known_seeds():
 
 
 @contextmanager
-def served(folder, access=None):
+def served(folder, access=None, **options):
     """A client of a server whose games are the same in every run."""
-    with TestClient(build_app(access or Access(), folder, 1, seeds=known_seeds()), base_url=HOME) as client:
+    with TestClient(build_app(access or Access(), folder, 1, seeds=known_seeds(), **options), base_url=HOME) as client:
         yield client
 
 
@@ -32,6 +32,10 @@ def ok(response):
 def refused(response, status=400):
     assert response.status_code == status, response.text
     return response.json()["error"]
+
+
+def listed(client):
+    return ok(client.post("/api/games/list", json={}))["games"]
 
 
 def ended(client, job, **options):

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import httpx
@@ -14,7 +15,8 @@ import pytest
 
 import guinote
 from guinote.web import server
-from guinote.web.play.store import usual_folder
+from guinote.web.guards import Access
+from guinote.web.store import usual_folder
 
 
 @pytest.mark.parametrize(
@@ -57,12 +59,15 @@ def test_a_wrong_argument_is_named(wrong):
         guinote.serve(no_browser=True, **wrong)
 
 
-def test_for_all_addresses_the_url_has_the_one_on_the_home_network(monkeypatch):
-    own = ["127.0.0.1", "172.17.0.1", "192.168.1.20"]
-    cards = {text: [SimpleNamespace(family=socket.AF_INET, address=text)] for text in own}
+def test_for_all_addresses_the_first_url_has_the_one_on_the_home_network(monkeypatch):
+    own = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "Ethernet 2": "192.168.56.1", "Cable": "192.168.0.7"}
+    own |= {"VMware Network Adapter": "192.168.0.5", "Wi-Fi": "192.168.1.20"}
+    cards = {name: [SimpleNamespace(family=socket.AF_INET, address=text)] for name, text in own.items()}
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: cards)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: SimpleNamespace(isup=name != "Cable") for name in own})
     listener = SimpleNamespace(family=socket.AF_INET, getsockname=lambda: ("0.0.0.0", 8101))
-    assert server._url(listener, server.Access("0.0.0.0", "key")) == "http://192.168.1.20:8101/?token=key"
+    first, second, *_ = server._urls(listener, Access("0.0.0.0", "key"))
+    assert (first, second) == ("http://192.168.1.20:8101/?token=key", "http://192.168.56.1:8101/?token=key")
 
 
 def test_without_a_folder_to_save_in_it_warns_and_goes_on(tmp_path, monkeypatch):
@@ -71,3 +76,21 @@ def test_without_a_folder_to_save_in_it_warns_and_goes_on(tmp_path, monkeypatch)
     with pytest.warns(guinote.InputWarning, match="cannot be saved"), usual_folder() as folder:
         assert folder.is_dir()
     assert not folder.exists()
+
+
+def test_a_script_with_no_main_guard_serves_and_a_kill_leaves_no_worker(tmp_path):
+    (tmp_path / "mine.py").write_text("import guinote\nguinote.serve(port=0, no_browser=True, jobs=1)\n")
+    options = {"env": os.environ | {"XDG_STATE_HOME": str(tmp_path / "state")}, "stdout": subprocess.PIPE, "text": True}
+    with psutil.Popen([sys.executable, tmp_path / "mine.py"], **options) as process:
+        try:
+            with httpx.Client(base_url=process.stdout.readline().strip(), trust_env=False, timeout=600) as client:
+                job = client.post("api/questions/compare", json={"a": "search", "b": "casual", "games": "9M"}).json()
+                while not job["progress"]:
+                    assert job["state"] in ("waiting", "running")
+                    time.sleep(0.2)
+                    job = client.get(f"api/jobs/{job['id']}").json()
+            started = process.children(recursive=True)
+        finally:
+            process.kill()
+        assert started
+        assert process.stdout.read() == ""  # each of them holds the pipe open while it lives

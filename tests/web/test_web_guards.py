@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from sitting import HOME, Sitting, ok, refused, served
+from sitting import HOME, Sitting, listed, ok, refused, served
 
 from guinote.engine import limits
 from guinote.web.guards import Access
@@ -22,7 +22,7 @@ def test_this_machine_is_known_by_any_of_its_names(client, host):
 
 @pytest.mark.parametrize("host", ["example.test", "localhost.example.test:8101", "192.0.2.1", "a@localhost", ""])
 def test_another_host_is_refused(client, host):
-    assert "that name" in refused(client.get("/api/games", headers={"Host": host}), 403)
+    assert "that name" in refused(client.get("/api/about", headers={"Host": host}), 403)
     assert client.get("/", headers={"Host": host}).status_code == 403
 
 
@@ -32,17 +32,17 @@ def test_another_host_is_refused(client, host):
 )
 def test_another_site_is_refused(client, headers):
     assert "its own page" in refused(client.post("/api/games", json={}, headers=headers), 403)
-    assert "its own page" in refused(client.get("/api/games", headers=headers), 403)
-    ok(client.get("/api/games", headers={"Origin": HOME, "Sec-Fetch-Site": "same-origin"}))
+    assert "its own page" in refused(client.get("/api/about", headers=headers), 403)
+    ok(client.get("/api/about", headers={"Origin": HOME, "Sec-Fetch-Site": "same-origin"}))
 
 
 def test_with_a_token_nothing_is_served_until_it_is_shown(tmp_path):
     with served(tmp_path, Access("127.0.0.1", "sesame")) as client:
-        for path in ("/", "/?token=", "/?token=sésame", "/static/deck.svg", "/api/games", "/book/en/index.html"):
+        for path in ("/", "/?token=", "/?token=sésame", "/static/deck.svg", "/api/about", "/book/en/index.html"):
             assert client.get(path).status_code == 403
         assert "clave" in client.get("/", headers={"Accept-Language": "es-ES,en;q=0.5"}).text
         assert "HttpOnly" in client.get("/?token=sesame").headers["set-cookie"]
-        assert ok(client.get("/api/games")) == []
+        assert listed(client) == []
         assert client.get("/", headers={"Host": "example.test:8101"}).status_code == 403
 
 
@@ -69,6 +69,7 @@ def test_nothing_in_a_request_names_a_file(client, folder):
         ("questions/compare", {"a": "mine.py:choose", "b": "casual"}),
         *(("questions/compare", {"a": {"name": "mine", "text": text}, "b": "casual"}) for text in texts),
         ("questions/what_if", {"changes": ["ultimas=0"], "weaker": "mine.toml"}),
+        ("questions/what_if", {"changes": ["rules=rules.toml"]}),
         ("questions/spot", {"when": "true", "declare": "sing", "policy": "mine.py"}),
         ("position/advice", {"trick": 1, "hand": "1o", "pinta": "2o", "rules": "rules.toml"}),
         ("records", {"name": "mine.toml", "text": json.dumps({"rules": "rules.toml", "deals": []})}),
@@ -94,7 +95,7 @@ def test_nothing_in_a_request_names_a_file(client, folder):
         (b"\xff\xfe\xfd", "application/json", 400, "JSON object"),
         (b"[" * 100_000, "application/json", 400, "JSON object"),
         (b'{"rival": "\\ud800"}', "application/json", 400, "JSON object"),
-        (b'{"rules": {"target": NaN}}', "application/json", 400, "target"),
+        (b'{"rules": {"target": NaN}}', "application/json", 400, "JSON object"),
         (b" " * (limits.REQUEST_BYTES + 1), "application/json", 413, "too large"),
     ],
     ids=range(8),
@@ -113,9 +114,10 @@ def test_a_wrong_value_in_any_field_is_refused_and_changes_nothing(client):
         f"games/{over.id}/steps": {"seat": 0},
         f"games/{over.id}/forks": {"seat": 0, "step": 0},
         "records": {"text": "{}", "number": 1},
-        "questions/compare": {"a": "casual", "b": "casual", "games": 10, "rules": {}},
+        "entries": {"rules": {}, "seat": 0, "date": "2026-01-31", "names": ["", "", "", ""]},
+        "drills": {"rules": {}, "topic": "leading"},
+        "questions/compare": {"a": "casual", "b": "casual", "games": 10, "rules": {}, "unit": "coto"},
         "questions/what_if": {"changes": ["ultimas=0"], "policy": "casual"},
-        "questions/spot": {"when": "true", "choices": ["trumps", "plain"], "by": "trick"},
     }
     for path, body in good.items():
         for key in (*body, "stray"):
@@ -125,6 +127,21 @@ def test_a_wrong_value_in_any_field_is_refused_and_changes_nothing(client):
     assert refused(client.delete("/api/games"), 405)
     assert refused(client.get("/api/jobs/none"), 404)
     assert refused(client.post("/api/questions/tune", json={}))
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "words"),
+    [
+        ("games", {"rules": {"hand_size": 11}}, "Cartas en la mano: "),
+        ("questions/compare", {"a": "casual", "b": "casual", "games": "muchas"}, "Partidas que se juegan: "),
+        ("position/advice", {"trick": 2, "hand": "1o ? ? ? ? ?", "pinta": "2o", "score": [90, 9]}, "«Tantos»"),
+        ("position/advice", {"trick": 1, "hand": "1o ? ? ? ? ?", "pinta": "1o"}, "«Mi mano»"),
+    ],
+)
+def test_a_refusal_names_the_control_and_no_key(client, path, body, words):
+    said = refused(client.post(f"/api/{path}", json=body, headers={"Accept-Language": "es"}))
+    assert words in said
+    assert not {"`", "_", "="} & set(said)
 
 
 def test_a_refusal_is_in_the_language_asked_for(client):

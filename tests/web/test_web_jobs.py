@@ -1,5 +1,6 @@
 """Hints, reviews and questions, answered by worker processes."""
 
+import re
 import shlex
 import time
 import tomllib
@@ -25,7 +26,8 @@ def client(tmp_path_factory):
 
 
 def workers():
-    return [child for child in psutil.Process().children() if "guinote.web.work.worker" in child.cmdline()]
+    living = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
+    return [child for child in living if "pebble_pool_worker" in child.cmdline()]
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,7 @@ def workers():
     [
         ("compare", {"a": {"name": "mine", "text": MINE}, "b": "casual"}),
         ("what_if", {"changes": ["must_beat=false"], "policy": "casual", "weaker": "greedy"}),
+        ("what_if", {"changes": ["rules=basic"], "policy": "casual"}),
         ("spot", {"when": "leading and arrastre", "choices": ["trumps", "plain"], "policy": "casual"}),
     ],
 )
@@ -43,19 +46,22 @@ def test_the_command_shown_repeats_the_answer(client, cli, folder, kind, questio
     program, *arguments = shlex.split(job["command"])
     printed = cli(*arguments, "--jobs", 1).out
     assert program == "guinote"
-    assert printed.startswith(answer["headline"])
-    assert all(cell.strip() in printed for row in answer["rows"] for cell in row)
-    assert ok(client.get(f"/api/jobs/{job['id']}"))["result"]["headline"] not in printed  # it is in English too
+    figures = [cell.strip() for row in answer["rows"][1:] for cell in row[1:] if cell]
+    assert figures and all(cell in printed for cell in figures)
+    words = " ".join([answer["headline"], *answer["more"], *answer["notes"], *map(" ".join, answer["rows"])])
+    assert not re.search(r"casual|greedy|aragon|must_beat|ultimas|basic|--", words)
+    assert ok(client.get(f"/api/jobs/{job['id']}"))["result"]["headline"] != answer["headline"]  # it is in English too
 
 
 @pytest.mark.filterwarnings("ignore::guinote.InputWarning")
 def test_a_what_if_charts_the_levels_of_its_result(client):
     players = {"policy": "casual", "weaker": "greedy", "games": 2000}
     job = ok(client.post("/api/questions/what_if", json={"changes": ["ultimas=0"], **players}))
-    charts, (_, arm) = ended(client, job)["result"]["charts"], guinote.what_if("ultimas=0", **players, jobs=1).arms
-    assert [bar["change"] for bar in charts["vueltas"]] == [None, arm.changes["vueltas"].to_dict()]
-    assert charts["vueltas"][1]["rate"] == arm.levels["vueltas"].to_dict()
-    assert charts["edge"][1]["rate"]["value"] == arm.levels["edge"].value + 0.5
+    (_, vueltas), _, (_, edge) = ended(client, job)["result"]["charts"]
+    _, arm = guinote.what_if("ultimas=0", **players, jobs=1).arms
+    assert [bar["change"] for bar in vueltas] == [None, arm.changes["vueltas"].to_dict()]
+    assert vueltas[1]["rate"] == arm.levels["vueltas"].to_dict()
+    assert edge[1]["rate"]["value"] == arm.levels["edge"].value + 0.5
 
 
 @pytest.mark.parametrize(("when", "on_table"), [("leading", 0), ("last", 3)])
@@ -79,11 +85,18 @@ def test_a_position_is_advised_as_its_toml_is(client):
 
 
 def test_an_impossible_position_says_why(client):
-    assert "3o" in refused(client.post("/api/position/advice", json=LATE | {"gone": "3o"}))
+    assert "“My hand” and “Gone”" in refused(client.post("/api/position/advice", json=LATE | {"gone": "3o"}))
+
+
+def test_after_a_cante_that_wins_no_card_is_named(client):
+    position = {"rules": "aragon", "trick": 3, "hand": "12c 10c 1o 4e 5b 2b", "pinta": "6o", "vueltas": True}
+    advice = ended(client, ok(client.post("/api/position/advice", json=position | {"score": [85, 70]})))["result"]
+    assert (advice["wins"], advice["best"], advice["cards"]) == (True, None, [])
+    assert [(each["suit"], each["made"]) for each in advice["declare"]] == [("c", True)]
 
 
 def test_a_hint_prices_the_legal_cards_and_tells_no_other(client):
-    game = Sitting(client, hand_size=3, target=61)
+    game = Sitting(client, hand_size=3)
     assert game.until(lambda scene: scene["view"]["trick"] == 9 and not scene["offers"])
     status = ended(client, ok(game.post("/hint", version=game.scene["version"])))
     assert set(status) == {"id", "state", "progress", "result", "warnings"}
@@ -110,6 +123,11 @@ def test_the_editor_is_told_the_line_at_fault(client, text, line):
     assert (problem["line"], problem["error"] is None) == (line, line is None)
 
 
+def test_the_editor_is_not_told_the_parsers_english(client):
+    problem = ok(client.post("/api/policy", json={"name": "mia", "text": MINE + "[[play\n"}, headers=SPANISH))
+    assert (problem["line"], problem["error"][:16]) == (7, "La línea marcada")
+
+
 def test_a_long_question_shows_progress_lets_play_go_on_and_can_be_cancelled(client):
     jobs = [ok(client.post("/api/questions/compare", json=ENDLESS | {"games": 10**7 + n})) for n in range(8)]
     assert "limit" in refused(client.post("/api/questions/compare", json=ENDLESS), 429)
@@ -118,7 +136,8 @@ def test_a_long_question_shows_progress_lets_play_go_on_and_can_be_cancelled(cli
         assert status["state"] in ("waiting", "running")
         time.sleep(0.05)
     assert Sitting(client).move()["version"] == 1
-    assert ok(client.get(f"/api/jobs/{jobs[1]['id']}"))["state"] == "waiting"
+    second = ok(client.get(f"/api/jobs/{jobs[1]['id']}"))
+    assert (second["state"], second["behind"]) == ("waiting", {"id": jobs[0]["id"], "label": "another question"})
     busy = workers()
     for job in reversed(jobs):
         assert ok(client.post(f"/api/jobs/{job['id']}/cancel", json={}))["state"] == "cancelled"
@@ -132,12 +151,12 @@ def test_a_job_that_runs_too_long_or_whose_worker_dies_fails_in_words(tmp_path, 
     others = set(workers())
     with served(tmp_path) as client:
         job = ok(client.post("/api/questions/compare", json=ENDLESS))
-        while not (own := set(workers()) - others):
-            time.sleep(0.01)
-        own.pop().kill()
+        while ok(client.get(f"/api/jobs/{job['id']}"))["progress"] is None:
+            time.sleep(0.05)
+        (set(workers()) - others).pop().kill()
         assert "stopped short" in ended(client, job)["error"]
         monkeypatch.setattr(limits, "JOB_SECONDS", 0.1)
-        assert "the limit" in ended(client, ok(client.post("/api/questions/compare", json=ENDLESS)))["error"]
+        assert "stopped after" in ended(client, ok(client.post("/api/questions/compare", json=ENDLESS)))["error"]
         monkeypatch.undo()
         ok(client.post("/api/questions/compare", json=ENDLESS))
     assert set(workers()) <= others

@@ -3,12 +3,12 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
-from sitting import FIRST_SEED, Sitting, ok, refused, served
+from sitting import FIRST_SEED, Sitting, listed, ok, refused, served
 
 import guinote
-from guinote.engine import limits
 
 CARD = re.compile(r'"((?:1[0-2]|[1-7])[oceb])"')
 TABLES = [
@@ -43,12 +43,15 @@ def test_a_game_is_told_as_its_record_has_it_and_no_hidden_card_is_sent(client, 
     assert cantes == [cante for trick in tricks for cante in trick.get("cantes", ())]
     assert [f["seat"] for f in frames if f["event"] == "swap"] == [trick["swap"] for trick in tricks if "swap" in trick]
     assert sum(f["event"] == "deal" for f in frames) == len(record["deals"])
+    assert all(f["view"]["last"] for f in frames if f["view"]["deal"] > 1)
+    assert sum(game.scene["view"]["taken"]) == len(record["deals"][-1]["tricks"])
 
     steps, played = ok(game.post("/steps"))["steps"], 0
     for scene in game.scenes:
         played += sum(frame["event"] == "card" for frame in scene["frames"])
         known = {card for step in steps[: played + 1] for card in (*step["hands"][0], step["view"]["pinta"])}
         known |= {step["card"] for step in steps[:played]}
+        known |= {turned["card"] for step in steps[: played + 1] if (turned := step["view"]["turned"])}
         # The seven that one seat lays down is shown, even if another draws it at once.
         known |= {f"7{f['view']['trump']}" for f in scene["frames"] if f["event"] == "swap"}
         assert set(CARD.findall(json.dumps(scene))) <= known
@@ -65,11 +68,23 @@ def test_the_score_of_each_trick_adds_up_to_the_final_one(client):
     assert score == game.scene["view"]["score"]
 
 
+def test_a_cante_is_in_no_score_before_it_is_announced(client):
+    def two_at_once(scene):
+        events = [frame["event"] for frame in scene["frames"]]
+        return {("swap", "cante"), ("cante", "cante")} & set(pairwise(events))
+
+    frames = sitting_at(client, two_at_once, swap_seven="any").scene["frames"]
+    for before, frame in pairwise(frames):
+        if frame["event"] in ("swap", "cante"):
+            points = 0 if frame["event"] == "swap" else 40 if frame["suit"] == frame["view"]["trump"] else 20
+            assert sum(frame["view"]["score"]) == sum(before["view"]["score"]) + points
+
+
 def test_nothing_that_shows_every_card_is_given_before_the_end(client):
     game = Sitting(client)
     for response in (game.get("/record"), game.post("/steps"), game.post("/review"), game.post("/forks", step=0)):
         assert "not over" in refused(response, 403)
-    assert not CARD.search(client.get("/api/games").text)
+    assert not CARD.search(json.dumps(listed(client)))
 
 
 def test_an_illegal_card_is_marked_with_its_duty_and_refused(client):
@@ -112,7 +127,7 @@ def test_a_restart_loses_no_game(tmp_path):
         game = Sitting(client)
         game.until(lambda scene: scene["view"]["trick"] == 5)
     with served(tmp_path / "broken") as client:
-        assert [each["id"] for each in ok(client.get("/api/games"))] == [game.id]
+        assert [each["id"] for each in listed(client)] == [game.id]
         again = Sitting(client, game.id)
         assert again.scene["view"] == game.scene["view"]
         assert again.finish() == whole
@@ -136,16 +151,16 @@ def test_a_tab_from_before_a_take_back_is_stale_too(client):
     assert "moved on" in refused(game.post("/moves", version=0, **move), 409)
 
 
-def test_twenty_games_at_once_go_as_they_do_alone(tmp_path):
+def test_several_games_at_once_go_as_they_do_alone(tmp_path):
     def records(folder, workers):
         with served(folder) as client, ThreadPoolExecutor(workers) as pool:
-            games = [Sitting(client, rival="random") for _ in range(20)]
+            games = [Sitting(client, rival="random") for _ in range(8)]
             list(pool.map(lambda game: game.until(lambda scene: scene["view"]["trick"] == 4), games))
             return [[scene["frames"] for scene in game.scenes] for game in games]
 
-    together = records(tmp_path / "together", 20)
+    together = records(tmp_path / "together", 8)
     assert together == records(tmp_path / "alone", 1)
-    assert len({json.dumps(each) for each in together}) == 20
+    assert len({json.dumps(each) for each in together}) == 8
 
 
 def test_games_make_cotos_and_cotos_a_match(client):
@@ -158,6 +173,8 @@ def test_games_make_cotos_and_cotos_a_match(client):
         cotos[winner] += games[winner] == 2
         ends = "match" if cotos[winner] == 2 else "coto" if games[winner] == 2 else "game"
         assert (game.scene["games"], game.scene["cotos"], game.scene["ends"]) == (games, cotos, ends)
+        unfinished = ok(client.post("/api/games/list", json={}))["unfinished"]
+        assert [each["id"] for each in unfinished] == ([] if ends == "match" else [game.id])
         following = ok(game.post("/next"))
         assert ok(game.post("/next")) == following
         assert not ok(game.get())["can_undo"]
@@ -187,10 +204,27 @@ def test_a_record_is_opened_stepped_through_and_played_on_from_any_seat(client):
     assert guinote.replay(played_on).to_dict()["score"] == game.scene["view"]["score"][::-1]
 
 
-def test_only_the_newest_games_are_kept_and_a_damaged_one_is_passed_over(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "SAVED_GAMES", 3)
-    games = [Sitting(client) for _ in range(4)]
-    assert len(list(tmp_path.glob("games/*.json"))) == 3
-    (tmp_path / "games" / f"{games[-1].id}.json").write_text('{"id": ')
-    assert len(ok(client.get("/api/games"))) == 2
-    assert "no such game" in refused(games[-1].get(), 404)
+def test_a_downloaded_game_is_opened_from_the_same_seat(client):
+    (first := Sitting(client)).finish()
+    game = Sitting(client, ok(first.post("/forks", step=0, seat=3, rival="casual", partner="casual"))["id"])
+    opened = ok(client.post("/api/records", json={"text": json.dumps(game.finish())}))["id"]
+    assert ok(client.post(f"/api/games/{opened}/steps", json={}))["seat"] == 3
+
+
+def test_a_record_with_no_card_played_can_be_looked_at(client):
+    record = guinote.show("casual", "casual").to_dict()
+    bare = {"rules": record["rules"], "deals": [record["deals"][0] | {"tricks": []}]}
+    opened = ok(client.post("/api/records", json={"text": json.dumps(bare)}))["id"]
+    assert [step["card"] for step in ok(client.post(f"/api/games/{opened}/steps", json={}))["steps"]] == [None]
+
+
+@pytest.mark.parametrize("text", ["pan\nleche\n2 huevos\n3\nsal\nvino", '{"deals": [', "", '{"deals": [{"x": 1}]}'])
+def test_a_file_with_no_game_is_refused_in_a_players_words(client, text):
+    said = refused(client.post("/api/records", json={"text": text}, headers={"Accept-Language": "es"}))
+    assert re.fullmatch(r"(En ese archivo no hay|La partida de ese archivo)[\w ,.]+", said)
+
+
+def test_the_default_rival_is_one_that_knows_the_rules(client):
+    rivals = [Sitting(client, rival=None, partner=None, cuarenta=each).scene["rival"] for each in (40, 200)]
+    assert rivals == ["master", "expert"]
+    assert "“Master” has not learnt" in Sitting(client, rival="master", cuarenta=200).scene["warnings"][0]

@@ -1,42 +1,47 @@
-"""The page's two catalogues: alike, and in step with the scripts that use them."""
+"""The page's texts and names, which come from the one catalogue."""
 
-import json
 import re
 
+import pytest
+from sitting import ok, served
+
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
-from guinote.engine.game.rules import OPTIONS, PRESETS
-from guinote.engine.messages import LANGUAGES
-from guinote.web.app import STATIC
+from guinote.engine.game.rules import OPTIONS
+from guinote.web import wording
 
-TEXTS = {language: json.loads((STATIC / "texts" / f"{language}.json").read_text("utf-8")) for language in LANGUAGES}
-SCRIPTS = "\n".join(path.read_text("utf-8") for path in STATIC.glob("js/**/*.js"))
-KEYS = set(TEXTS["en"])
-AREAS = "|".join({key.partition(".")[0] for key in KEYS})
-NAMED = {*re.findall(rf'"((?:{AREAS})\.[a-z_.]+)"', SCRIPTS), *re.findall(r'\bt\("(\w+)"', SCRIPTS)}
-BUILT = [re.sub(r"\$\{.*?\}", ".+", key) for key in re.findall(rf"`((?:{AREAS})\.[^`]*)`", SCRIPTS)]
+SCRIPTS = "\n".join(path.read_text("utf-8") for path in wording.STATIC.glob("js/**/*.js"))
 
 
-def test_each_language_has_every_text_with_the_same_blanks():
-    english, *others = (
-        {key: set(re.findall(r"\{\w+\}", text)) for key, text in each.items()} for each in TEXTS.values()
-    )
-    assert others == [english] * (len(LANGUAGES) - 1)
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("state")) as client:
+        yield client
 
 
-def test_every_text_that_a_script_names_is_there():
-    assert {key for key in NAMED if not key.endswith((".toml", ".json"))} <= KEYS
-    assert [pattern for pattern in BUILT if not any(re.fullmatch(pattern, key) for key in KEYS)] == []
+def test_the_page_is_handed_every_text_that_its_scripts_name(client):
+    answer = ok(client.get("/api/texts", headers={"Accept-Language": "fr-FR,es-ES;q=0.9,en"}))
+    named = {
+        *re.findall(r'\btn?\(\s*"(.+?)"', SCRIPTS),
+        *map("\4".join, re.findall(r'\btc\("(.+?)", "(.+?)"', SCRIPTS)),
+    }
+    assert answer["language"] == "es"
+    assert len(named) > 300
+    assert named <= answer["texts"].keys()
+    assert answer["texts"]["{count} trick"] == {"one": "{count} baza", "other": "{count} bazas"}
+    assert ok(client.get("/api/texts"))["texts"] == {}
 
 
-def test_no_text_is_unused():
-    assert [key for key in KEYS - NAMED if not any(re.fullmatch(pattern, key) for pattern in BUILT)] == []
+def test_an_option_with_no_label_is_shown_by_its_meaning(client, monkeypatch):
+    monkeypatch.delitem(wording._OPTIONS, "tute")
+    options = ok(client.get("/api/about"))["options"]
+    assert (options["tute"]["label"], options["target"]["label"]) == (str(OPTIONS["tute"].meaning), "Points to win")
 
 
-def test_every_rule_option_and_every_choice_has_a_name():
-    choices = [each for option in OPTIONS.values() for each in getattr(option.values, "choices", ())]
-    values = [str(each).lower() for each in (*choices, *PRESETS) if type(each) is not int]
-    assert {*(f"option.{name}" for name in OPTIONS), *(f"value.{value}" for value in values)} <= KEYS
+def test_a_commands_text_loses_its_code():
+    text = "With must_beat=true, casual wins. Run guinote train --from casual. Try --by."
+    assert wording.in_words(text, ["casual"]) == "With “Duty to beat: yes”, “Casual” wins. Try “Split the answer by”."
 
 
 def test_the_glossary_has_only_words_of_the_language():
-    assert set() < {key.removeprefix("word.") for key in KEYS if key.startswith("word.")} <= {*WORDS, *FUNCTIONS}
+    glossary = SCRIPTS.partition("const meanings = {")[2].partition("};")[0]
+    assert set() < set(re.findall(r"^ +(\w+): t\(", glossary, re.MULTILINE)) <= {*WORDS, *FUNCTIONS}

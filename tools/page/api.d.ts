@@ -5,19 +5,29 @@ type Options = Record<string, Value>;
 type Estimate = { value: number; low: number; high: number };
 
 interface RuleOption {
+  label: string;
   meaning: string;
-  choices?: (boolean | number | string)[];
+  choices: [Value, string][] | null;
   low?: number;
   high?: number;
 }
 
+/** An argument of a question. */
+type Control = { name: string; label: string; player: boolean; choices: [string, string][] };
+
 interface About {
   options: Record<string, RuleOption>;
-  presets: Record<string, { description: string; options: Options }>;
-  policies: Record<string, string>;
+  presets: Record<string, { label: string; description: string; options: Options }>;
+  players: Record<string, { label: string; description: string }>;
+  questions: Record<string, Control[]>;
   book: boolean;
 }
 
+/** A plural has a text for each of Intl.PluralRules' categories. */
+type Texts = { language: string; languages: string[]; texts: Record<string, string | Record<string, string>> };
+
+type Place = "me" | "rival" | "right" | "partner" | "left";
+type Duty = "follow" | "beat" | "trump";
 type Play = { seat: number; card: string };
 type Declaration = { kind: "swap" | "cante" | "tute"; suit: string | null };
 
@@ -29,13 +39,16 @@ interface View {
   last: { plays: Play[]; winner: number } | null;
   stock: number;
   pinta: string | null;
+  turned: Play | null;
   trump: string;
   deal: number;
   trick: number;
   tricks: number;
+  taken: [number, number];
   arrastre: boolean;
   score: [number, number];
   sung: { seat: number; suit: string }[];
+  tute: number | null;
   turn: number | null;
   winner: number | null;
 }
@@ -51,39 +64,68 @@ interface Frame {
   view: View;
 }
 
-interface Seating {
+type Viewpoint = { seat: number; rules: Options; names?: string[] | null };
+
+interface Seating extends Viewpoint {
   id: string;
-  seat: number;
-  rules: Options;
+  kind: "played" | "replayed" | "opened" | "entered" | "problem";
   partner: string;
   rival: string;
+  date: string | null;
 }
 
 interface Game extends Seating {
   version: number;
   frames: Frame[];
   view: View;
-  illegal: Record<string, "follow" | "beat" | "trump">;
+  illegal: Record<string, Duty>;
   offers: Declaration[];
   can_undo: boolean;
+  helped: boolean | null;
   games: [number, number];
   cotos: [number, number];
   ends: "game" | "coto" | "match" | null;
   warnings: string[];
 }
 
-interface Listed {
-  id: string;
+interface ListedGame extends Seating, Pick<Game, "games" | "cotos" | "helped"> {
   name: string | null;
-  saved: number;
-  players: number;
-  rival: string;
+  time: number;
   score: [number, number];
   won: boolean | null;
+  loss: number | null;
+  goes_on: boolean;
+}
+type Listed = ListedGame | { id: string; time: number; kind: "damaged" };
+type Listing = { games: Listed[]; total: number; unfinished: Listed[] };
+
+/** A real game as far as it has been entered. `options` are the taps that are possible next. */
+interface Entry extends Seating {
+  version: number;
+  taps: number;
+  wanted: "dealt" | "pinta" | "drew" | "played" | null;
+  options: string[];
+  deal: number;
+  hand: string[];
+  pinta?: string;
+  score: [number, number];
+  view: View | null;
 }
 
+interface Drill extends Seating {
+  moves: number;
+  view: View;
+  illegal: Record<string, Duty>;
+  gone: string[];
+}
+type DrillCounts = { due: number; total: number; next: number | null };
+
+type Trend = { points: { games: number; loss: number }[]; change: Estimate };
+type TableProgress = { rules: Options; games: number; trend: Trend | null };
+type Progress = { tables: TableProgress[]; waiting: number; uncounted: number; drills: DrillCounts };
+
 /** The table before a card, with every hand; the last step has no card. */
-type Step = { view: View; hands: string[][]; card: string | null; after: Frame[] };
+type Step = { view: View; hands: string[][] | null; card: string | null; after: Frame[] };
 interface Story extends Seating {
   steps: Step[];
 }
@@ -92,6 +134,7 @@ interface Job {
   id: string;
   state: "waiting" | "running" | "done" | "failed" | "cancelled";
   progress: number | null;
+  behind?: { id: string; label: string };
   command?: string;
   error?: string;
   warnings?: string[];
@@ -99,6 +142,7 @@ interface Job {
 }
 
 interface Advice {
+  wins: boolean;
   best: string | null;
   win_rate: Estimate | null;
   cards: { card: string; win_rate: Estimate; cost: Estimate; reason: string | null }[];
@@ -122,9 +166,10 @@ type Review = { decisions: Decision[]; before: number; total_cost: number; luck:
 
 interface Answer {
   headline: string;
+  more: string[];
   rows: string[][];
   notes: string[];
-  charts: Record<string, { label: string; rate: Estimate; change: Estimate | null }[]>;
+  charts: [title: string, bars: { label: string; rate: Estimate; change: Estimate | null }[]][];
   examples: { hand: string[]; table: string[]; trump: string; plays: [choice: string, card: string][] }[];
 }
 
@@ -133,13 +178,15 @@ type Drafting = { about: About; draft: any; refresh: () => void };
 
 /** The form for one kind of question. */
 interface QuestionForm {
+  title: string;
+  intro: string;
   start(): object;
   fields(form: Drafting): (Node | false)[];
-  /** The draft's keys that name a policy. */
-  players: string[];
+  /** The arguments that `fields` asks for. Each of the others gets a plain control. */
+  drawn: string[];
   question(draft: any): object;
   /** A text of the answer to a question, with the page's own names for what the engine calls by its code. */
-  reworded(text: string, question: any, about: About): string;
+  reworded?(text: string, question: any): string;
 }
 
 type Problem = { error: string | null; line: number | null; warnings: string[] };

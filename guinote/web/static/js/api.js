@@ -1,6 +1,6 @@
-/** Requests to the server. */
+/** Requests to the server, and the settings that it keeps: house rules, choices and drafts. */
 
-import { language, t } from "./words.js";
+import { language, t, useTexts } from "./words.js";
 
 /** A refusal, worded for the user. The status is 0 if the server could not be reached. */
 export class Refusal extends Error {
@@ -25,7 +25,10 @@ export async function api(path, body) {
   }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
-  throw new Refusal(answer?.error ?? t(response ? "error.server" : "error.unreachable"), response?.status ?? 0);
+  const silence = response
+    ? t("The server could not do that. Its terminal says why.")
+    : t("The computer does not answer. Start Guiñote on it again: your games are saved.");
+  throw new Refusal(answer?.error ?? silence, response?.status ?? 0);
 }
 
 /** What to tell the user of something caught. Anything but a refusal is a fault of ours. @param {unknown} error */
@@ -36,3 +39,57 @@ export function reasonOf(error) {
 
 /** @param {number} milliseconds */
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** @type {Record<string, unknown>} */
+let settings = {};
+/** @type {Set<string>} */
+const unsent = new Set();
+let sending = false;
+
+/** Fetch the texts of the language that is wanted, and the settings. */
+export async function connect() {
+  const answer = await api("texts");
+  useTexts(answer);
+  settings = { ...answer.settings, ...Object.fromEntries([...unsent].map((key) => [key, settings[key]])) };
+}
+
+/**
+ * @template T
+ * @param {string} key
+ * @param {T} otherwise also used if what is stored is of another type
+ * @returns {T}
+ */
+export function recall(key, otherwise) {
+  if (!(key in settings) && inBrowser(key) !== null) remember(key, inBrowser(key));
+  const value = settings[key] ?? null;
+  return value !== null && typeof value === typeof otherwise ? /** @type {T} */ (structuredClone(value)) : otherwise;
+}
+
+/** Where 0.2 kept a setting. @param {string} key */
+function inBrowser(key) {
+  try {
+    return JSON.parse(localStorage.getItem(`guinote.${key}`) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/** One request at a time, so that the last word stands. @type {(key: string, value: unknown) => Promise<void>} */
+export async function remember(key, value) {
+  settings[key] = structuredClone(value);
+  unsent.add(key);
+  if (sending) return;
+  sending = true;
+  for (const name of unsent) {
+    unsent.delete(name);
+    const lost = await api("settings", { key: name, value: settings[name] ?? null }).then(
+      () => false,
+      (error) => error.status === 0,
+    );
+    if (lost) {
+      unsent.add(name);
+      await sleep(2000);
+    }
+  }
+  sending = false;
+}

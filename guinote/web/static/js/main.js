@@ -1,19 +1,42 @@
 /** The header, and the router: the part of the URL after # names the screen. */
 
-import { api, reasonOf } from "./api.js";
+import { api, connect, reasonOf } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { alertBox } from "./parts/controls.js";
 import { ask } from "./screens/ask.js";
 import { book } from "./screens/book.js";
+import { drill } from "./screens/drill.js";
+import { entry, newEntry } from "./screens/entry.js";
 import { game } from "./screens/game.js";
 import { home } from "./screens/home.js";
 import { library } from "./screens/library.js";
 import { position } from "./screens/position.js";
+import { progress } from "./screens/progress.js";
 import { review } from "./screens/review.js";
-import { language, loadTexts, switchLanguage, t } from "./words.js";
+import { capital, chooseLanguage, language, languages, t, tc } from "./words.js";
 
-/** Each tab's screen, and its screen when an id follows. @type {Record<string, ((visit: Visit) => unknown)[]>} */
-const TABS = { play: [home, game], review: [library, review], position: [position], ask: [ask], book: [book] };
+const tabs = () => ({
+  play: tc("tab", "Play"),
+  review: tc("tab", "Review"),
+  progress: tc("tab", "Progress"),
+  position: tc("tab", "Position"),
+  ask: tc("tab", "Ask"),
+  book: tc("tab", "Book"),
+});
+
+/** @typedef {(visit: Visit) => unknown} Screen */
+/** Each address's tab, its screen, and its screen when an id follows.
+ * @type {Map<string, [keyof ReturnType<typeof tabs>, Screen, Screen?]>} */
+const SCREENS = new Map([
+  ["play", ["play", home, game]],
+  ["review", ["review", library, review]],
+  ["enter", ["review", newEntry, entry]],
+  ["progress", ["progress", progress]],
+  ["drill", ["progress", drill]],
+  ["position", ["position", position]],
+  ["ask", ["ask", ask]],
+  ["book", ["book", book]],
+]);
 
 const header = /** @type {HTMLElement} */ (document.querySelector("header"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -21,41 +44,51 @@ let leaving = new AbortController();
 
 /** @param {string} tab */
 function drawHeader(tab) {
-  const links = Object.keys(TABS).map((name) =>
-    h("a", { href: `#/${name}`, "aria-current": name === tab && "page" }, t(`tab.${name}`)),
+  const links = Object.entries(tabs()).map(([name, label]) =>
+    h("a", { href: `#/${name}`, "aria-current": name === tab && "page" }, label),
   );
-  const other = language === "es" ? "en" : "es";
-  const change = button(other.toUpperCase(), () => switchLanguage().then(show), {
-    id: "language",
-    lang: other,
-    "aria-label": `${other.toUpperCase()}: ${t("language.other")}`,
-  });
+  const next = languages[(languages.indexOf(language) + 1) % languages.length];
+  const label = `${next.toUpperCase()}: ${capital(new Intl.DisplayNames(next, { type: "language" }).of(next) ?? "")}`;
+  const change = button(next.toUpperCase(), () => switchTo(next), { id: "language", lang: next, "aria-label": label });
   fill(header, h("span", { class: "brand" }, "Guiñote"), h("nav", {}, links), change);
 }
 
-async function show() {
+/** @param {string} chosen */
+async function switchTo(chosen) {
+  const { scrollY } = window;
+  chooseLanguage(chosen);
+  await show(true);
+  scrollTo(0, scrollY);
+}
+
+async function show(connecting = !languages.length) {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const [path, query] = location.hash.slice(2).split(/\?(.*)/);
   const [name, id = ""] = path.split("/");
-  const tab = Object.hasOwn(TABS, name) ? name : "play";
-  const screen = TABS[tab][id ? 1 : 0] ?? TABS[tab][0];
-  const root = h("div", { class: `screen ${screen.name}` }, h("p", { class: "loading" }, t("loading")));
-  drawHeader(tab);
-  document.title = `${t(`tab.${tab}`)} · Guiñote`;
+  const [tab, plain, withId] = SCREENS.get(name) ?? ["play", home];
+  const screen = (id && withId) || plain;
+  const root = h("div", { class: `screen ${screen.name}` }, h("p", { class: "loading" }, t("One moment…")));
   fill(main, root);
   try {
+    if (connecting) await connect();
+    if (signal.aborted) return;
+    drawHeader(tab);
+    document.title = `${tabs()[tab]} · Guiñote`;
     const about = await api("about");
     if (!signal.aborted) await screen({ root, id, query: new URLSearchParams(query), about, signal });
   } catch (error) {
     root.className = "screen";
-    fill(root, alertBox(reasonOf(error)), button(t("retry"), show));
+    fill(
+      root,
+      alertBox(reasonOf(error)),
+      button(t("Try again"), () => show()),
+    );
   }
 }
 
 // The token has become a cookie by now, and must not travel with a link that is copied.
 if (location.search) history.replaceState(null, "", `/${location.hash}`);
-await loadTexts();
 addEventListener("hashchange", () => {
   main.focus();
   scrollTo(0, 0);

@@ -1,7 +1,7 @@
 /** Form controls and notices that several screens use. */
 
-import { button, h } from "../dom.js";
-import { playerName, t } from "../words.js";
+import { button, fill, h } from "../dom.js";
+import { t } from "../words.js";
 
 /** @typedef {import("../dom.js").Attributes} Attributes */
 
@@ -39,16 +39,17 @@ export function segments(label, choices, chosen, choose, key) {
   return h("div", { class: "segments", role: "group", "aria-label": label }, buttons);
 }
 
-/** A line of text that a phone must not correct. @type {(value: string, set: (value: string) => unknown,
+/** What a phone must not correct. */
+export const AS_TYPED = { autocapitalize: "off", autocomplete: "off", autocorrect: "off", spellcheck: "false" };
+
+/** @type {(value: string, set: (value: string) => unknown,
  *  key: string, more?: Attributes) => HTMLInputElement} */
 export const textInput = (value, set, key, more = {}) =>
   h("input", {
     value,
     "data-key": key,
     oninput: (event) => set(event.target.value),
-    autocapitalize: "off",
-    autocomplete: "off",
-    spellcheck: "false",
+    ...AS_TYPED,
     ...more,
   });
 
@@ -61,20 +62,27 @@ export const checkbox = (label, checked, set, key) =>
     label,
   );
 
-/** @type {(key: string, about: About, chosen: string, choose: (name: string) => unknown) => HTMLElement} */
-export function policyField(key, about, chosen, choose) {
-  const help = h("span", {}, about.policies[chosen]);
-  const names = Object.keys(about.policies).map((name) => /** @type {const} */ ([name, playerName(name)]));
+/** The bundled players, for a menu. @param {About} about */
+export const playerChoices = (about) =>
+  Object.entries(about.players).map(([name, { label }]) => /** @type {const} */ ([name, label]));
+
+/**
+ * A menu of players, in which "" leaves the choice to the server.
+ * @type {(label: string, key: string, about: About, chosen: string, choose: (name: string) => unknown) => HTMLElement}
+ */
+export function playerField(label, key, about, chosen, choose) {
+  const described = (/** @type {string} */ name) => about.players[name]?.description ?? "";
+  const help = h("span", {}, described(chosen));
   const menu = select(
-    names,
+    [["", t("The usual one for these rules")], ...playerChoices(about)],
     chosen,
     (name) => {
-      help.textContent = about.policies[name];
+      help.textContent = described(name);
       choose(name);
     },
     key,
   );
-  return field(t(`policy.${key}`), menu, help);
+  return field(label, menu, help);
 }
 
 /** Fields under a heading that opens. `state[key]` holds whether it is open, so that it can be drawn again.
@@ -88,10 +96,46 @@ export const fold = (label, state, key, fields) =>
   );
 
 /** @param {() => unknown} remove */
-export const remover = (remove) => button("×", remove, { "aria-label": t("ask.remove") });
+export const remover = (remove) => button("×", remove, { "aria-label": t("Remove") });
 
-/** @param {string} text */
-export const alertBox = (text) => h("p", { class: "alert", role: "alert" }, text);
+/** It scrolls into sight, unless it is about what is being typed. @param {string} text */
+export function alertBox(text, scrolls = true) {
+  const box = h("p", { class: "alert", role: "alert" }, text);
+  if (scrolls) requestAnimationFrame(() => box.scrollIntoView({ block: "nearest" }));
+  return box;
+}
+
+/** A button that is always there to be focused. @type {(label: string, key: string, enabled: boolean,
+ *  act: () => unknown) => HTMLElement} */
+export const tool = (label, key, enabled, act) =>
+  button(label, () => enabled && act(), { "aria-disabled": String(!enabled), "data-key": key });
+
+/** A button that opens a file. @type {(label: string, open: (file: File) => unknown, key: string) => HTMLElement} */
+export function fileButton(label, open, key) {
+  const chooser = h("input", {
+    type: "file",
+    "data-key": key,
+    onchange: () => {
+      if (chooser.files?.[0]) open(chooser.files[0]);
+      chooser.value = "";
+    },
+  });
+  return h("label", { class: "button file" }, label, chooser);
+}
+
+/** Something shown over the screen until it is closed. */
+export class Popup {
+  /** @type {HTMLDialogElement} */
+  node = h("dialog", { onclick: ({ target }) => target === this.node && this.node.close() });
+
+  /** @param {(Node | false | Node[])[]} contents */
+  open(...contents) {
+    const close = button(t("Close"), () => this.node.close(), { class: "close" });
+    fill(this.node, h("div", {}, ...contents, close));
+    this.node.showModal();
+    this.node.scrollTop = 0;
+  }
+}
 
 /** @param {string[]} [texts] */
 export const warningBoxes = (texts = []) => texts.map((text) => h("p", { class: "warning" }, text));
@@ -105,13 +149,13 @@ export function copyable(label, text) {
     {},
     text.split(/(--[a-z]+)/).map((part, place) => (place % 2 ? h("span", {}, part) : part)),
   );
-  const copy = button(t("copy"), async () => {
+  const copy = button(t("Copy"), async () => {
     getSelection()?.selectAllChildren(code);
     const copied = await navigator.clipboard?.writeText(text).then(
       () => true,
       () => false,
     );
-    copy.textContent = t(copied ? "copy.done" : "copy.selected");
+    copy.textContent = copied ? t("Copied") : t("Selected");
   });
-  return h("div", { class: "copyable" }, h("small", {}, label), code, copy);
+  return h("div", { class: "copyable" }, label && h("small", {}, label), code, copy);
 }

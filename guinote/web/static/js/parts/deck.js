@@ -3,7 +3,7 @@
 import { svg } from "../dom.js";
 
 export const SUITS = ["o", "c", "e", "b"];
-export const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 10, 11, 12];
+export const DECK = SUITS.flatMap((suit) => [1, 2, 3, 4, 5, 6, 7, 10, 11, 12].map((number) => `${number}${suit}`));
 
 /** @typedef {[x: number, y: number, scale: number, turn?: number]} Pip */
 

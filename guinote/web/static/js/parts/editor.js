@@ -2,8 +2,8 @@
 
 import { api, reasonOf } from "../api.js";
 import { button, download, fill, h } from "../dom.js";
-import { namesUnder, t } from "../words.js";
-import { alertBox, warningBoxes } from "./controls.js";
+import { t } from "../words.js";
+import { alertBox, AS_TYPED, warningBoxes } from "./controls.js";
 
 const PAUSE = 500;
 
@@ -19,12 +19,10 @@ export function editor(name, text, changed) {
   const area = h(
     "textarea",
     {
-      "aria-label": t("editor.label", { name }),
+      "aria-label": t("The text of your way of playing"),
       "aria-describedby": verdict.id,
       "data-key": name,
-      autocapitalize: "off",
-      autocomplete: "off",
-      spellcheck: "false",
+      ...AS_TYPED,
       oninput: typed,
     },
     text,
@@ -52,7 +50,7 @@ export function editor(name, text, changed) {
     area.setAttribute("aria-invalid", String(Boolean(problem.error)));
     fill(
       verdict,
-      problem.error ? alertBox(problem.error) : h("p", { class: "fine" }, t("editor.fine")),
+      problem.error ? alertBox(problem.error, false) : h("p", { class: "fine" }, t("It is well written.")),
       warningBoxes(problem.warnings),
     );
   }
@@ -72,19 +70,48 @@ export function editor(name, text, changed) {
     { class: "editor" },
     h("div", { class: "sheet" }, behind, area),
     verdict,
-    button(t("download", { file }), () => download(file, area.value)),
+    button(t("Download {file}", { file }), () => download(file, area.value)),
   );
 }
 
 /** The commonest words of the language, to look up. */
 export function glossary() {
-  const words = namesUnder("word").flatMap((word) => [
+  const meanings = {
+    trumps: t("the trumps"),
+    plain: t("the cards that are not trumps"),
+    aces: t("the aces; likewise threes, reyes, sotas, caballos and sevens"),
+    brescas: t("the aces and threes"),
+    blanks: t("the cards worth nothing"),
+    hand: t("my cards"),
+    table: t("the cards of this trick"),
+    led: t("the suit led"),
+    winners: t("my cards that would take the trick so far"),
+    masters: t("my cards that are the highest left in their suit"),
+    pairs: t("my cantes still to sing"),
+    unseen: t("the cards that I have not seen"),
+    leading: t("I lead"),
+    last: t("I play last"),
+    partner_winning: t("my partner holds the trick"),
+    arrastre: t("nothing is left to draw"),
+    vueltas: t("we are in the vueltas"),
+    trick: t("which trick this is, from 1"),
+    our_points: t("my side's points"),
+    their_points: t("the other side's points"),
+    count: t("how many cards, as in count(hand & trumps)"),
+    points: t("their points, as in points(table)"),
+    highest: t("the highest, as in highest(winners)"),
+    lowest: t("the lowest, as in lowest(plain)"),
+  };
+  const words = Object.entries(meanings).flatMap(([word, text]) => [
     h("dt", { class: "code" }, word),
-    h("dd", {}, t(`word.${word}`)),
+    h("dd", {}, text),
   ]);
+  const signs = t(
+    "Join sets of cards with & (in both), | (in either) and - (without), and conditions with and, or and not.",
+  );
   return h("details", {}, [
-    h("summary", {}, t("editor.words")),
+    h("summary", {}, t("The most useful words")),
     h("dl", { class: "words" }, words),
-    h("p", { class: "faint" }, t("editor.signs")),
+    h("p", { class: "faint" }, signs),
   ]);
 }

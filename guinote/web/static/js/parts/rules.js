@@ -1,56 +1,55 @@
 /** The form for the rules of a table: a preset, and any options that differ from it. */
 
+import { recall, remember } from "../api.js";
 import { button, h, redraw } from "../dom.js";
-import { recall, remember } from "../memory.js";
-import { t, valueName } from "../words.js";
+import { t, tc, ungrouped } from "../words.js";
 import { field, segments, select, textInput } from "./controls.js";
 
-/** The rules last chosen on any screen. @returns {Options} */
+/** The house rules. @returns {Options} */
 export const myRules = () => recall("rules", { preset: "aragon" });
+
+/** @param {Options} rules */
+export const keepRules = (rules) => remember("rules", rules);
 
 /** Every option's value. @type {(rules: Options, about: About) => Options} */
 export const inFull = (rules, about) => ({ ...about.presets[String(rules.preset)]?.options, ...rules });
 
-/** Such as "Aragón, 4 players". @type {(rules: Options, about: About) => string} */
+/** A value as it is typed. @param {Value} value */
+const typed = (value) => (Array.isArray(value) ? value.join("/") : String(value));
+
+/** @type {(option: RuleOption, value: Value) => string} */
+export const valueName = (option, value) => option.choices?.find(([each]) => each === value)?.[1] ?? typed(value);
+
+/** The options that differ from a preset. @type {(rules: Options, preset: string, about: About) => Options} */
+const changesFrom = (rules, preset, about) =>
+  Object.fromEntries(
+    Object.entries(rules).filter(([name, value]) => typed(value) !== typed(about.presets[preset]?.options[name])),
+  );
+
+/** Such as "Aragón, 4 players", by the preset that they name or else the nearest.
+ * @type {(rules: Options, about: About) => string} */
 export function rulesName(rules, about) {
-  const changes = Object.keys(rules).filter((name) => name !== "preset" && name !== "players");
-  const name = t("rules.name", { preset: valueName(rules.preset), players: String(inFull(rules, about).players) });
-  return changes.length ? t("rules.changed", { name }) : name;
+  const changes = (/** @type {string} */ preset) =>
+    Object.keys(changesFrom(rules, preset, about)).filter((name) => name !== "preset" && name !== "players").length;
+  const presets = Object.keys(about.presets).sort((a, b) => changes(a) - changes(b));
+  const preset = presets.find((name) => name === rules.preset) ?? presets[0];
+  const names = { preset: about.presets[preset].label, players: String(inFull(rules, about).players ?? 4) };
+  return changes(preset)
+    ? t("{preset}, {players} players, house rules", names)
+    : t("{preset}, {players} players", names);
 }
 
 /** @type {(name: string, option: RuleOption, value: Value, set: (value: Value) => unknown) => HTMLElement} */
 function control(name, option, value, set) {
-  if (option.choices) {
-    return select(
-      option.choices.map((each) => /** @type {const} */ ([each, valueName(each)])),
-      value,
-      set,
-      name,
-    );
-  }
-  const range = option.high ? { type: "number", min: option.low, max: option.high } : {};
-  return textInput(valueName(value), (text) => set(/^\d+$/.test(text) ? Number(text) : text), name, range);
+  if (option.choices) return select(option.choices, value, set, name);
+  const read = (/** @type {string} */ text) => (/^\d+$/.test(ungrouped(text)) ? Number(ungrouped(text)) : text);
+  return textInput(typed(value), (text) => set(read(text)), name, { inputmode: option.high ? "numeric" : "text" });
 }
 
-/**
- * @param {About} about
- * @param {(rules: Options) => unknown} changed
- * @param {Options} rules to start from
- */
-export function rulesForm(about, changed, rules = myRules()) {
+/** @type {(about: About, rules: Options, changed: (rules: Options) => unknown) => HTMLElement} */
+export function rulesForm(about, rules, changed) {
   const [basics, options] = [h("div", { class: "fields" }), h("div", { class: "options" })];
-
-  /** @param {Options} wanted */
-  function set(wanted) {
-    const preset = about.presets[String(wanted.preset)]?.options ?? {};
-    rules = Object.fromEntries(
-      Object.entries(wanted).filter(
-        ([name, value]) => !(name in preset) || valueName(value) !== valueName(preset[name]),
-      ),
-    );
-    remember("rules", rules);
-    changed(rules);
-  }
+  const set = (/** @type {Options} */ wanted) => changed((rules = changesFrom(wanted, String(wanted.preset), about)));
 
   /** @param {Options} wanted */
   function reset(wanted) {
@@ -60,48 +59,43 @@ export function rulesForm(about, changed, rules = myRules()) {
 
   function draw() {
     const { players, ...values } = inFull(rules, about);
-    const presets = Object.keys(about.presets).map((name) => /** @type {const} */ ([name, valueName(name)]));
+    const presets = Object.entries(about.presets).map(([name, { label }]) => /** @type {const} */ ([name, label]));
     const tables = /** @type {[Value, string][]} */ ([
-      [4, t("rules.four")],
-      [2, t("rules.two")],
+      [4, t("Four, in pairs")],
+      [2, t("Two players")],
     ]);
     redraw(
       basics,
-      segments(t("rules.players"), tables, players, (count) => reset({ ...rules, players: count }), "players"),
+      segments(about.options.players.label, tables, players, (count) => reset({ ...rules, players: count }), "players"),
       field(
-        t("rules.preset"),
+        tc("field", "Rules"),
         select(presets, rules.preset, (preset) => reset({ preset, players }), "preset"),
         about.presets[String(rules.preset)]?.description,
       ),
     );
+    const others = Object.entries(about.options).filter(([name]) => name !== "players");
     redraw(
       options,
-      Object.entries(about.options)
-        .filter(([name]) => name !== "players")
-        .map(([name, option]) =>
-          field(
-            option.meaning,
-            control(name, option, values[name], (value) => set({ ...rules, [name]: value })),
-          ),
-        ),
-      button(t("rules.reset"), () => reset({ preset: rules.preset, players }), { "data-key": "reset" }),
+      others.map(([name, option]) => {
+        const label = h("span", {}, option.label, option.meaning !== option.label && h("small", {}, option.meaning));
+        const input = control(name, option, values[name], (value) => set({ ...rules, [name]: value }));
+        return h("label", { class: "field" }, label, input);
+      }),
+      button(t("Undo the house rules"), () => reset({ preset: rules.preset, players }), { "data-key": "reset" }),
     );
   }
 
   draw();
-  return h("div", { class: "rules" }, basics, h("details", {}, h("summary", {}, t("rules.house")), options));
+  return h("div", { class: "rules" }, basics, h("details", {}, h("summary", {}, t("House rules")), options));
 }
 
 /** The same form, folded under the name of its rules. @type {typeof rulesForm} */
-export function foldedRules(about, changed, rules = myRules()) {
-  const name = h("summary", {}, t("rules.folded", { name: rulesName(rules, about) }));
-  const form = rulesForm(
-    about,
-    (wanted) => {
-      name.textContent = t("rules.folded", { name: rulesName(wanted, about) });
-      changed(wanted);
-    },
-    rules,
-  );
+export function foldedRules(about, rules, changed) {
+  const title = (/** @type {Options} */ each) => t("Rules: {name}", { name: rulesName(each, about) });
+  const name = h("summary", { "data-key": "rules" }, title(rules));
+  const form = rulesForm(about, rules, (wanted) => {
+    name.textContent = title(wanted);
+    changed(wanted);
+  });
   return h("div", {}, h("details", {}, name, form));
 }

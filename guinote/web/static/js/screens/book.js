@@ -6,10 +6,10 @@ import { language, t } from "../words.js";
 
 /** @param {Visit} visit */
 export function book({ root, about, signal }) {
-  const link = h("a", { class: "button primary", href: `/book/${language}/index.html` }, t("book.open"));
+  const link = h("a", { class: "button primary", href: `/book/${language}/index.html` }, t("Read the book"));
   const panel = new JobPanel(signal);
   const write = button(
-    t("book.write"),
+    t("Write the book"),
     async () => {
       write.hidden = true;
       write.hidden = await panel.run("book", {}, () => [link]);
@@ -18,9 +18,12 @@ export function book({ root, about, signal }) {
   );
   fill(
     root,
-    h("h1", {}, t("book.title")),
-    h("p", {}, t("book.intro")),
-    h("p", { class: "faint" }, t("book.quick")),
+    h("h1", {}, t("The strategy book")),
+    h(
+      "p",
+      {},
+      t("What is a cante worth? Does counting trumps pay? Are the old sayings true? The book answers by playing."),
+    ),
     about.book ? link : write,
     panel.node,
   );

@@ -1,31 +1,54 @@
 /** A position from memory, tapped in. The URL holds all of it, so the address bar is its link. */
 
-import { api, reasonOf } from "../api.js";
+import { api, reasonOf, recall, remember } from "../api.js";
 import { button, download, fill, h, redraw } from "../dom.js";
-import { card, chip } from "../parts/cards.js";
+import { card, pile, wholeDeck } from "../parts/cards.js";
 import { alertBox, checkbox, copyable, field, fold, segments, select, textInput } from "../parts/controls.js";
-import { NUMBERS, SUITS, suitSign } from "../parts/deck.js";
+import { DECK, SUITS, suitSign } from "../parts/deck.js";
 import { reasoning, verdict } from "../parts/advice.js";
 import { JobPanel } from "../parts/job.js";
 import { foldedRules, inFull, myRules } from "../parts/rules.js";
-import { cardName, t } from "../words.js";
+import { cardName, suitName, t, tc, ungrouped } from "../words.js";
 
 const PILES = ["hand", "pinta", "table", "gone"];
 const OTHERS = ["next", "partner", "previous"];
-const DECK = SUITS.flatMap((suit) => NUMBERS.map((number) => `${number}${suit}`));
 const EXAMPLE = "preset=aragon&trick=8&hand=3o+12c+4e&pinta=5o&gone=1o+12o+7o+1e+1c&ours=54&theirs=40";
 
-/** @param {Visit} visit */
-export function position({ root, query, about, signal }) {
+/** @returns {Record<string, string>} */
+const pileNames = () => ({
+  hand: t("My hand"),
+  pinta: tc("field", "Pinta"),
+  table: tc("field", "Table"),
+  gone: tc("field", "Gone"),
+});
+
+/** @returns {Record<string, string>} */
+const pileHelp = () => ({
+  hand: t("Tap the cards in your hand. Those that you leave out count as any card."),
+  pinta: t("Tap the pinta, or any trump if it has been drawn."),
+  table: t("Tap the cards of this trick in the order played. None, if you lead."),
+  gone: t("Tap the cards that you remember from earlier tricks."),
+});
+
+/** @type {(players: number) => Record<string, string>} */
+const lackLabels = (players) => ({
+  next: players === 2 ? t("My rival has no") : t("The player on my right has no"),
+  partner: t("My partner has no"),
+  previous: t("The player on my left has no"),
+});
+
+/** With no position in the URL, it is the last one worked on. Its rules are its own. @param {Visit} visit */
+export function position({ root, query: given, about, signal }) {
+  const query = given.toString() ? given : new URLSearchParams(recall("position", ""));
   const panel = new JobPanel(signal);
   const [picker, facts, shared] = [h("div", { class: "picker" }), h("div", { class: "fields" }), h("div")];
-  const ask = button(t("position.ask"), advise, { class: "primary", id: "advise" });
+  const ask = button(t("Advise me"), advise, { class: "primary", id: "advise" });
   const isRule = (/** @type {string} */ key) => key === "preset" || Object.hasOwn(about.options, key);
   /** @type {Options} */
   let rules = query.has("preset")
     ? Object.fromEntries([...query].filter(([key]) => isRule(key)).map(([key, text]) => [key, parsed(text)]))
     : myRules();
-  let pile = "hand";
+  let into = "hand";
   const folds = { more: ["vueltas", "sung", ...OTHERS].some((key) => query.has(key)) };
 
   /** Cards, or suits. @param {string} key */
@@ -43,6 +66,7 @@ export function position({ root, query, about, signal }) {
     for (const old of [...query.keys()].filter(isRule)) query.delete(old);
     for (const [name, each] of Object.entries(rules)) query.set(name, String(each));
     history.replaceState(null, "", `#/position?${query}`);
+    remember("position", String(query));
     panel.clear();
     fill(shared);
   }
@@ -59,13 +83,12 @@ export function position({ root, query, about, signal }) {
 
   /** A card is in one pile only, but the pinta may since have been drawn or played. @param {string} name */
   function tap(name) {
-    const into = pile;
     for (const other of PILES) {
       if (![into, other].includes("pinta") && other !== into && listed(other).includes(name))
         note(other, toggled(other, name));
     }
     note(into, into === "pinta" && !listed(into).includes(name) ? name : toggled(into, name));
-    if (into === "hand" && listed("hand").length === handSize() && !query.has("pinta")) pile = "pinta";
+    if (into === "hand" && listed("hand").length === handSize() && !query.has("pinta")) into = "pinta";
     draw();
   }
 
@@ -75,7 +98,7 @@ export function position({ root, query, about, signal }) {
     const lacks = others()
       .filter((who) => listed(who).length)
       .map((who) => [who, listed(who).join(" ")]);
-    const scored = query.has("ours") || query.has("theirs");
+    const scored = query.has("ours") && query.has("theirs");
     return {
       rules,
       trick: trick(),
@@ -84,22 +107,42 @@ export function position({ root, query, about, signal }) {
       ...Object.fromEntries(
         ["table", "gone", "sung"].filter((key) => listed(key).length).map((key) => [key, listed(key).join(" ")]),
       ),
-      score: scored ? ["ours", "theirs"].map((side) => parsed(query.get(side) ?? "0")) : undefined,
+      score: scored ? ["ours", "theirs"].map((side) => parsed(ungrouped(query.get(side) ?? ""))) : undefined,
       vueltas: query.has("vueltas") || undefined,
       lacks: lacks.length ? Object.fromEntries(lacks) : undefined,
     };
   }
 
+  /** What the form itself can see is wrong. */
+  function fault() {
+    const [hand, table, gone] = [handSize(), size("players") - 1, size("players") * (trick() - 1)];
+    if (!listed("hand").length) return t("Tap at least one card of your hand.");
+    if (!listed("pinta").length) return t("Tap the pinta, so that trumps are known.");
+    if (listed("hand").length > hand)
+      return t("Too many cards in your hand: at this trick you hold {hand}. Take some out, or change the trick.", {
+        hand,
+      });
+    if (listed("table").length > table)
+      return t("Too many cards on the table: at your turn there are at most {table}.", { table });
+    if (listed("gone").length > gone)
+      return t(
+        "Too many cards are gone: by this trick only {gone} have been played. Take some out, or change the trick.",
+        { gone },
+      );
+    if (query.has("ours") !== query.has("theirs"))
+      return t("Give both sides' points, or neither. If a side has none, put 0.");
+    return (
+      query.has("vueltas") &&
+      !query.has("ours") &&
+      t("In the vueltas the score decides everything: give both sides' points.")
+    );
+  }
+
   function advise() {
-    const missing = ["hand", "pinta"].find((key) => !listed(key).length);
-    if (missing) {
-      pile = missing;
-      draw();
-      return fill(panel.node, alertBox(t(`position.needs_${missing}`)));
-    }
-    const most = /** @type {Record<string, number>} */ ({ hand: handSize(), table: size("players") - 1 });
-    const crowded = Object.keys(most).find((key) => listed(key).length > most[key]);
-    if (crowded) return fill(panel.node, alertBox(t(`position.crowded_${crowded}`, { most: most[crowded] })));
+    const wrong = fault();
+    into = ["hand", "pinta"].find((key) => !listed(key).length) ?? into;
+    draw();
+    if (wrong) return fill(panel.node, alertBox(wrong));
     const trump = listed("pinta")[0].slice(-1);
     return panel.run("position/advice", described(), (/** @type {Advice} */ advice) => {
       requestAnimationFrame(() => panel.reveal());
@@ -108,8 +151,10 @@ export function position({ root, query, about, signal }) {
   }
 
   async function save() {
+    const wrong = fault();
+    if (wrong) return fill(shared, alertBox(wrong));
     try {
-      download("position.toml", (await api("position/toml", described())).toml);
+      download(`${tc("file name", "position")}.toml`, (await api("position/toml", described())).toml);
     } catch (error) {
       fill(shared, alertBox(reasonOf(error)));
     }
@@ -117,7 +162,7 @@ export function position({ root, query, about, signal }) {
 
   function link() {
     note("trick", String(trick()));
-    fill(shared, copyable(t("position.link"), location.href));
+    fill(shared, copyable(t("The link to this position"), location.href));
   }
 
   /** @type {(key: string, label: string) => HTMLElement} */
@@ -128,7 +173,7 @@ export function position({ root, query, about, signal }) {
       h("span", {}, label),
       SUITS.map((suit) =>
         button(suitSign(suit), () => set(key, toggled(key, suit)), {
-          "aria-label": t(`suit.${suit}`),
+          "aria-label": suitName(suit),
           "aria-pressed": String(listed(key).includes(suit)),
           "data-key": `${key}-${suit}`,
         }),
@@ -140,80 +185,85 @@ export function position({ root, query, about, signal }) {
       (key) =>
         /** @type {const} */ ([
           key,
-          t(`position.${key}`) + (key !== "pinta" && listed(key).length ? ` (${listed(key).length})` : ""),
+          pileNames()[key] + (key !== "pinta" && listed(key).length ? ` (${listed(key).length})` : ""),
         ]),
     );
-    const deck = DECK.map((name) => {
+    const deck = wholeDeck(tap, (name) => {
       const where = PILES.filter((key) => listed(key).includes(name));
-      return button(chip(name), () => tap(name), {
-        "aria-pressed": String(where.includes(pile)),
+      return {
+        "aria-pressed": String(where.includes(into)),
         class: where.length > 0 && "used",
-        "data-key": name,
-        "aria-label": [cardName(name), ...where.map((key) => t(`position.${key}`))].join(", "),
-      });
+        "aria-label": [cardName(name), ...where.map((key) => pileNames()[key])].join(", "),
+      };
     });
     const laid = PILES.filter((key) => key !== "gone").map((key) => {
       const unknown = key === "hand" ? Math.max(handSize() - listed(key).length, 0) || 0 : 0;
       const cards = [...listed(key), ...Array(unknown).fill("?")].map((name) => card(name));
-      return h("div", { class: `pile of-${key}` }, h("small", {}, t(`position.${key}`)), h("div", {}, cards));
+      return pile(key, pileNames()[key], cards);
     });
     const tricks = Array.from(
       { length: 40 / size("players") },
-      (_, index) => /** @type {const} */ ([index + 1, t("review.trick", { trick: index + 1 })]),
+      (_, index) => /** @type {const} */ ([index + 1, t("Trick {trick}", { trick: index + 1 })]),
     );
     const whichTrick = select(tricks, trick(), (each) => set("trick", String(each)), "trick");
-    whichTrick.setAttribute("aria-label", t("position.trick"));
+    whichTrick.setAttribute("aria-label", t("Which trick this is"));
     redraw(
       picker,
       h("div", { class: "laid" }, laid, whichTrick),
       segments(
-        t("position.piles"),
+        t("Where the cards that you tap go"),
         piles,
-        pile,
+        into,
         (key) => {
-          pile = key;
+          into = key;
           draw();
         },
         "pile",
       ),
-      h("p", { class: "faint" }, t(`position.help_${pile}`)),
-      h("div", { class: "deck" }, deck),
+      h("p", { class: "faint" }, pileHelp()[into]),
+      deck,
     );
     redraw(
       facts,
       h(
         "div",
         { class: "pair" },
-        ["ours", "theirs"].map((side) =>
+        Object.entries({ ours: t("Our points"), theirs: t("Their points") }).map(([side, label]) =>
           field(
-            t(`position.${side}`),
-            textInput(query.get(side) ?? "", (text) => note(side, text), side, { type: "number", min: 0 }),
+            label,
+            textInput(query.get(side) ?? "", (text) => note(side, text.trim()), side, { inputmode: "numeric" }),
           ),
         ),
       ),
-      fold(t("position.more"), folds, "more", [
-        checkbox(t("position.vueltas"), query.has("vueltas"), (value) => set("vueltas", value ? "1" : ""), "vueltas"),
-        suitsRow("sung", t("position.sung")),
-        ...others().map((who) => suitsRow(who, t(`position.lacks_${size("players") === 2 ? "rival" : who}`))),
+      fold(t("Vueltas, cantes and missing suits"), folds, "more", [
+        checkbox(
+          t("We are in the vueltas"),
+          query.has("vueltas"),
+          (value) => set("vueltas", value ? "1" : ""),
+          "vueltas",
+        ),
+        suitsRow("sung", t("Already sung")),
+        ...others().map((who) => suitsRow(who, lackLabels(size("players"))[who])),
       ]),
     );
   }
 
+  remember("position", String(query));
   draw();
   fill(
     root,
     h(
       "section",
       {},
-      h("h1", {}, t("position.title")),
+      h("h1", {}, t("What should I play?")),
       h(
         "p",
         {},
-        t("position.intro"),
+        t("Tap in your hand, the pinta and whatever you remember."),
         h("br"),
-        h("a", { href: `#/position?${EXAMPLE}` }, t("position.example")),
+        h("a", { href: `#/position?${EXAMPLE}` }, t("See an example")),
         " · ",
-        h("a", { href: "#/position" }, t("position.clear")),
+        h("a", { href: "#/position?trick=1" }, t("Start again")),
       ),
       picker,
     ),
@@ -221,20 +271,16 @@ export function position({ root, query, about, signal }) {
       "section",
       {},
       facts,
-      foldedRules(
-        about,
-        (wanted) => {
-          rules = wanted;
-          set("trick", String(Math.min(trick(), 40 / size("players"))));
-        },
-        rules,
-      ),
+      foldedRules(about, rules, (wanted) => {
+        rules = wanted;
+        set("trick", String(Math.min(trick(), 40 / size("players"))));
+      }),
       h(
         "div",
         { class: "actions" },
         ask,
-        button(t("position.share"), link, { id: "link" }),
-        button(t("position.save"), save, { id: "toml" }),
+        button(t("Link"), link, { id: "link" }),
+        button(t("Download"), save, { id: "toml" }),
       ),
       shared,
       panel.node,

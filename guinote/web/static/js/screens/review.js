@@ -2,24 +2,25 @@
 
 import { api, reasonOf } from "../api.js";
 import { button, download, fill, h, redraw } from "../dom.js";
+import { notes } from "../parts/advice.js";
 import { card, spread } from "../parts/cards.js";
 import { alertBox, checkbox, field, select } from "../parts/controls.js";
-import { felt, scoreboard, told } from "../parts/felt.js";
+import { felt, outcome, scoreboard, tableBox, told } from "../parts/felt.js";
 import { JobPanel } from "../parts/job.js";
-import { chanceChart, judged, markLink, totals } from "../parts/judgements.js";
-import { placeOf, t } from "../words.js";
-import { company } from "./home.js";
+import { chanceChart, judged, markLink, totals } from "../parts/findings.js";
+import { seatName, t, tc } from "../words.js";
+import { lineup } from "./home.js";
 
 /** @param {string} id */
-export async function downloadRecord(id) {
-  download("game.json", `${JSON.stringify(await api(`games/${id}/record`))}\n`);
+async function downloadRecord(id) {
+  download(`${tc("file name", "game")}.json`, `${JSON.stringify(await api(`games/${id}/record`))}\n`);
 }
 
 /** @param {Visit} visit */
 export async function review({ root, id, query, signal }) {
   /** @type {Story} */
   const story = await api(`games/${id}/steps`, { seat: query.get("seat") });
-  const panel = new JobPanel(signal);
+  const panel = new JobPanel(signal, false);
   const screen = new ReviewScreen(root, story, panel.node);
   screen.go(query.has("step") ? Number(query.get("step")) : (screen.ownTurns[0] ?? 0));
   addEventListener("keydown", (event) => screen.press(event), { signal });
@@ -28,7 +29,7 @@ export async function review({ root, id, query, signal }) {
     screen.pending = true;
     const done = await panel.run(`games/${id}/review`, { seat: story.seat }, (result) => screen.findings(result));
     screen.pending = false;
-    if (!done) panel.node.append(button(t("retry"), judge));
+    if (!done) panel.node.append(button(t("Try again"), judge));
   }
 
   await judge();
@@ -36,46 +37,54 @@ export async function review({ root, id, query, signal }) {
 
 class ReviewScreen {
   #board = h("div", { class: "board" });
+  #table = tableBox();
   #comment = h("div", { class: "comment", "aria-live": "polite" });
   #chart = h("div");
   #marks = h("div", { class: "marks" });
   #trouble = h("div");
-  #pending = h("p", { class: "faint" }, t("review.pending"));
-  #slider = h("input", { type: "range", "aria-label": t("review.slider") });
-  #onward = button(t("review.play_on"), () => this.#playOn(), { id: "play-on" });
+  #pending = h("p", { class: "faint" }, t("Going over your choices…"));
+  #slider = h("input", { type: "range", "aria-label": t("Card of the game") });
+  #onward = button(t("Play on from here"), () => this.#playOn(), { id: "play-on" });
   #now = 0;
+  #noting = 0;
   #openHands = false;
   /** @type {Review | null} */
   #review = null;
 
   /** @param {HTMLElement} root @param {Story} story @param {Node} findings */
   constructor(root, story, findings) {
-    const { id, steps, seat } = (this.story = story);
+    const { id, steps, seat, kind } = (this.story = story);
     this.ownTurns = [...steps.keys()].filter((step) => steps[step].card && steps[step].view.turn === seat);
     this.#slider.max = String(steps.length - 1);
     this.#slider.oninput = () => this.go(this.#slider.valueAsNumber);
-    /** @type {(key: string, sign: string, to: () => number) => HTMLElement} */
-    const stepper = (key, sign, to) =>
-      button(sign, () => this.go(to()), {
-        "aria-label": t(`review.${key}`),
-        title: t(`review.${key}`),
-        "data-key": key,
-      });
+    /** @type {(key: string, sign: string, label: string, to: () => number) => HTMLElement} */
+    const stepper = (key, sign, label, to) =>
+      button(sign, () => this.go(to()), { "aria-label": label, title: label, "data-key": key });
     const steppers = h("div", { class: "stepper" }, [
-      stepper("my_previous", "«", () => this.ownTurns.findLast((step) => step < this.#now) ?? 0),
-      stepper("previous", "‹", () => this.#now - 1),
+      stepper(
+        "my_previous",
+        "«",
+        t("Your previous turn"),
+        () => this.ownTurns.findLast((step) => step < this.#now) ?? 0,
+      ),
+      stepper("previous", "‹", t("Previous card"), () => this.#now - 1),
       this.#slider,
-      stepper("next", "›", () => this.#now + 1),
-      stepper("my_next", "»", () => this.ownTurns.find((step) => step > this.#now) ?? steps.length),
+      stepper("next", "›", t("Next card"), () => this.#now + 1),
+      stepper(
+        "my_next",
+        "»",
+        t("Your next turn"),
+        () => this.ownTurns.find((step) => step > this.#now) ?? steps.length,
+      ),
     ]);
-    const seats = steps[0].hands.map(
-      (_, each) =>
-        /** @type {const} */ ([each, t("review.seat", { seat: each, place: t(`seat.${placeOf(each, story)}`) })]),
-    );
+    const seats = steps[0].view.held.map((_, each) => /** @type {const} */ ([each, seatName(each, story)]));
+    const entering = h("a", { class: "button", href: `#/enter/${id}` }, t("Go on entering it, or correct it"));
     const reseat = (/** @type {number} */ each) => (location.hash = `#/review/${id}?seat=${each}&step=${this.#now}`);
-    const save = button(t("end.download"), () => downloadRecord(id).catch((error) => this.#complain(error)));
+    const save = button(t("Download the game"), () => downloadRecord(id).catch((error) => this.#complain(error)), {
+      id: "download",
+    });
     fill(root, [
-      h("h1", { class: "unseen" }, t("library.title")),
+      h("h1", { class: "unseen" }, t("Review a game")),
       h(
         "section",
         {},
@@ -87,9 +96,9 @@ class ReviewScreen {
       ),
       h("section", {}, [
         findings,
-        checkbox(t("review.open_hands"), false, (open) => this.#showHands(open), "open"),
-        field(t("review.whose"), select(seats, seat, reseat, "seat")),
-        h("div", { class: "actions" }, save),
+        kind !== "entered" && checkbox(t("Show everyone's cards"), false, (open) => this.#showHands(open), "open"),
+        kind !== "entered" && field(t("Whose game to review"), select(seats, seat, reseat, "seat")),
+        h("div", { class: "actions" }, kind === "entered" && entering, save),
       ]),
     ]);
   }
@@ -104,6 +113,10 @@ class ReviewScreen {
     const { story } = this;
     const now = Math.max(0, Math.min(Math.trunc(step) || 0, story.steps.length - 1));
     this.#now = this.#slider.valueAsNumber = now;
+    clearTimeout(this.#noting);
+    // Safari allows only so many changes of address, and a slider makes many.
+    const address = `#/review/${story.id}?seat=${story.seat}&step=${now}`;
+    this.#noting = setTimeout(() => this.#board.isConnected && history.replaceState(null, "", address), 400);
     const { view, hands, card: played, after } = story.steps[now];
     const decisions = this.#review?.decisions.filter((decision) => decision.step === now) ?? [];
     const table = played && view.turn !== null ? [...view.table, { seat: view.turn, card: played }] : view.table;
@@ -113,15 +126,17 @@ class ReviewScreen {
     };
     const isBetter = (/** @type {string} */ name) => decisions.some(({ best, cost }) => best === name && cost.low > 0);
     const hand = view.hand.map((name) => card(name, name === played ? "chosen" : isBetter(name) ? "best" : ""));
+    this.#table.classList.toggle("open", this.#openHands);
     fill(this.#board, [
-      scoreboard(view, story),
-      h("div", { class: "table" }, felt({ ...view, table }, story, more)),
+      scoreboard(view.score, story),
+      fill(this.#table, felt({ ...view, table }, story, more)),
       spread(h("div", { class: "hand" }), hand),
     ]);
     const events = after.filter(({ event }) => event !== "draw").map((frame) => told(frame, story));
+    const ending = view.winner === null ? t("The game stops here.") : outcome(view, story);
     const judgements = decisions.map((decision) => judged(decision, view.trump));
-    fill(this.#comment, h("p", {}, played ? events.join(" ") : ending(view, story)), judgements, this.#pending);
-    this.#onward.hidden = view.winner !== null;
+    fill(this.#comment, h("p", {}, played ? events.join(" ") : ending), judgements, this.#pending);
+    this.#onward.hidden = view.winner !== null || story.kind === "entered";
     if (!this.#review) return;
     fill(
       this.#chart,
@@ -129,7 +144,7 @@ class ReviewScreen {
     );
     const marked = this.#review.decisions.filter(({ mark }) => mark);
     const links = marked.map((decision) => markLink(decision, story, now, () => this.#visit(decision.step)));
-    redraw(this.#marks, links.length ? links : h("p", { class: "fine" }, t("review.flawless")));
+    redraw(this.#marks, links.length ? links : h("p", { class: "fine" }, t("No clear mistake in the whole game.")));
   }
 
   /** @param {KeyboardEvent} event */
@@ -143,8 +158,7 @@ class ReviewScreen {
   findings(result) {
     this.#review = result;
     this.go(this.#now);
-    const notes = result.notes.map((note) => h("p", { class: "note" }, note));
-    return [h("h2", {}, t("review.chart")), this.#chart, totals(result), this.#marks, ...notes];
+    return [h("h2", {}, t("Your chance of winning")), this.#chart, totals(result), this.#marks, ...notes(result.notes)];
   }
 
   /** From a control below the board, which a phone has scrolled past. @param {number} step */
@@ -162,7 +176,7 @@ class ReviewScreen {
   async #playOn() {
     const { id, seat } = this.story;
     try {
-      location.hash = `#/play/${(await api(`games/${id}/forks`, { step: this.#now, seat, ...company() })).id}?new`;
+      location.hash = `#/play/${(await api(`games/${id}/forks`, { step: this.#now, seat, ...lineup() })).id}?new`;
     } catch (error) {
       this.#complain(error);
     }
@@ -172,10 +186,4 @@ class ReviewScreen {
   #complain(error) {
     fill(this.#trouble, alertBox(reasonOf(error)));
   }
-}
-
-/** @type {(view: View, at: Seating) => string} */
-function ending({ winner }, { seat, rules }) {
-  if (winner === null) return t("review.stops");
-  return t(`end.${winner === seat % 2 ? "won" : "lost"}.${rules.players}`, { what: t("end.game") });
 }

@@ -1,7 +1,7 @@
 /** What a review found: the chart of the chance of winning, and each decision in words. */
 
 import { button, h, svg } from "../dom.js";
-import { interval, number, percent, t, theCard } from "../words.js";
+import { inHundred, interval, number, percent, t, tc, theCard } from "../words.js";
 import { chip, withChips } from "./cards.js";
 import { declarationName } from "./felt.js";
 
@@ -25,7 +25,7 @@ export function chanceChart({ decisions, before }, { steps, seat }, now, go) {
   const vueltas = steps.findIndex(({ view }) => view.deal > 1);
   const divide = vueltas > 0 && [
     svg("path", { class: "grid", d: `M${x(vueltas)} 10V130` }),
-    svg("text", { x: Math.min(x(vueltas) + 4, RIGHT - 34), y: 129 }, t("felt.vueltas")),
+    svg("text", { x: Math.min(x(vueltas) + 4, RIGHT - 34), y: 129 }, t("Vueltas")),
   ];
 
   /** @param {MouseEvent} event */
@@ -35,7 +35,7 @@ export function chanceChart({ decisions, before }, { steps, seat }, now, go) {
     go(line.map(({ step }) => step).sort((a, b) => away(a) - away(b))[0]);
   }
 
-  const about = { viewBox: `0 0 ${WIDTH} 134`, class: "chart", role: "img", "aria-label": t("review.chart") };
+  const about = { viewBox: `0 0 ${WIDTH} 134`, class: "chart", role: "img", "aria-label": t("Your chance of winning") };
   const chart = svg("svg", { ...about, onclick: goToNearest }, levels, divide, [
     svg("path", { class: "now", d: `M${x(now)} 4V120` }),
     svg("polyline", { points: line.map(({ step, chance }) => `${x(step)},${y(chance)}`).join(" ") }),
@@ -46,18 +46,31 @@ export function chanceChart({ decisions, before }, { steps, seat }, now, go) {
   return chart;
 }
 
+/** @param {NonNullable<Decision["mark"]>} mark */
+const markName = (mark) =>
+  ({ inaccuracy: tc("mark", "Inaccuracy"), mistake: tc("mark", "Mistake"), blunder: tc("mark", "Blunder") })[mark];
+
+/** @type {(decision: Decision, trump: string) => string} */
+function sentence({ played, best, declaration, cost, chance }, trump) {
+  const words = {
+    what: declaration ? declarationName(declaration, trump) : "",
+    card: best ? theCard(best) : "",
+    cost: inHundred(cost.value),
+    interval: interval(cost),
+    chance: percent(chance),
+  };
+  if (declaration && cost.low > 0) return t("{what}: you passed, and that cost {cost} games in 100{interval}.", words);
+  if (declaration) return t("{what}: you passed, and that was not clearly worse.", words);
+  if (played === best) return t("The best card. It wins {chance} of games.", words);
+  if (cost.low > 0) return t("Better was {card}, which wins {cost} more games in 100{interval}.", words);
+  return t("A sound card: {card} is not clearly better.", words);
+}
+
 /** @type {(decision: Decision, trump: string) => HTMLElement} */
-export function judged({ played, best, declaration, cost, chance, mark, reasons }, trump) {
-  const figures = { cost: number(100 * cost.value, 1), interval: interval(cost), chance: percent(chance) };
-  const clear = cost.low > 0;
-  const words = declaration
-    ? t(clear ? "review.passed" : "review.passed_close", { what: declarationName(declaration, trump), ...figures })
-    : t(played === best ? "review.best" : clear ? "review.better" : "review.close", {
-        card: theCard(best),
-        ...figures,
-      });
+export function judged(decision, trump) {
+  const { mark, reasons } = decision;
   return h("div", { class: `judged ${mark ?? "sound"}` }, [
-    h("p", {}, mark && h("b", {}, `${t(`mark.${mark}`)}. `), words),
+    h("p", {}, mark && h("b", {}, `${markName(mark)}. `), sentence(decision, trump)),
     ...reasons.map((reason) => h("p", { class: "faint" }, withChips(reason))),
   ]);
 }
@@ -65,12 +78,12 @@ export function judged({ played, best, declaration, cost, chance, mark, reasons 
 /** A marked decision in a list. @type {(decision: Decision, story: Story, now: number, go: () => unknown) => Node} */
 export function markLink({ step, played, best, declaration, cost, mark }, { steps }, now, go) {
   const { deal, trick, trump } = steps[step].view;
-  const when = h("small", {}, t(deal > 1 ? "review.trick_vueltas" : "review.trick", { trick }));
+  const when = h("small", {}, deal > 1 ? t("Vueltas, trick {trick}", { trick }) : t("Trick {trick}", { trick }));
   const what = declaration
-    ? [t("review.not_made", { what: declarationName(declaration, trump) })]
-    : [chip(played), ` ${t("review.instead")} `, chip(best)];
-  const parts = [h("span", {}, h("b", {}, t(`mark.${mark}`)), when), h("span", {}, what)];
-  return button([...parts, h("b", {}, `−${number(100 * cost.value, 1)}`)], go, {
+    ? [t("{what}: passed", { what: declarationName(declaration, trump) })]
+    : [chip(played), ` ${t("instead of")} `, chip(best)];
+  const parts = [h("span", {}, h("b", {}, mark && markName(mark)), when), h("span", {}, what)];
+  return button([...parts, h("b", {}, `−${inHundred(cost.value)}`)], go, {
     class: `judged ${mark}`,
     "aria-current": step === now && "step",
     "data-key": `mark-${step}-${played}`,
@@ -80,6 +93,11 @@ export function markLink({ step, played, best, declaration, cost, mark }, { step
 /** What was given away, beside what luck gave. @param {Review} review */
 export const totals = ({ total_cost, luck }) =>
   h("div", { class: "totals" }, [
-    h("p", {}, h("b", {}, number(Math.max(100 * total_cost, 0))), t("review.cost")),
-    h("p", {}, h("b", {}, luck < 0 ? "−" : "+", number(Math.abs(100 * luck))), t("review.luck")),
+    h("p", {}, h("b", {}, number(Math.max(100 * total_cost, 0))), t("games in 100 given away by your choices")),
+    h(
+      "p",
+      {},
+      h("b", {}, luck < 0 ? "−" : "+", number(Math.abs(100 * luck))),
+      t("games in 100 from the luck of your cards"),
+    ),
   ]);

@@ -1,0 +1,196 @@
+"""The page speaks a player's words: names for what the terminal calls by its code, and refusals without that code."""
+
+import gettext
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from guinote.engine.errors import InputError, dissected
+from guinote.engine.game.rules import OPTIONS
+from guinote.engine.messages import LANGUAGES, Message, in_context, message, say, speaking, translations, with_marks
+
+STATIC = Path(__file__).parent / "static"
+
+DAMAGED = message("This saved game is damaged, and cannot be opened. Your other games are safe.")
+NOT_OVER = message("The game is not over yet. Finish it first.")
+
+# A name and a description. A bundled policy that is not here is shown by its own.
+PLAYERS = {
+    "random": (in_context("player", "Random"), message("Plays any card that the rules allow.")),
+    "greedy": (in_context("player", "Beginner"), message("Takes every trick that it can, its partner's too.")),
+    "casual": (in_context("player", "Casual"), message("Loads the partner and saves trumps, but counts nothing.")),
+    "counter": (in_context("player", "Trump counter"), message("Plays for fun too, but counts the trumps.")),
+    "primer": (in_context("player", "By the book"), message("Follows the dozen rules that the hints quote.")),
+    "expert": (in_context("player", "Expert"), message("Remembers every card, and plays to the score.")),
+    "search": (in_context("player", "Thinker"), message("Imagines the others' hands, and tries each card.")),
+    "master": (in_context("player", "Master"), message("Has learnt by playing millions of games against itself.")),
+    "champion": (in_context("player", "Champion"), message("The master, thinking ahead. The strongest fair player.")),
+    "oracle": (in_context("player", "Cheat"), message("Sees your cards, and everyone else's.")),
+}
+DISTINCT_NAMES = PLAYERS.keys() - {"random", "counter", "search"}  # which no sentence has as ordinary words
+# An option that is not here is labelled with its meaning, and a value that is not here is shown as it is typed.
+_OPTIONS = {
+    "players": in_context("option", "Players"),
+    "hand_size": in_context("option", "Cards in a hand"),
+    "arrastre": in_context("option", "Arrastre"),
+    "must_beat": in_context("option", "Duty to beat"),
+    "partner_exempt": in_context("option", "No duty to beat the partner"),
+    "undertrump": in_context("option", "Duty to trump even if it loses"),
+    "swap_seven": in_context("option", "Swap of the seven"),
+    "partner_sings": in_context("option", "The partner may sing"),
+    "cantes_per_trick": in_context("option", "Cantes after a trick"),
+    "sing_in_arrastre": in_context("option", "Singing in the arrastre"),
+    "tute": in_context("option", "Tute"),
+    "veinte": in_context("option", "Points for a veinte"),
+    "cuarenta": in_context("option", "Points for the cuarenta"),
+    "ultimas": in_context("option", "Points for the last trick"),
+    "card_points": in_context("option", "Points of the cards"),
+    "target": in_context("option", "Points to win"),
+    "both_reach": in_context("option", "If both sides get there"),
+    "minimum": in_context("option", "Least points without cantes"),
+    "next_dealer": in_context("option", "Who deals next"),
+    "figures": in_context("option", "Sota or Caballo"),
+    "games_per_coto": in_context("option", "Games in a coto"),
+    "cotos_to_win": in_context("option", "Cotos to win"),
+}
+_VALUES = {
+    "basic": in_context("value", "Basic"),
+    "aragon": in_context("value", "Aragón"),
+    "fournier": in_context("value", "Fournier"),
+    "true": in_context("value", "yes"),
+    "false": in_context("value", "no"),
+    "never": in_context("value", "none"),
+    "scoring": in_context("value", "with points"),
+    "any": in_context("value", "any"),
+    "all": in_context("value", "all"),
+    "one": in_context("value", "one"),
+    "ultimas": in_context("value", "last trick"),
+    "higher": in_context("value", "higher total"),
+    "rotates": in_context("value", "next seat"),
+    "last_trick": in_context("value", "last trick"),
+    "sota": in_context("value", "Sota"),
+    "caballo": in_context("value", "Caballo"),
+    "game": in_context("value", "games"),
+    "coto": in_context("value", "cotos"),
+    "match": in_context("value", "matches"),
+}
+_FIELDS = {
+    "games": message("Games to play"),
+    "when": in_context("field", "When"),
+    "by": message("Split the answer by"),
+    "choices": in_context("field", "Choices"),
+    "declare": message("The choice is"),
+    "changes": message("The rule to change"),
+    "policy": message("Who plays"),
+    "weaker": message("A weaker player, to measure how much skill counts"),
+    "a": message("This way of playing"),
+    "b": message("Against this one"),
+    "pairs": message("How many pairs enter"),
+    "unit": message("What is counted"),
+    "trick": in_context("field", "Trick"),
+    "hand": message("My hand"),
+    "pinta": in_context("field", "Pinta"),
+    "table": in_context("field", "Table"),
+    "gone": in_context("field", "Gone"),
+    "score": in_context("field", "Points"),
+    "sung": message("Already sung"),
+    "lacks": message("Missing suits"),
+    "date": in_context("field", "Date"),
+    "names": in_context("field", "Names"),
+}
+_TERMINAL = re.compile(r"\bguinote [a-z]|(?<!\S)--[a-z]")
+
+
+class RefusedError(InputError):
+    """A request that is refused with another status than 400."""
+
+    def __init__(self, status: int, reason: Message) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+def player_name(policy: str) -> str:
+    return str(PLAYERS[policy][0]) if policy in PLAYERS else policy
+
+
+def field_name(key: str) -> str | None:
+    """The label of the control for a key or a rule option."""
+    label = _OPTIONS.get(key, OPTIONS[key].meaning) if key in OPTIONS else _FIELDS.get(key.partition(".")[0])
+    return None if label is None else str(label)
+
+
+def value_name(value: object) -> str:
+    """The label of a preset, or of a choice of an option."""
+    return str(_VALUES.get(str(value).lower(), value))
+
+
+def in_words(text: str, policies: Iterable[str] = ()) -> str:
+    """A command's text with the page's names for rule options and these `policies`, less what it says of a terminal."""
+
+    def setting(found: re.Match[str]) -> str:
+        label = field_name(found[1])
+        return say("“{text}”", text=f"{label}: {value_name(found[2])}" if found[2] else label)
+
+    def player(found: re.Match[str]) -> str:
+        name = player_name(found[1])
+        return say("“{text}”", text=say("{player} with slips", player=name) if found[2] else name)
+
+    text = text.replace("--by", say("“{text}”", text=_FIELDS["by"]))
+    text = " ".join(each for each in re.split(r"(?<=\.) ", text) if not _TERMINAL.search(each))
+    text = re.sub(r"\b\d{1,3}(_\d{3})+\b", lambda found: with_marks(f"{int(found[0]):,}"), text)
+    underscored = "|".join(name for name in OPTIONS if "_" in name)
+    text = re.sub(rf"\b((?:{'|'.join(OPTIONS)})(?==\w)|(?:{underscored})\b)(?:=([\w/]+))?", setting, text)
+    text = re.sub(r"\brules=(\w+)", lambda found: say("“{text}”", text=value_name(found[1])), text)
+    known = "|".join(PLAYERS.keys() & set(policies))
+    return re.sub(rf"\b({known})\b(:slip=[\d.]*\d)?", player, text) if known else text
+
+
+def places_of(error: InputError) -> tuple[list[object], Message]:
+    """Each step of the way to a fault, outermost first, and the fault."""
+
+    def steps(place: object) -> Iterator[object]:
+        if isinstance(place, Message) and "places" in place.values:
+            for inner in place.values["places"]:
+                yield from steps(inner)
+        else:
+            yield place
+
+    places, problem = dissected(error)
+    return [step for place in places for step in steps(place)], problem
+
+
+def plainly(error: InputError) -> str:
+    """A refusal that names the control at fault by its label, and no key or file."""
+    places, problem = places_of(error)
+    named = [str(each) if isinstance(each, Message) else field_name(str(each)) for each in places]
+    text = ": ".join(filter(None, [", ".join(dict.fromkeys(filter(None, named))), in_words(str(problem))]))
+    return text[:1].upper() + text[1:]
+
+
+def in_each_language(word: Callable[[], dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    worded = {}
+    for language in LANGUAGES:
+        with speaking(language):
+            worded[language] = word()
+    return worded
+
+
+@cache
+def page_texts(language: str) -> dict[str, str | dict[str, str]]:
+    """The catalogue's entries that the scripts use. A plural has a form for each of `Intl.PluralRules`' categories."""
+    from babel import Locale
+
+    found = translations(language)
+    if not isinstance(found, gettext.GNUTranslations):
+        return {}
+    scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("js/**/*.js"))
+    examples = {Locale(language).plural_form(count): count for count in range(200, -1, -1)}
+    texts: dict[str, str | dict[str, str]] = {}
+    for key, text in vars(found)["_catalog"].items():
+        english = key if isinstance(key, str) else key[0]
+        if english and f'"{english.rpartition(chr(4))[2]}"' in scripts:
+            forms = {category: found.ngettext(english, english, count) for category, count in examples.items()}
+            texts[english] = text if isinstance(key, str) else forms
+    return texts

@@ -1,1 +1,0 @@
-"""Hints, reviews and questions, worked out in other processes."""
