@@ -113,7 +113,7 @@ def searched_games() -> float:
 def spot_cards(policy: str = "expert", games: int = 1_000_000) -> float:
     """Cards played by `spot`, in its games and in their forks. A choice that is the policy's own card plays none."""
     when, *choices = POOR_TRICK
-    cards_a_game = forked(_table(policy), [spot_of(when, choices)], 1, range(10_000)).cards / 10_000
+    cards_a_game = forked(_table(policy), [spot_of(when, choices)], 1, range(10_000), to_vueltas=True).cards / 10_000
     ask = partial(guinote.spot, *POOR_TRICK, policy=policy, rules=RULES, jobs=1)
     ask(games=2)  # loads the kernel
     return cards_a_game * games / _seconds(lambda: ask(games=games))

@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -69,14 +69,17 @@ class Endings(NamedTuple):
         return np.where(self.winners == NOBODY, np.where(mano, 1 - of_mano, of_mano), self.winners == 0)
 
 
-def rollout(states: StateBatch, actions: Grid, policy: Dealer) -> Endings:
-    """What follows `actions[choice, row]`, in arrays of that shape. An action repeated in a row is played once."""
+def rollout(states: StateBatch, actions: Grid, policy: Dealer, *, winners_only: bool = False) -> Endings:
+    """What follows `actions[choice, row]`, in arrays of that shape. An action repeated in a row is played once.
+
+    With `winners_only`, a game may end as soon as its winner is certain, with the score as it stands.
+    """
     new = actions != SKIP
     twins = [(one, later, actions[one] == actions[later]) for later in range(len(new)) for one in range(later)]
     for _, later, same in twins:
         new[later] &= ~same
     places = np.flatnonzero(new)
-    play = _stepped if policy.overrule or states.ended else _compiled
+    play = _stepped if policy.overrule or states.ended else partial(_compiled, conceding=winners_only)
     columns = np.zeros((kernel.ENDING_SIZE, *actions.shape), np.int16)
     if len(places):
         columns.reshape(len(columns), -1)[:, places] = play(states, places % len(states), actions.take(places), policy)
@@ -85,10 +88,12 @@ def rollout(states: StateBatch, actions: Grid, policy: Dealer) -> Endings:
     return Endings(columns)
 
 
-def _compiled(states: StateBatch, rows: Numbers, actions: Numbers, policy: Dealer) -> Summaries:
+def _compiled(states: StateBatch, rows: Numbers, actions: Numbers, policy: Dealer, conceding: bool) -> Summaries:
     endings, now = np.empty((kernel.ENDING_SIZE, len(rows)), np.int16), (states.vueltas, states.trick, states.moment)
-    block = new_block(policy.program.height)
-    entry(kernel.roll_out)(states.source(rows), actions, endings, block, policy.program, states.settings, *now, NO_LOG)
+    block, program = new_block(policy.program.height), policy.program
+    entry(kernel.roll_out)(
+        states.source(rows), actions, endings, block, program, states.settings, *now, conceding, NO_LOG
+    )
     return endings
 
 

@@ -33,9 +33,13 @@ def trick_bonus(trick: int, rules: Settings) -> int:
     return rules.ultimas if trick == rules.tricks - 1 else 0
 
 
-def bonus_totals(rules: Settings) -> set[int]:
-    """All that the bonuses of one deal can add up to."""
-    return {rules.ultimas}
+def bonus_totals(rules: Settings) -> tuple[int, ...]:
+    """All that the bonuses of one deal can add up to, with the most last."""
+    return (rules.ultimas,)
+
+
+def most_bonus(rules: Settings) -> int:
+    return bonus_totals(rules)[-1]
 
 
 def deal_totals(rules: Settings) -> list[int]:

@@ -13,8 +13,6 @@ from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.layout import ENDED, LANES, SINGING, SWAPPING
 from guinote.engine.kernel.structs import Blocks, Columns, Log, Logs, Numbers, Program
 
-WHOLE_DEAL = 80  # moments, at most
-
 
 @inline
 def deal_out(block: Columns, program: Program, rules: Settings, log: Log) -> None:
@@ -92,39 +90,23 @@ def carry_out(
     return ENDED
 
 
-@compiled
-def proceed(
-    block: Columns,
-    program: Program,
-    rules: Settings,
-    vueltas: int,
-    trick: int,
-    moment: int,
-    moments: int,
-    stop: int,
-    log: Log,
-) -> int:
-    """Goes on for so many `moments`, or until `stop` cards have been played. Returns the moment reached, or ENDED."""
-    for _ in range(moments):
-        moment = carry_out(block, program, rules, vueltas, trick, moment, log)
-        if moment == ENDED:
-            break
-        trick += moment == 0
-        if trick == rules.tricks - 1 and moment < SWAPPING and not len(log):  # a log says which rule named even that
-            for s in strips(block):
-                s[at.CHOICE] = s[at.HAND + moment]
-        else:
-            decide(block, program, rules, vueltas, trick, moment)
-        if moment < SWAPPING and trick * rules.players + moment >= stop:
-            break
-    return moment
-
-
 @inline
-def advance(block: Columns, program: Program, rules: Settings, vueltas: int, step: int, stop: int, log: Log) -> bool:
-    """Plays from `step` up to `stop`. True once the deal has ended in every lane, and been counted."""
-    trick, position = divmod(step, rules.players)
-    return proceed(block, program, rules, vueltas, trick, position, WHOLE_DEAL, stop, log) == ENDED
+def choose(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log) -> None:
+    """The program's action. A hand's last card needs none, unless a log is to say which rule named it."""
+    if trick == rules.tricks - 1 and moment < SWAPPING and not len(log):
+        for s in strips(block):
+            s[at.CHOICE] = s[at.HAND + moment]
+    else:
+        decide(block, program, rules, vueltas, trick, moment)
+
+
+@compiled
+def step(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log) -> int:
+    """Carries out CHOICE, and pauses at the next moment. Returns that moment, or ENDED."""
+    moment = carry_out(block, program, rules, vueltas, trick, moment, log)
+    if moment != ENDED:
+        choose(block, program, rules, vueltas, trick + (moment == 0), moment, log)
+    return moment
 
 
 @entry_point
@@ -156,6 +138,6 @@ def step_blocks(
     reached = ENDED
     for number in range(len(blocks)):
         if not ended[number]:
-            own = proceed(blocks[number], program, rules, vueltas, trick, moment, 1, 40, logs[number])
+            own = step(blocks[number], program, rules, vueltas, trick, moment, logs[number])
             ended[number], reached = own == ENDED, max(reached, own)
     return reached

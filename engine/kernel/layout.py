@@ -88,7 +88,7 @@ SANG = _columns(2)  # the Sotas of the winner's cantes, and of the partner's
 TUTE = _columns()  # a seat, or NOBODY
 
 CANDIDATES = _columns()  # the cards to which a fork narrows the mover's
-MARK = _columns()  # spare
+MARK = _columns()  # for a step's own use
 OBSERVED = _columns()  # a card of which a net that is `weighing` is asked
 ODDS = _columns()  # and how likely it is to play it
 

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from guinote.engine.game.card_sets import distinct, mask, paired_sotas, points, select
+from guinote.engine.game.scoring import cante_points, holds_tute, most_bonus
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.deal_loop import WHOLE_DEAL, proceed
+from guinote.engine.kernel.deal_loop import carry_out, choose
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
-from guinote.engine.kernel.jit.simd import unsigned
-from guinote.engine.kernel.layout import ENDED, LANES
+from guinote.engine.kernel.jit.simd import strips, unsigned
+from guinote.engine.kernel.layout import ENDED, LANES, SWAPPING
 from guinote.engine.kernel.structs import Blocks, Columns, Log, Numbers, Program, Summaries
 
 # The rows of an ending, after the columns that are carried from deal to deal: who won the trick in play, and the last.
@@ -43,12 +45,62 @@ def gather(blocks: Blocks, source: Rows) -> None:
         _load(blocks[number], source, number * LANES)
 
 
+@compiled
+def _concede(block: Columns, rules: Settings) -> None:
+    """Between tricks of a first deal's arrastre, ends the games in which only one side can still reach the target."""
+    partner, bonus = rules.players - 2, most_bonus(rules)
+    for s in strips(block):
+        ours, theirs = s[at.HAND] | s[at.HAND + partner], s[at.HAND + 1] | s[at.HAND + partner + 1]
+        leaders_ahead = mask(select(s[at.LEADER] & 1, s[at.SCORE + 1], s[at.SCORE]) >= rules.target)
+        ahead, trailing = (s[at.LEADER] ^ ~leaders_ahead) & 1, select(leaders_ahead, theirs, ours)
+        most = select(ahead, s[at.SCORE], s[at.SCORE + 1]) + points(ours | theirs, rules.points_table) + bonus
+        most += cante_points(paired_sotas(trailing) & ~s[at.SUNG], rules)
+        safe = mask(select(ahead, s[at.SCORE + 1], s[at.SCORE]) >= rules.target) & mask(most < rules.target)
+        safe &= ~(holds_tute(trailing) & mask(rules.tute)) & mask(s[at.WINNER] < 0)
+        s[at.WINNER] = select(safe, ahead, s[at.WINNER])
+
+
+@compiled
+def _hide_interchangeable(block: Columns, rules: Settings, trick: int, position: int) -> None:
+    """Passes off as finished the games whose legal cards would all do the same. MARK keeps the truth."""
+    legal = at.LEGAL if position > 0 and trick >= rules.duties_from else at.HAND + position
+    for s in strips(block):
+        live = s[at.TABLE] & mask(position)
+        for other in range(1, rules.players):
+            live |= s[at.HAND + ((position + other) & (rules.players - 1))]
+        different = distinct(s[legal], live, rules.alike)
+        s[at.MARK], s[at.WINNER] = s[at.WINNER], select(different & (different - 1), s[at.WINNER], 0)
+
+
+@compiled
+def play_until(
+    block: Columns, program: Program, rules: Settings, now: tuple[int, int, int], stop: int, conceding: int, no_log: Log
+) -> bool:
+    """Plays up to the lead of trick `stop`, asking a net only what can matter. True once the deal has ended."""
+    vueltas, trick, moment = now
+    while trick < stop:
+        moment = carry_out(block, program, rules, vueltas, trick, moment, no_log)
+        if moment == ENDED:
+            return True
+        trick += moment == 0
+        sparing = len(program.nets.seats) > 0 and moment < SWAPPING and rules.draws <= trick < rules.tricks - 1
+        if sparing and conceding and moment == 0 and not vueltas:
+            _concede(block, rules)
+        if sparing:
+            _hide_interchangeable(block, rules, trick, moment)
+        choose(block, program, rules, vueltas, trick, moment, no_log)
+        if sparing:
+            for s in strips(block):
+                s[at.WINNER] = s[at.MARK]
+    return False
+
+
 @inline
 def play_out(
     block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, no_log: Log
 ) -> None:
     """Carries out CHOICE, and plays the deal to its end."""
-    proceed(block, program, rules, vueltas, trick, moment, WHOLE_DEAL, 40, no_log)
+    play_until(block, program, rules, (vueltas, trick, moment), rules.tricks, 0, no_log)
 
 
 @entry_point
@@ -63,6 +115,7 @@ def roll_out(
     vueltas: int,
     trick: int,
     moment: int,
+    conceding: int,
     no_log: Log,
 ) -> None:
     """Plays each row out from its action, in `block`, into its column of `endings`."""
@@ -70,12 +123,10 @@ def roll_out(
         lanes = _load(block, source, start)
         for lane in range(lanes):
             block[at.CHOICE, lane] = actions[start + lane]
-        reached = proceed(
-            block, program, rules, vueltas, trick, moment, WHOLE_DEAL, (trick + 1) * rules.players, no_log
-        )
+        ended = play_until(block, program, rules, (vueltas, trick, moment), trick + 1, conceding, no_log)
         _store(block[at.LEADER], endings, TRICK_WINNER, start, lanes)
-        if reached != ENDED:
-            play_out(block, program, rules, vueltas, trick + 1, 0, no_log)
+        if not ended:
+            play_until(block, program, rules, (vueltas, trick + 1, 0), rules.tricks, conceding, no_log)
         _store(block[at.LEADER], endings, LAST_WINNER, start, lanes)
         for column in range(at.CARRIED_END):
             _store(block[column], endings, column, start, lanes)

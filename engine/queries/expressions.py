@@ -69,11 +69,11 @@ class _Bracketing(ast.NodeTransformer):
         return node
 
 
-def checked(given: object, where: Any, kind: Kind | None) -> Expression:
-    """An expression in any of the words that questions have. `where` names it in errors."""
+def checked(given: object, where: Any, kind: Kind | None, place: int = 0) -> Expression:
+    """An expression in any of the words that questions have. `where` names it, with its `place` if it may repeat."""
     with located(where):
         text = expression_text(given)
-    (role,) = in_english([where])
+    role = f"{in_english([where])[0]} {place}"
     tree = check_expression(Source(text, where), kind, QUERY_WORDS, role)
     return Expression(text, tree.kind, role, tree, _words(tree), where)
 
@@ -88,9 +88,9 @@ def quantity(given: object, where: Any) -> Expression:
     return number_or_truth(given, where).without(["cante"], NO_CANTE)
 
 
-def number_or_truth(given: object, where: Any) -> Expression:
+def number_or_truth(given: object, where: Any, place: int = 0) -> Expression:
     """A test on sets, such as `card & trumps`, is a truth as in a policy. A set's bare name could mean its size."""
-    found = checked(given, where, None)
+    found = checked(given, where, None, place)
     if found.kind is not Kind.SET:
         return found
     if found.tree.op == "word":

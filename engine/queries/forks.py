@@ -1,16 +1,17 @@
 """Counterfactual rollouts: each spot's game is played to its end once for each choice, on the same cards."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.engine.compiler.graph import column
+from guinote.engine.compiler.assembly import Assembler
+from guinote.engine.compiler.graph import FALSE, TRUE, column
 from guinote.engine.compiler.programs import table_program
-from guinote.engine.compiler.words import FUNCTIONS
+from guinote.engine.compiler.words import FUNCTIONS, Clock
 from guinote.engine.errors import shortened
 from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
@@ -19,28 +20,39 @@ from guinote.engine.kernel.structs import Batch, Grid, Numbers, Program, Summari
 from guinote.engine.kernel.watch import structs as to
 from guinote.engine.messages import message
 from guinote.engine.play.state import StateBatch, no_logs
+from guinote.engine.play.vueltas_odds import start_of
 from guinote.engine.players.kinds import player_of
 from guinote.engine.queries import spots as value
-from guinote.engine.queries.probes import Probe, probe_of
-from guinote.engine.queries.spots import Spot
+from guinote.engine.queries.expressions import Expression, condition
+from guinote.engine.queries.features import FEATURES
+from guinote.engine.queries.probes import Moment, Probe, as_bits, evaluators_under, probe_of
+from guinote.engine.queries.spots import IN_TRICK, Spot
 from guinote.engine.queries.turns import Turns, resumed, watch
-from guinote.engine.rollout import SKIP, rollout
+from guinote.engine.rollout import SKIP, Small, rollout
 from guinote.engine.table import Table, dealer_of
 
 Truths = NDArray[np.bool_]
 _WIDTH = 4096  # spots played out at a time
+
+# Outcomes. From UNDECIDED on there are two for each of `vueltas_starts`: with the side to be mano, and with the other.
+LOST, WON, UNDECIDED = range(3)
+
+_NO_PICKER = message(
+    "{name} is a Python function, which cannot be asked to pick among `{text}`. Name one card, as in `lowest({text})`."
+)
 
 
 class Forked(NamedTuple):
     """One question's spots in some games. The arrays from `kept` on have only those that were played out."""
 
     game: Numbers  # counted from the first of the range
-    by: Numbers
+    by: Grid  # [expression, spot]
     chosen: Truths  # [choice, spot]: whether it holds the policy's own decision
     kept: Numbers  # places in the arrays above
     fields: Grid  # see `Watch.turns`, and the values of `spots`
     decisions: Grid  # [choice, spot]: the card played, or the declaration made
-    won: Truths  # [choice, spot], by the side that decides
+    outcomes: Small  # [choice, spot], for the side that decides
+    features: Numbers  # a bit for each of FEATURES, if they were asked for
 
 
 class Forks(NamedTuple):
@@ -48,23 +60,22 @@ class Forks(NamedTuple):
     cards: int  # played in all, in the games and in their forks
 
 
-def forked(table: Table, spots: Sequence[Spot], seed: int, games: range) -> Forks:
-    """Plays the games once, and each spot's `share` of its turns again for each choice."""
+def forked(
+    table: Table, spots: Sequence[Spot], seed: int, games: range, *, to_vueltas: bool = False, features: bool = False
+) -> Forks:
+    """Plays the games once, and each spot's `share` of its turns again for each choice.
+
+    With `to_vueltas`, those of a first deal are played only to its end.
+    """
     probe, asker = spot_probe(table.rules, tuple(spots))
-    turns = watch(table, probe, seed, games)
+    turns = watch(table, probe, seed, games, whole=not to_vueltas)
     kept = np.flatnonzero(turns.fields[to.STATE] >= 0)
     kept = kept[np.argsort(turns.fields[to.TIME, kept].astype(np.int16), kind="stable")]
     fields = np.empty((len(turns.fields), len(kept)), np.int64)
     for row, picked in zip(turns.fields, fields, strict=True):
         row.take(kept, out=picked, mode="clip")  # the default mode would copy it twice
-    decisions, ends = _played_out(table, turns, fields)
-    forks = np.flatnonzero(ends[at.DEALS])
-    spot, ends = forks % len(kept), ends.reshape(len(ends), -1)[:, forks]
-    _play_later_deals(table, ends, fields[to.GAME][spot], seed, games)
-    winners = np.tile(turns.summary[at.WINNER][fields[to.GAME]], (len(decisions), 1))
-    winners.ravel()[forks], tricks = ends[at.WINNER], int(ends[at.TRICKS].sum() - fields[to.TRICKS][spot].sum())
-    won = winners == fields[to.VALUES + value.SEAT] & 1
-    cards = (int(turns.summary[at.TRICKS].sum()) + tricks) * table.rules.players
+    decisions, ends, bits = _played_out(table, turns, fields, features)
+    outcomes, tricks = _outcomes(table, turns, fields, ends, (fields[to.DEAL] == 0) & to_vueltas, seed, games)
     askers, found = asker[turns.fields[to.QUESTION]] if len(spots) > 1 else None, []
     for number, spot in enumerate(spots):
         among = slice(None) if askers is None else np.flatnonzero(askers == number)
@@ -73,23 +84,17 @@ def forked(table: Table, spots: Sequence[Spot], seed: int, games: range) -> Fork
         own, offers = values[value.OWN][among], (row[among] for row in values[value.OFFERS :][:choices])
         chosen = np.array([offer == own if spot.declare else offer & own != 0 for offer in offers])
         places = kept if isinstance(among, slice) else np.searchsorted(among, kept[mine])
-        noted = turns.fields[to.GAME][among].copy(), values[value.BY][among].copy(), chosen
-        found.append(Forked(*noted, places, fields[:, mine], decisions[:choices, mine], won[:choices, mine]))
-    return Forks(found, cards)
+        noted = turns.fields[to.GAME][among].copy(), values[value.BY :][: len(spot.by), among].copy(), chosen
+        played = fields[:, mine], decisions[:choices, mine], outcomes[:choices, mine], bits[mine]
+        found.append(Forked(*noted, places, *played))
+    return Forks(found, (int(turns.summary[at.TRICKS].sum()) + tricks) * table.rules.players)
 
 
 def check_players(table: Table, spots: Sequence[Spot]) -> None:
     """A Python function has no candidates to narrow, so its choices must leave it no card to pick."""
     for player, choice in product(table.players, (choice for spot in spots for choice in spot.choices)):
         if not (player.takes_rules or (choice.tree.op == "call" and FUNCTIONS[choice.tree.name].picks)):
-            raise choice.error(
-                message(
-                    "{name} is a Python function, which cannot be asked to pick among `{text}`. Name one card, as in "
-                    "`lowest({text})`.",
-                    name=player.policy.name,
-                    text=shortened(str(choice)),
-                )
-            )
+            raise choice.error(_NO_PICKER(name=player.policy.name, text=shortened(str(choice))))
 
 
 @lru_cache(maxsize=64)
@@ -107,21 +112,71 @@ def _narrowing(table: Table) -> Program:
     return table_program(table.rules, (first, second), within=lambda *_: column(at.CANDIDATES))
 
 
-def _played_out(table: Table, turns: Turns, fields: Grid) -> tuple[Grid, NDArray[np.int16]]:
-    """[choice, spot]: what each choice plays, and how that deal ends; or zeros, where the policy did the same."""
+def _played_out(table: Table, turns: Turns, fields: Grid, features: bool) -> tuple[Grid, Small, Numbers]:
+    """[choice, spot]: what each choice plays, and how that deal ends, or zeros where the policy did the same."""
     dealer, times, own = dealer_of(table), fields[to.TIME], fields[to.VALUES + value.OWN]
     decisions = fields[to.VALUES + value.OFFERS :].copy()
     ends = np.empty((at.CARRIED_END, *decisions.shape), np.int16)
+    bits = np.zeros(len(times), np.int64)
+    program = dealer.program._replace(height=max(dealer.program.height, _narrowing(table).height))
     starts = np.union1d(np.flatnonzero(np.diff(times, prepend=-1)), np.arange(0, len(times), _WIDTH))
     for some in map(slice, starts, [*starts[1:], len(times)]):
-        states = resumed(table, turns, int(times[some.start]), fields[to.STATE, some])
+        states = resumed(table.rules, program, turns, int(times[some.start]), fields[to.STATE, some])
+        if features:
+            bits[some] = _features(states, fields[to.VALUES + value.POSITION, some])
         if states.declaring:
             actions = _declarations(states, decisions[:, some])
         else:
             actions = decisions[:, some] = [_card_within(table, states, cards) for cards in decisions[:, some]]
-        endings = rollout(states, np.where(decisions[:, some] == own[some], SKIP, actions), dealer)
+        endings = rollout(states, np.where(decisions[:, some] == own[some], SKIP, actions), dealer, winners_only=True)
         ends[:, :, some] = endings.columns[: at.CARRIED_END]
-    return decisions, ends
+    return decisions, ends, bits
+
+
+def _outcomes(
+    table: Table, turns: Turns, fields: Grid, ends: Small, stops: Truths, seed: int, games: range
+) -> tuple[Small, int]:
+    """[choice, spot]: how each game ends, or stands after its deal if the spot `stops` there. And the forks' tricks."""
+    game, ours, forks = fields[to.GAME], (fields[to.VALUES + value.SEAT] & 1).astype(np.int16), ends[at.DEALS] > 0
+    choice, spot = np.nonzero(forks & (ends[at.WINNER] == NOBODY) & ~stops)
+    ends[:, choice, spot] = _later_deals(table, ends[:, choice, spot], game[spot], seed, games)
+    tricks = int(((ends[at.TRICKS] - fields[to.TRICKS]) * forks).sum())
+    winner, score_0, score_1, mano = (
+        np.where(forks, ends[column], np.where(stops, turns.first_deals[column][game], turns.summary[column][game]))
+        for column in (at.WINNER, at.SCORE, at.SCORE + 1, at.NEXT_MANO)
+    )
+    outcomes = (winner == ours).astype(np.int16)
+    if len(left := np.flatnonzero(winner == NOBODY)):
+        score_0, score_1, side = score_0.take(left), score_1.take(left), mano.take(left) & 1
+        start = start_of(table.rules, np.where(side, score_1, score_0), np.where(side, score_0, score_1))
+        outcomes.put(left, UNDECIDED + 2 * start + (side != ours.take(left, mode="wrap")))
+    return outcomes, tricks
+
+
+def _features(states: StateBatch, positions: Numbers) -> Numbers:
+    bits = np.zeros(len(states), np.int64)
+    for position in range(0, states.rules.players, 2) if states.declaring else [states.position]:
+        known, probe = _feature_probe(states.rules, Clock(states.trick, bool(states.vueltas)), states.moment, position)
+        bits = np.where(positions == position, states.probe(probe, 1)[0] | known, bits)
+    return bits
+
+
+@lru_cache(maxsize=1024)
+def _feature_probe(rules: Rules, now: Clock, moment: int, position: int) -> tuple[int, Program]:
+    """The bits that the moment alone sets, and a probe for the others, whose code most moments then share."""
+    read, assembler = Moment(rules, now, moment, _evaluators(rules)).reader(position), Assembler(outputs=1)
+    truths = [FALSE if moment >= at.SWAPPING and each.words & IN_TRICK else read(each) for each in _feature_tests()]
+    others = as_bits(FALSE if truth == TRUE else truth for truth in truths)
+    assembler.add(now.vueltas, now.trick, moment, ((at.REGISTERS, others),))
+    return sum(1 << place for place, truth in enumerate(truths) if truth == TRUE), assembler.program()
+
+
+_evaluators = lru_cache(maxsize=16)(evaluators_under)
+
+
+@cache
+def _feature_tests() -> list[Expression]:
+    return [condition(feature.holds, "when") for feature in FEATURES]
 
 
 def _declarations(states: StateBatch, offers: Grid) -> Grid:
@@ -143,7 +198,7 @@ def _card_within(table: Table, states: StateBatch, cards: Numbers) -> Numbers:
     return chosen
 
 
-def _play_later_deals(table: Table, ends: Summaries, game: Numbers, seed: int, games: range) -> None:
+def _later_deals(table: Table, ends: Summaries, game: Numbers, seed: int, games: range) -> Summaries:
     """A summary has one place for each game, whose number gives its shuffles. So a game's forks take turns in it."""
     summary, holder = np.zeros((at.SUMMARY_END, len(games)), np.int16), np.empty(len(games), np.int64)
     while len(waiting := np.flatnonzero(ends[at.WINNER] == NOBODY)):
@@ -160,3 +215,4 @@ def _play_later_deals(table: Table, ends: Summaries, game: Numbers, seed: int, g
             dealer_of(table).deal(Batch(seed, games.start, 0, deal, summary), places, no_logs(len(places)))
             for carried, row in zip(ends, summary, strict=False):
                 carried[forks] = row[places]
+    return ends

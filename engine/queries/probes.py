@@ -1,7 +1,7 @@
 """Probes: programs that mark the turns at which a question arises, and work out values there."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -75,14 +75,30 @@ class Probe(NamedTuple):
     values: int
     replays: bool  # it reads how the trick or the game ends
 
+    def tricks(self, *, vueltas: bool) -> int:
+        """After how many of a deal it can find nothing more."""
+        return max(
+            (trick + 1 for trick, spans in enumerate(self.program.entries[int(vueltas)]) if spans.any()), default=0
+        )
 
-def probe_of(rules: Rules, questions: Sequence[Question], values: int, replays: bool = False) -> Probe:
-    """One program for all the questions, each of which has at most so many values."""
+
+def evaluators_under(rules: Rules) -> Callable[[int, bool, bool, int], Evaluator]:
+    """What a `Moment` reads with. Each keeps what it has worked out."""
 
     @cache
     def evaluators(position: int, arrastre: bool, playing: bool, cante: int) -> Evaluator:
         return Evaluator(Viewpoint(rules, Mind(), True, position, arrastre, playing, cante), QUERY_WORDS)
 
+    return evaluators
+
+
+def as_bits(truths: Iterable[Value]) -> Value:
+    return reduce(Value.__or__, (truth & 1 << place for place, truth in enumerate(truths)), EMPTY)
+
+
+def probe_of(rules: Rules, questions: Sequence[Question], values: int, replays: bool = False) -> Probe:
+    """One program for all the questions, each of which has at most so many values."""
+    evaluators = evaluators_under(rules)
     assembler = Assembler(outputs=ANSWERS - layout.REGISTERS + len(questions) * (1 + values))
     playing = greater(EMPTY, column(layout.WINNER))
     moments = [*range(rules.players), layout.SWAPPING, layout.SINGING]

@@ -9,23 +9,42 @@ from guinote.engine import limits
 from guinote.engine.compiler.graph import EMPTY, TRUE, Value, apply, column, constant, greater
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import WORDS
-from guinote.engine.errors import InputError, located
+from guinote.engine.errors import InputError, error_at, located
 from guinote.engine.game.card_sets import FIRST_SUIT, SOTAS, with_reyes
 from guinote.engine.game.scoring import SWAP
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.spelling import parse_name
 from guinote.engine.kernel import layout as at, opcodes as op
 from guinote.engine.messages import message
-from guinote.engine.queries.expressions import Expression, checked, number_or_truth
+from guinote.engine.queries.expressions import NO_CANTE, Expression, checked, number_or_truth
 from guinote.engine.queries.probes import Finding, Moment, Question, Reader
 from guinote.engine.queries.words import AFTER_CHOOSING, HIDDEN_HANDS, card_chosen
 
 # The values of a spot. OWN is the policy's decision, and each of OFFERS the legal cards of a choice; or the
 # declaration, and then nothing.
-BY, POSITION, SEAT, HAND, OWN, OFFERS = range(6)
+POSITION, SEAT, HAND, OWN, BY = range(5)
+OFFERS = BY + limits.SPLITS
 
 _SAMPLING = 0x5A3B1E << 20  # a salt beyond those of expressions at a card
-_IN_TRICK = [name for name, word in WORDS.items() if word.in_trick]
+IN_TRICK = {name for name, word in WORDS.items() if word.in_trick}
+
+_NO_CHOICES = message("with --declare the choices are yes and no. Leave out the sets of cards.")
+_HOW_MANY = message(
+    'give from 2 to {most} choices after the condition, each a set of cards in quotes, such as "winners '
+    '& trumps" "plain". For a swap or a cante, use --declare.'
+)
+_TOO_MANY_SPLITS = message(
+    "an answer can be split by at most {most} expressions, and there are {given}. Leave some out."
+)
+_NOT_YET_KNOWN = message(
+    "'{word}' is known only once the card is chosen, so `spot` cannot use it in `{text}`. Ask with `measure`."
+)
+_NO_TRICK = message(
+    "'{word}' is about a trick in progress, in `{text}`. Swaps and cantes come between tricks, so leave it out."
+)
+_HIDDEN = message(
+    "'{word}' is hidden from the player, who could not choose by it in `{text}`. Use it in the condition or in --by."
+)
 
 
 class Opening(NamedTuple):
@@ -43,7 +62,7 @@ class Spot:
 
     when: Expression
     choices: tuple[Expression, ...]
-    by: Expression
+    by: tuple[Expression, ...]
     declare: str | None = None
     share: float = 1  # of its turns that are played out
 
@@ -54,7 +73,7 @@ class Spot:
     @property
     def hindsight(self) -> list[str]:
         """The words in it that the player cannot know."""
-        return sorted((self.when.words | self.by.words).intersection(HIDDEN_HANDS))
+        return sorted(self.when.words.union(*(each.words for each in self.by)).intersection(HIDDEN_HANDS))
 
     def sampled(self, share: float) -> "Spot":
         return replace(self, share=share)
@@ -94,7 +113,8 @@ class Spot:
         for needed in (read(self.when), *self.conditions(opening)):
             arises &= needed
         keep = TRUE if self.share >= 1 else apply(op.CHANCE, constant(round(self.share * 2**32)), tag=_SAMPLING + slot)
-        about = read.number(self.by), constant(read.me.position), read.me.seat, read.me.hand, own
+        by = [*map(read.number, self.by), *[EMPTY] * (limits.SPLITS - len(self.by))]
+        about = constant(read.me.position), read.me.seat, read.me.hand, own, *by
         return Finding(arises, [*about, *offers, *offers[:1] * (choices - len(offers))], keep if self.share else EMPTY)
 
 
@@ -103,51 +123,22 @@ def spot_of(when: object, choices: Sequence[object] = (), by: object = None, dec
     with located("declare"):
         kind = None if declare is None else parse_name(declare, ("swap", "sing"), "declaration")
     if kind and choices:
-        raise InputError(message("with --declare the choices are yes and no. Leave out the sets of cards."))
+        raise InputError(_NO_CHOICES)
     if not kind and not 2 <= len(choices) <= limits.CHOICES:
-        raise InputError(
-            message(
-                'give from 2 to {most} choices after the condition, each a set of cards in quotes, such as "winners '
-                '& trumps" "plain". For a swap or a cante, use --declare.',
-                most=limits.CHOICES,
-            )
-        )
+        raise InputError(_HOW_MANY(most=limits.CHOICES))
+    splits = (by if isinstance(by, list | tuple) else [] if by is None else [by]) or ["vueltas"]
+    if len(splits) > limits.SPLITS:
+        raise error_at("by", _TOO_MANY_SPLITS(most=limits.SPLITS, given=len(splits)))
 
     def allowed(expression: Expression) -> Expression:
-        expression.without(
-            AFTER_CHOOSING,
-            message(
-                "'{word}' is known only once the card is chosen, so `spot` cannot use it in `{text}`. Ask with "
-                "`measure`."
-            ),
-        )
-        expression.without(
-            _IN_TRICK if kind else (),
-            message(
-                "'{word}' is about a trick in progress, in `{text}`. Swaps and cantes come between tricks, so leave "
-                "it out."
-            ),
-        )
-        return expression.without(
-            ["cante"] if kind != "sing" else (),
-            message(
-                "'cante' has a value only with `spot --declare sing`, and is used in `{text}`. Did you mean 'pairs'?"
-            ),
-        )
+        expression.without(AFTER_CHOOSING, _NOT_YET_KNOWN).without(IN_TRICK if kind else (), _NO_TRICK)
+        return expression.without(["cante"] if kind != "sing" else (), NO_CANTE)
 
+    sets = (checked(cards, message("choice {number}", number=n), Kind.SET) for n, cards in enumerate(choices, 1))
     return Spot(
         allowed(checked(when, "when", Kind.TRUTH)),
-        tuple(
-            allowed(checked(cards, message("choice {number}", number=number), Kind.SET)).without(
-                HIDDEN_HANDS,
-                message(
-                    "'{word}' is hidden from the player, who could not choose by it in `{text}`. Use it in the "
-                    "condition or in --by."
-                ),
-            )
-            for number, cards in enumerate(choices, 1)
-        ),
-        allowed(number_or_truth("vueltas" if by is None else by, "by")),
+        tuple(allowed(cards).without(HIDDEN_HANDS, _HIDDEN) for cards in sets),
+        tuple(allowed(number_or_truth(each, "by", place)) for place, each in enumerate(splits)),
         kind,
     )
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guinote.engine.game.rules import Rules
 from guinote.engine.game.scoring import NOBODY
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.layout import LANES
-from guinote.engine.kernel.structs import Batch, Grid, Numbers, Summaries, new_block
+from guinote.engine.kernel.structs import Batch, Grid, Numbers, Program, Summaries, new_block
 from guinote.engine.kernel.watch import structs as to
 from guinote.engine.kernel.watch.deals import MOST_TURNS, resume, watch_deals
 from guinote.engine.kernel.watch.structs import Watch
@@ -28,6 +29,7 @@ class Turns(NamedTuple):
     states: Grid
     columns: Numbers  # of a state
     summary: Summaries
+    first_deals: Summaries  # the summary as it stood after them
 
 
 class _Room(threading.local):
@@ -52,8 +54,13 @@ class _Room(threading.local):
 _room = _Room()
 
 
-def watch(table: Table, probe: Probe, seed: int, games: range, rounds: list[Round] | None = None) -> Turns:
-    """The turns of these games, which seat 0 begins. Given a list of `rounds`, also logs every deal into it."""
+def watch(
+    table: Table, probe: Probe, seed: int, games: range, rounds: list[Round] | None = None, *, whole: bool = True
+) -> Turns:
+    """The turns of these games, which seat 0 begins. Given a list of `rounds`, also logs every deal into it.
+
+    Unless they must be `whole`, games may end once they have shown their turns, and how the deals of those kept end.
+    """
     dealer = dealer_of(table)
     program, winners, columns = dealer.program, np.empty(0, np.int64), state_columns(dealer.program.reads)
     if rounds is not None or probe.replays or table.slow:
@@ -64,24 +71,28 @@ def watch(table: Table, probe: Probe, seed: int, games: range, rounds: list[Roun
     block, filled = new_block(max(program.height, probe.program.height)), np.zeros(2, np.int64)
     summary = np.zeros((at.SUMMARY_END, len(games)), np.int16)
     summary[at.WINNER] = NOBODY
-    for deal in count():
+    whole = whole or bool(rounds) or probe.tricks(vueltas=True) > 0
+    tricks = -1 if whole else probe.tricks(vueltas=False)
+    for deal in count() if whole else [0]:
         if not len(waiting := np.flatnonzero(summary[at.WINNER] == NOBODY)):
             break
         batch, logs = Batch(seed, games.start, 0, deal, summary), rounds[deal].logs if rounds else no_logs(len(waiting))
         while len(waiting):
             _room.fit(to.VALUES + probe.values, len(columns), filled, probe.questions * MOST_TURNS)
             room = _room.turns, _room.states, filled, np.empty(LANES, np.int64)
-            asked = Watch(probe.program, probe.questions, probe.values, columns, winners, *room)
+            asked = Watch(probe.program, probe.questions, probe.values, tricks, columns, winners, *room)
             played = entry(watch_deals)(block, program, settings_of(table.rules), asked, batch, waiting, logs)
             waiting, logs = waiting[played:], logs[played // LANES :]
+        if not deal:
+            first_deals = summary.copy()
     fields = _room.turns[:, : filled[0]]
     fields[to.GAME] -= games.start
-    return Turns(fields, _room.states, columns, summary)
+    return Turns(fields, _room.states, columns, summary, first_deals)
 
 
-def resumed(table: Table, turns: Turns, time: int, rows: Numbers) -> StateBatch:
+def resumed(rules: Rules, program: Program, turns: Turns, time: int, rows: Numbers) -> StateBatch:
     """The games that were kept in these rows of `turns.states`, all at one TIME."""
     vueltas, time = divmod(time, to.DEAL_TIME)
-    states = StateBatch(table.rules, dealer_of(table).program, len(rows), vueltas, *divmod(time, at.MOMENTS))
+    states = StateBatch(rules, program, len(rows), vueltas, *divmod(time, at.MOMENTS))
     entry(resume)(states.blocks, turns.states, rows, turns.columns)
     return states

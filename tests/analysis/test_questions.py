@@ -5,9 +5,14 @@ import pytest
 
 import guinote
 from guinote import InputError, Policy
-from guinote.analysis.commands.questions.spot_samples import Outcomes
+from guinote.analysis.commands.questions import spot_samples
+from guinote.analysis.commands.questions.spot_samples import Outcomes, Worth
 from guinote.analysis.commands.questions.tallies import Tally, per_turn
 from guinote.engine.messages import speaking
+from guinote.engine.policy.naming import side
+from guinote.engine.queries.features import CONDITIONS, worded
+from guinote.engine.queries.spots import spot_of
+from guinote.engine.table import Table
 
 FAST = {"policy": "casual", "games": 4000, "jobs": 1}
 FIRST_LEAD = "trick == 1 and leading and not vueltas"
@@ -83,8 +88,9 @@ def test_a_choice_is_worth_what_a_policy_that_makes_it_gains(policy):
         guinote.simulate(p, policy, games=1500, jobs=1).winner == 0 for p in (Policy.from_toml(rule), policy)
     )
     found = spot(FIRST_LEAD, "highest(hand)", "hand", policy=policy, games=1500)
-    assert [choice.win_rate.value for choice in found.choices] == pytest.approx([changed.mean(), own.mean()])
-    assert max(choice.cost.value for choice in found.choices) == pytest.approx(abs(changed.mean() - own.mean()))
+    near = {"abs": 0.004} if policy == "master" else {}  # in a fork, a net is not asked which of two equal cards
+    assert [choice.win_rate.value for choice in found.choices] == pytest.approx([changed.mean(), own.mean()], **near)
+    assert max(choice.cost.value for choice in found.choices) == pytest.approx(abs(changed.mean() - own.mean()), **near)
     assert found.choices[1].chosen.value == 1
 
 
@@ -200,6 +206,7 @@ def test_examples_are_positions_that_advise_accepts(question, options, folder):
         (["spot", "takes_trick", "aces", "plain"], "Ask with `measure`"),
         (["spot", "leading", "suits_of(partner_hand)", "plain"], "hidden from the player"),
         (["spot", "leading", "aces", "plain", "--by", "hand"], "count(hand)"),
+        (["spot", "leading", "aces", "plain", *["--by", "trick"] * 4], "at most 3"),
         (["spot", "leading", "--declare", "sing"], "trick in progress"),
         (["spot", "cante & trumps", "--declare", "swap"], "--declare sing"),
         (["spot", "true", "aces", "plain", "--declare", "sing"], "yes and no"),
@@ -246,3 +253,72 @@ def test_random_expressions_of_one_text_draw_apart():
     found = measure("chance(0.5)", when="chance(0.5)", by="chance(0.5)", games=500)
     assert [each.mean.value for each in (found, *found.groups)] == pytest.approx([0.5] * 3, abs=0.03)
     assert "the same cards" not in str(spot("leading", "random(legal)", "random(legal)", games=200))
+
+
+def test_by_may_be_repeated_and_its_groups_are_the_combinations(cli):
+    question = "spot", "trick < 3", "lowest(legal)", "highest(legal)", "--policy", "casual", "--games", 500, "--jobs", 1
+    split = *question, "--by", "vueltas", "--by", "trick", "--by", "leading"
+    groups = cli(*split, "--json").json()["groups"]
+    assert [group["by"] for group in groups] == [
+        [v, t, f] for v in (False, True) for t in (1, 2) for f in (False, True)
+    ]
+    alone = spot("trick == 2 and leading and not vueltas", *question[2:4], games=500).to_dict()
+    assert (groups[3]["arises"], groups[3]["choices"]) == (alone["arises"], alone["choices"])
+    assert "first deal, trick = 2, not leading" in cli(*split).out
+    assert set(spot(*question[1:4], by=["leading", "last"], games=50).to_frame().by) >= {"all", (True, False)}
+
+
+def test_the_table_of_the_vueltas_narrows_a_cost_and_does_not_move_it(monkeypatch):
+    question = "last and winners & trumps and not vueltas", "winners & trumps", "legal - winners"
+    tabulated = spot(*question, games=60_000)
+    monkeypatch.setattr(spot_samples, "_TABULATED_FROM", 10**9)
+    played = spot(*question, games=60_000)
+    for ours, theirs in zip(tabulated.choices, played.choices, strict=True):
+        assert ours.win_rate.value == pytest.approx(theirs.win_rate.value, abs=1.5 * theirs.win_rate.half_width)
+    ours, theirs = (max((each.cost for each in found.choices), key=lambda e: e.value) for found in (tabulated, played))
+    assert ours.value == pytest.approx(theirs.value, abs=1.5 * theirs.half_width)
+    assert ours.half_width < 0.85 * theirs.half_width
+
+
+def test_the_error_of_that_table_is_in_the_interval():
+    """Nearly all of this error is the table's: most forks end at one of two starts."""
+    rng, games, covered = np.random.default_rng(1), np.arange(2000), []
+    for _ in range(300):
+        worth, ends = Worth.of(rng.binomial(200, [0.6, 0.4]), 200), rng.choice([[2, 4], [1, 1]], 2000, p=[0.9, 0.1]).T
+        tally = worth.tally(2000, games, None, games, ends == 1, ends)
+        covered.append(not Outcomes(worth.sample(tally, None), 2, frozenset()).gain(0, 1).estimate().excludes(0.18))
+    assert 0.92 <= np.mean(covered) <= 0.98
+
+
+TRUMPING = "last and not partner_winning and not arrastre", "winners & trumps", "legal - trumps"
+
+
+def test_an_exception_leads_the_answer_and_can_be_asked_about_alone():
+    found = spot(*TRUMPING, games=20_000)
+    usual, exception = min(found.choices, key=lambda each: each.cost.value), found.exceptions[0]
+    assert found.to_dict()["exceptions"][0]["when"] == exception.when
+    assert str(worded(exception.when)) in str(found).split(". ")[0]
+    assert all(each.choices[found.choices.index(usual)].cost.low > 0 for each in found.exceptions)
+    alone = spot(f"({TRUMPING[0]}) and ({exception.when})", *TRUMPING[1:], games=20_000)
+    assert alone.arises.value == pytest.approx(exception.arises.value)
+    for one, other in zip(alone.choices, exception.choices, strict=True):
+        assert one.chosen.value == pytest.approx(other.chosen.value)
+        assert one.cost.value == pytest.approx(other.cost.value, abs=other.cost.half_width)
+    assert findings(spot(*TRUMPING, games=20_000, jobs=2)) == findings(found)
+    with speaking("es"):
+        assert str(worded(exception.when)) in str(found)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_each_feature_has_its_opposite(players):
+    when, opposite = list(CONDITIONS)[::2], list(CONDITIONS)[1::2]
+    columns = {f"c{n}": f"({one}) == ({other})" for n, (one, other) in enumerate(zip(when, opposite, strict=True))}
+    frame = guinote.simulate("casual", "casual", rules={"players": players}, level="play", games=20, columns=columns)
+    assert not frame[list(columns)].any(axis=None)
+
+
+def test_choices_that_do_not_differ_seldom_have_an_exception():
+    table = Table(guinote.Rules(), (side("casual"),) * 2)
+    spots = (spot_of("trick == 3 or trick == 7", ["random(legal)", "random(legal)"]),)
+    runs = (spot_samples.sampled_in(table, spots, seed, Worth.of(), [1000], range(300))[0] for seed in range(60))
+    assert sum(bool(run.exceptions()) for run in runs) <= 3

@@ -1,6 +1,7 @@
 """The kernel's questions give exactly what the plain model gives by brute force, on the same shuffles."""
 
 import random
+from functools import partial
 
 import model
 import numpy as np
@@ -9,13 +10,20 @@ from random_tables import IN_TRICK, Expressions, random_options, random_policy
 
 from guinote.engine.game.cards import card_map
 from guinote.engine.game.rules import Rules, as_rules
+from guinote.engine.game.scoring import NOBODY
+from guinote.engine.kernel.jit import cache
+from guinote.engine.kernel.structs import Batch
+from guinote.engine.kernel.watch.structs import DEAL, GAME, VALUES
+from guinote.engine.play.state import StateBatch
+from guinote.engine.play.vueltas_odds import kept_table, vueltas_starts
 from guinote.engine.policy.naming import side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.queries.expressions import condition, quantity
-from guinote.engine.queries.forks import forked
+from guinote.engine.queries.forks import UNDECIDED, WON, forked
 from guinote.engine.queries.measures import measured, trace_with_columns
-from guinote.engine.queries.spots import spot_of
-from guinote.engine.table import Table, play, trace
+from guinote.engine.queries.spots import SEAT, spot_of
+from guinote.engine.rollout import rollout
+from guinote.engine.table import Table, dealer_of, play, trace
 
 pytestmark = pytest.mark.filterwarnings("ignore::guinote.InputWarning")
 
@@ -63,7 +71,13 @@ def test_playing_and_replaying_find_the_same_turns():
 def check_spots(rules, plain_rules, text, seed, games, *question):
     player = side(Policy.from_toml(text))
     (found,) = forked(Table(rules, (player, player)), [spot_of(*question)], seed, games).spots
-    rows = zip(found.game[found.kept], found.by[found.kept], found.chosen.T[found.kept], found.won.T, strict=True)
+    rows = zip(
+        found.game[found.kept],
+        found.by[0, found.kept],
+        found.chosen.T[found.kept],
+        found.outcomes.T == WON,
+        strict=True,
+    )
     expected = [
         (game, spot.by, spot.chosen, spot.won)
         for game in games
@@ -109,4 +123,51 @@ def test_a_spot_is_the_same_alone_and_among_others():
     for spot, among in zip(spots, forked(table, spots, 1, games).spots, strict=True):
         (alone,) = forked(table, [spot], 1, games).spots
         assert len(alone.kept) > 100
-        assert all(np.array_equal(getattr(alone, name), getattr(among, name)) for name in ("game", "by", "kept", "won"))
+        assert all(
+            np.array_equal(getattr(alone, name), getattr(among, name)) for name in ("game", "by", "kept", "outcomes")
+        )
+
+
+@pytest.mark.parametrize("rules", ["aragon", "fournier", {"players": 2, "target": 120}], ids=str)
+def test_a_fork_that_stops_at_the_vueltas_says_how_they_begin(rules):
+    table, games = Table(as_rules(rules), (side("casual"),) * 2), range(300)
+    spots = [spot_of("trick == 2 and leading", ["legal", "highest(legal)"])]
+    (whole,), (stopped,) = (forked(table, spots, 1, games, to_vueltas=stop).spots for stop in (False, True))
+    decided = stopped.outcomes < UNDECIDED
+    assert (stopped.outcomes == whole.outcomes)[decided].all()
+    assert decided[:, stopped.fields[DEAL] > 0].all()
+    _, deals = trace(table, 1, games)
+    vueltas = dict(zip(deals.game[deals.deal == 1].tolist(), np.flatnonzero(deals.deal == 1), strict=True))
+    for game, seat, outcome in zip(*stopped.fields[[GAME, VALUES + SEAT]], stopped.outcomes[0], strict=True):
+        if outcome >= UNDECIDED:
+            (start, is_theirs), row = divmod(outcome - UNDECIDED, 2), vueltas.pop(game)
+            mano = deals.mano[row] % 2
+            assert vueltas_starts(table.rules)[:, start].tolist() == deals.carried[row, [mano, 1 - mano]].tolist()
+            assert is_theirs == (mano != seat % 2)
+    assert not vueltas
+
+
+@pytest.mark.parametrize("rules", ["aragon", "fournier", {"preset": "aragon", "players": 2}], ids=str)
+def test_a_net_is_spared_the_games_that_are_decided_and_they_have_the_same_winners(rules):
+    dealer = dealer_of(Table(as_rules(rules), (side("master"),) * 2))
+    batch = Batch(1, 0, 0, 0, np.zeros((14, 256), np.int16))
+    states = StateBatch.seeded(dealer.rules, dealer.program, batch, np.arange(256))
+    full, short = (rollout(states, states.actions()[None], dealer, winners_only=only) for only in (False, True))
+    assert (full.winners == short.winners).all()
+    assert (full.scores == short.scores)[:, full.winners == NOBODY].all()
+    assert (short.tricks < full.tricks).any()
+
+
+def test_a_table_of_the_vueltas_is_kept_for_its_own_players_and_rules_and_made_again_if_damaged(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "roots", lambda: [tmp_path])
+    monkeypatch.setattr(cache, "_WORTH_KEEPING", -1)
+    tables = [Table(Rules(ultimas=bonus), (side(who),) * 2) for who in ("casual", "greedy") for bonus in (10, 20)]
+
+    def kept(first):
+        made = [kept_table(dealer_of(table), "", partial(np.array, [n])) for n, table in enumerate(tables, first)]
+        return np.concatenate(made).tolist()
+
+    assert kept(0) == kept(10) == [0, 1, 2, 3]
+    for path in tmp_path.iterdir():
+        path.write_bytes(path.read_bytes()[:-1])
+    assert kept(10) == [10, 11, 12, 13]

@@ -12,6 +12,7 @@ from guinote.engine.messages import plural, say, with_marks
 from guinote.engine.queries.expressions import Expression
 
 _FEW = 100  # turns
+GroupValue = int | bool | tuple[int | bool, ...]  # a tuple, where an answer is split by several expressions
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -22,18 +23,16 @@ class Answer(Result):
     rare: Rarity | None
     hindsight: tuple[str, ...]
     _turns: int
-    _by: str | None
+    _by: str | tuple[str, ...] | None
     _short_of: float | None  # a precision that was asked for and not reached
 
     def _about(self) -> dict[str, Any]:
         return {"hindsight": self.hindsight, "rare": self.rare and asdict(self.rare)}
 
-    def _label(self, by: int | bool) -> str:
-        if self._by == "vueltas":
-            return say("vueltas") if by else say("first deal")
-        if isinstance(by, bool):
-            return f"{self._by}" if by else f"not ({self._by})" if " " in f"{self._by}" else f"not {self._by}"
-        return f"{self._by} = {by}"
+    def _label(self, by: GroupValue) -> str:
+        if isinstance(by, tuple):
+            return ", ".join(map(_label, self._by or (), by))
+        return _label(str(self._by), by)
 
     def _cautions(self, declare: str | None = None) -> Iterator[str]:
         if 0 < self._turns < _FEW:
@@ -52,6 +51,14 @@ class Answer(Result):
             )
         if self._short_of and self._turns:
             yield say("The run stopped short of a precision of {precision:g}.", precision=self._short_of)
+
+
+def _label(expression: str, value: int | bool) -> str:
+    if expression == "vueltas":
+        return say("vueltas") if value else say("first deal")
+    if isinstance(value, bool):
+        return expression if value else f"not ({expression})" if " " in expression else f"not {expression}"
+    return f"{expression} = {value}"
 
 
 def group_value(by: Expression, group: int) -> int | bool:

@@ -13,6 +13,7 @@ from guinote.analysis.request import (
     JobsArg,
     RulesArg,
     SeedArg,
+    as_given,
     command,
     policy_arg,
 )
@@ -43,7 +44,15 @@ def spot(
         str | list[str], Arg(message('Two or more sets of cards, such as "aces" "blanks".'), message("CHOICE"))
     ],
     policy: PlayerArg = None,
-    by: Annotated[str | None, Arg(message("Split by a number or a truth; by default, vueltas."), EXPRESSION)] = None,
+    by: Annotated[
+        str | list[str] | tuple[str, ...] | None,
+        Arg(
+            message("Split by a number or a truth, up to three times; by default, vueltas."),
+            EXPRESSION,
+            as_given,
+            many=True,
+        ),
+    ] = None,
     declare: Annotated[
         str | None, Arg(message("Ask whether to make that declaration, in place of choices."), choices=("swap", "sing"))
     ] = None,
@@ -59,8 +68,8 @@ def spot(
     """Wherever `when` holds, play the game out once for each of the `choices`, which are sets of cards.
 
     `policy` plays every seat, and picks the card within each set. With `declare`, "swap" or "sing", the choices are yes
-    and no. `by` splits the answer by a number or a truth. With `precision`, play until every win rate and difference
-    has that half-width; `games` is then the most that may be played.
+    and no. `by` splits the answer by a number or a truth, or by a list of up to three. With `precision`, play until
+    every win rate and difference has that half-width; `games` is then the most that may be played.
     """
     sets = [each for given in choices for each in (given if isinstance(given, list | tuple) else [given])]
     from guinote.analysis.commands.questions.runs import Plan

@@ -81,7 +81,7 @@ class MeasureResult(Answer):
         parts += ((str(each.by) if numbered else self._label(each.by), each.mean, each.arises) for each in self.groups)
         rows = [
             [
-                self._by if numbered and self._by else "",
+                str(self._by) if numbered else "",
                 say("mean (95% interval)"),
                 say("comes up"),
             ]
@@ -99,7 +99,7 @@ class MeasureResult(Answer):
         axis = say("Mean of {text}, with 95% intervals", text=self._text)
         if len(self.groups) >= _AS_A_LINE:
             line = {float(group.by): group.mean for group in self.groups}
-            return Lines(self._headline(), axis, self._by or "", {"": line}, number=number)
+            return Lines(self._headline(), axis, str(self._by), {"": line}, number=number)
         rows = {say("all"): {"": self.mean}} if self.mean else {}
         rows |= {self._label(group.by): {"": group.mean} for group in self.groups}
         return Forest(self._headline(), axis, rows, number=number)

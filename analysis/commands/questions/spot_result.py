@@ -5,12 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
+from functools import reduce
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from guinote.analysis.commands.questions.answers import Answer, coarse, how_often, percent
+from guinote.analysis.commands.questions.answers import Answer, GroupValue, coarse, how_often, percent
 from guinote.analysis.output.results import Summary, frame_of, rounded, with_interval
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.messages import message, say, with_marks
+from guinote.engine.queries.features import worded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +29,15 @@ _ANSWERS = {
     ("sing", "yes"): message("singing"),
     ("sing", "no"): message("not singing"),
 }
+_BEST = message("The best choice is {best}: {points} points of win chance more than {next}, each time.")
+_BEST_ON_AVERAGE = message("On average, {best} has {points} points of win chance more than {next}.")
+_NO_BEST = message("No clear best: {best} and {next} are within {points} points of win chance of each other.")
+_NO_BEST_ON_AVERAGE = message("On average, {best} and {next} are within {points} points of win chance of each other.")
+_OR_WHEN = message("{one}, or when {other}")
+_LEGEND = message(
+    "{policy} plays every seat, and picks the card within a choice. Chosen: how often it makes that "
+    "choice by itself. Intervals: 95%."
+)
 
 
 @dataclass(frozen=True)
@@ -43,9 +55,18 @@ class Choice:
 
 @dataclass(frozen=True)
 class SpotGroup:
-    """The spots that have one value of `by`. Costs are from the best choice of this group."""
+    """The spots that have one value of `by`, or a tuple of values. Costs are from the best choice of this group."""
 
-    by: int | bool
+    by: GroupValue
+    arises: Estimate
+    choices: tuple[Choice, ...]
+
+
+@dataclass(frozen=True)
+class SpotException:
+    """A kind of spot with a clear best of its own. `when` is a condition, to join to the question's with `and`."""
+
+    when: str
     arises: Estimate
     choices: tuple[Choice, ...]
 
@@ -60,11 +81,12 @@ class ExampleSpot:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SpotResult(Answer):
-    """How often a spot `arises` in a game, its `choices`, the same for its `groups`, and some `examples`."""
+    """How often a spot `arises`, its `choices`, the same for its `exceptions` and `groups`, and some `examples`."""
 
     choices: tuple[Choice, ...]
     groups: tuple[SpotGroup, ...]
     examples: tuple[ExampleSpot, ...]
+    exceptions: tuple[SpotException, ...] = ()
     _declare: str | None
     _share: float
     _rivals: tuple[int, ...]  # the choices that ever named other cards than the best one
@@ -84,7 +106,9 @@ class SpotResult(Answer):
         return pd.concat([frame.astype({"by": object}) for frame in frames], ignore_index=True)
 
     def _findings(self) -> dict[str, Any]:
-        parts = {name: [asdict(each) for each in getattr(self, name)] for name in ("choices", "groups", "examples")}
+        parts = {
+            name: list(map(asdict, getattr(self, name))) for name in ("choices", "exceptions", "groups", "examples")
+        }
         return {"arises": self.arises, **parts, **self._about()}
 
     def _names(self) -> list[str]:
@@ -103,37 +127,38 @@ class SpotResult(Answer):
         often = how_often(self.arises)
         if not self._rivals:
             return say("The choices are the same cards wherever this comes up, which is {often}.", often=often)
-        nearest = min(self._rivals, key=lambda choice: costs[choice].value)
+        nearest, worst = (pick(self._rivals, key=lambda choice: costs[choice].value) for pick in (min, max))
         gap, names = costs[nearest], {"best": self._named(_best(self.choices)), "next": self._named(nearest)}
+        sentences = [self._advice(names["best"] if gap.low > 0 else None)] if self.exceptions else []
         if gap.low > 0:
-            verdict = say(
-                "The best choice is {best}: {points} points of win chance more than {next}, each time.",
-                **names,
-                points=rounded(coarse(gap, 0.001), 100),
-            )
-            worth = say(
-                "It comes up {often}, both sides together, so for one side that is about {points} points a game.",
-                often=often,
-                points=_two_figures(100 * gap.value * self.arises.value / 2),
-            )
+            wording, points = _BEST_ON_AVERAGE if self.exceptions else _BEST, rounded(coarse(gap, 0.001), 100)
         else:
-            verdict = say(
-                "No clear best: {best} and {next} are within {points} points of win chance of each other.",
-                **names,
-                points=_two_figures(100 * gap.high),
+            wording, points = _NO_BEST_ON_AVERAGE if self.exceptions else _NO_BEST, _two_figures(100 * gap.high)
+        sentences.append(str(wording(**names, points=points)))
+        if gap.low <= 0 < costs[worst].low:
+            points = rounded(coarse(costs[worst], 0.001), 100)
+            sentences.append(
+                say("The worst is {worst}, which costs {points}.", worst=self._named(worst), points=points)
             )
-            worth = say("It comes up {often}, both sides together.", often=often)
-            if costs[worst := max(self._rivals, key=lambda choice: costs[choice].value)].low > 0:
-                points = rounded(coarse(costs[worst], 0.001), 100)
-                worth = (
-                    say("The worst is {worst}, which costs {points}.", worst=self._named(worst), points=points)
-                    + " "
-                    + worth
-                )
-        return f"{verdict} {worth}" if in_full else verdict
+        sentences.append(say("It comes up {often}, both sides together.", often=often))
+        return " ".join(sentences) if in_full else sentences[0]
 
-    def _parts(self) -> Iterator[tuple[str, SpotResult | SpotGroup]]:
+    def _advice(self, otherwise: str | None) -> str:
+        """The exceptions, as a sentence."""
+        cases = []
+        for best, run in groupby(self.exceptions, key=lambda each: _best(each.choices)):
+            either = reduce(lambda one, other: _OR_WHEN(one=one, other=other), (worded(each.when) for each in run))
+            cases.append(say("{choice} when {condition}", choice=self._named(best), condition=either))
+        wording = (
+            message("The best choice is {cases}; otherwise, {best}.")
+            if otherwise
+            else message("The best choice is {cases}.")
+        )
+        return str(wording(cases="; ".join(cases), best=otherwise))
+
+    def _parts(self) -> Iterator[tuple[str, SpotResult | SpotException | SpotGroup]]:
         yield say("all"), self
+        yield from ((say("when `{condition}`", condition=each.when), each) for each in self.exceptions)
         if len(self.groups) > 1:
             yield from ((self._label(group.by), group) for group in self.groups)
 
@@ -142,31 +167,14 @@ class SpotResult(Answer):
         for label, part in self._parts() if self._turns else ():
             rows.append([f"{label}: {how_often(part.arises)}", "", "", ""])
             rows += ([f"  {name}", *_cells(choice)] for name, choice in zip(self._names(), part.choices, strict=True))
-        notes = [*self._exceptions(), *self._cautions(self._declare)]
+        notes = list(self._cautions(self._declare))
         if self._turns:
-            notes.append(
-                say(
-                    "{policy} plays every seat, and picks the card within a choice. Chosen: how often it makes that "
-                    "choice by itself. Intervals: 95%.",
-                    policy=self._sides[0].name,
-                )
-            )
+            notes.append(str(_LEGEND(policy=self._sides[0].name)))
         if self._turns and self._declare:
             notes.append(say("No means not after this trick: the player may still declare after a later one."))
         if self._share < 1:
             notes.append(say("A random {share:.0%} of the spots were played out.", share=self._share))
         return Summary(self._verdict(), rows if self._turns else [], [*notes, *self._example_lines()])
-
-    def _exceptions(self) -> Iterator[str]:
-        """The groups in which the best choice of all is clearly not the best."""
-        best = _best(self.choices)
-        for group in self.groups:
-            if (cost := group.choices[best].cost) and cost.value > 1.5 * (cost.high - cost.value) and cost.low > 0:
-                yield say(
-                    'But in the group "{group}" the best is {best}.',
-                    group=self._label(group.by),
-                    best=self._named(_best(group.choices)),
-                )
 
     def _example_lines(self) -> Iterator[str]:
         for example in self.examples:

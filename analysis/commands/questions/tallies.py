@@ -16,54 +16,61 @@ from guinote.engine.errors import InputError
 from guinote.engine.messages import message
 
 Weights = tuple[Integers | None, NDArray[Any]]  # which turns have a value, if not all of them; and their values
+Histogram = tuple[Integers, NDArray[Any], int]  # some turns, their classes [row, turn], and how many classes there are
+Group = int | tuple[int, ...] | None  # a value of `by`, or one of each of several; None is all
+
+_TOO_MANY_GROUPS = message("by: it takes more than {most} values. Make it coarser, as in `our_points >= 50`.")
 
 
 @dataclass(frozen=True)
 class Tally:
-    """For each group, and under None for all: the products of each two of the games' totals, as Python's integers.
+    """For each group: the products of each two of the games' totals, as Python's integers, and any histogram.
 
     The first two totals are `seen`, 1 in each game that has a turn, and `turns`.
     """
 
     names: tuple[str, ...]
     games: int
-    products: Mapping[int | None, NDArray[np.object_]]
+    products: Mapping[Group, NDArray[np.object_]]
+    counts: Mapping[Group, Integers]
 
     @classmethod
-    def of(cls, games: int, game: Integers, by: Integers | None, measures: Mapping[str, Weights]) -> Tally:
-        """From the game, the group and the measures of each turn."""
-        groups, group = (np.zeros(1, np.int64), 0) if by is None else _ranked(by)
+    def of(
+        cls,
+        games: int,
+        game: Integers,
+        by: Integers | None,
+        measures: Mapping[str, Weights],
+        histogram: Histogram | None = None,
+    ) -> Tally:
+        """From the game, the values [expression, turn] to split by, and the measures of each turn."""
+        groups, group = ([], np.zeros_like(game)) if by is None else _grouped(np.atleast_2d(by))
         cells, cell = _ranked(group * games + game)
         totals = [np.bincount(cell, minlength=len(cells))]
         totals += [np.bincount(cell if at is None else cell[at], each, len(cells)) for at, each in measures.values()]
-        by_cell, products = np.array(totals, np.float64), {}
-        if by is not None:
-            bounds = np.searchsorted(cells, games * np.arange(len(groups) + 1))
-            for number, (start, stop) in zip(groups.tolist(), pairwise(bounds), strict=True):
-                products[number] = _products(by_cell[:, start:stop])
+        by_cell, bounds = np.array(totals, np.float64), np.searchsorted(cells, games * np.arange(len(groups) + 1))
+        products = {each: _products(by_cell[:, a:b]) for each, (a, b) in zip(groups, pairwise(bounds), strict=True)}
+        if len(groups) > 1:
             _, cell = _ranked(cells - games * (cells // games))  # several times as fast as %
             by_cell = np.array([np.bincount(cell, row) for row in by_cell], np.float64)
-        return cls(("seen", "turns", *measures), games, products | {None: _products(by_cell)})
-
-    def __post_init__(self) -> None:
-        if len(self.products) - 1 > limits.GROUPS:
-            raise InputError(
-                message(
-                    "by: it takes more than {most} values. Make it coarser, as in `our_points >= 50`.",
-                    most=limits.GROUPS,
-                )
-            )
+        counts: dict[Group, Integers] = {}
+        if histogram:
+            (turns, classes, size), width = histogram, max(len(groups), 1)
+            rows = [np.bincount(group[turns] * size + row, minlength=width * size) for row in classes]
+            by_group = np.array(rows).reshape(len(rows), width, size).swapaxes(0, 1)
+            counts = dict(zip(groups, by_group, strict=False)) | {None: by_group.sum(axis=0)}
+        return cls(("seen", "turns", *measures), games, products | {None: _products(by_cell)}, counts)
 
     def __add__(self, other: Tally) -> Tally:
-        groups = self.products.keys() | other.products.keys()
-        products = {group: self.products.get(group, 0) + other.products.get(group, 0) for group in groups}
-        return Tally(self.names, self.games + other.games, products)  # type: ignore[arg-type]
+        products, counts = _added(self.products, other.products), _added(self.counts, other.counts)
+        _check_groups(len(products) - 1)
+        return Tally(self.names, self.games + other.games, products, counts)
 
     @property
-    def groups(self) -> list[int]:
-        return sorted(group for group in self.products if group is not None)
+    def groups(self) -> list[Any]:
+        return sorted(group for group in self.products if group is not None)  # type: ignore[type-var]
 
-    def sample(self, group: int | None = None) -> Sample:
+    def sample(self, group: Group = None) -> Sample:
         """A group that has no turns has a sample too."""
         products: Any = self.products.get(group, 0 * self.products[None]).astype(float)
         return Sample(self.names, self.games, self.games, products[0], products, products.diagonal(), {})
@@ -78,6 +85,26 @@ def per_turn(sample: Sample, name: str, given: str = "turns", bounds: tuple[floa
 def per_game(sample: Sample) -> Statistic:
     """How many turns a game has."""
     return sample.mean("turns").between(0, np.inf)
+
+
+def _added(one: Mapping[Group, Any], other: Mapping[Group, Any]) -> dict[Group, Any]:
+    return {group: one.get(group, 0) + other.get(group, 0) for group in one.keys() | other.keys()}
+
+
+def _check_groups(groups: int) -> None:
+    if groups > limits.GROUPS:
+        raise InputError(_TOO_MANY_GROUPS(most=limits.GROUPS))
+
+
+def _grouped(by: Integers) -> tuple[list[Group], Integers]:
+    """The groups in order, and each turn's place among them."""
+    keys, group = _ranked(by[0])
+    groups = keys[:, None]
+    for values, place in map(_ranked, by[1:]):
+        pairs, group = _ranked(group * len(values) + place)
+        groups = np.column_stack([groups[pairs // max(len(values), 1)], values[pairs % max(len(values), 1)]])
+    _check_groups(len(groups))
+    return (keys.tolist() if len(by) == 1 else list(map(tuple, groups.tolist()))), group
 
 
 def _ranked(keys: Integers) -> tuple[Integers, Integers]:

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -28,6 +28,7 @@ _ENGINE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from guinote\.engine\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
 _CHECKSUM = hashlib.sha256().digest_size
 _UNUSED_FOR = 30 * 24 * 3600
+_WORTH_KEEPING = 0.1  # seconds
 # The collector finds nothing to free, and numba would import scipy for what the kernel does not use.
 _COMPILE = """import gc, os, sys
 gc.disable()
@@ -61,6 +62,19 @@ def machine_code(part: str) -> bytes:
             return found
     print(say("No cache folder can be written, so each run compiles. Set NUMBA_CACHE_DIR to one."), file=sys.stderr)
     return code or _compiled(part)
+
+
+def kept(key: bytes, make: Callable[[], bytes]) -> bytes:
+    """What `make` works out with the kernel, which is kept beside it for as long as neither that nor `key` changes."""
+    name = f"{_name('core')}-{hashlib.sha256(key).hexdigest()[:16]}.table"
+    if found := next(filter(None, (_read(root / name) for root in roots())), None):
+        return found
+    start, made = time.perf_counter(), make()
+    for root in roots() if time.perf_counter() - start > _WORTH_KEEPING else ():
+        with suppress(OSError):
+            (root / name).write_bytes(hashlib.sha256(made).digest() + made)
+            break
+    return made
 
 
 @cache
@@ -104,6 +118,7 @@ def sources(part: str) -> list[Path]:
     return sorted(found)
 
 
+@cache
 def _name(part: str) -> str:
     """Each release of numba has its own of llvmlite, which is far quicker to ask."""
     code = [path.read_bytes() for path in sources(part)]

@@ -2,8 +2,7 @@
 
 from guinote.engine.game.card_sets import CardSet, count, nth
 from guinote.engine.game.settings import Settings
-from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.deal_loop import advance
+from guinote.engine.kernel import layout as at, rollout
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import strips
@@ -35,7 +34,7 @@ def play_out(search: Search, rules: Settings, vueltas: int, step: int, card: Car
     trial[at.WINNER, len(values) :] = 0  # so that nets skip the spare lanes
     if not card:
         decide(trial, search.program, rules, vueltas, step // rules.players, step % rules.players)
-    advance(trial, search.program, rules, vueltas, step, 40, search.no_log)
+    rollout.play_out(trial, search.program, rules, vueltas, step // rules.players, step % rules.players, search.no_log)
     for lane in range(len(values)):
         score_0, score_1 = trial[at.SCORE, lane], trial[at.SCORE + 1, lane]
         values[lane] = worth(search.goal, rules, trial[at.WINNER, lane], score_0, score_1, trial[at.NEXT_MANO, lane])

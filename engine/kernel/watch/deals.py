@@ -5,11 +5,12 @@ from guinote.engine.game.scoring import TUTES
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.batches import seat_games, store_games
-from guinote.engine.kernel.deal_loop import deal_out, proceed
+from guinote.engine.kernel.deal_loop import deal_out, step
 from guinote.engine.kernel.interpreter import decide
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import lanes_where, strips
 from guinote.engine.kernel.layout import ENDED, LANES, MOMENTS, SINGING, SWAPPING
+from guinote.engine.kernel.rollout import play_until
 from guinote.engine.kernel.steps import settle_cantes
 from guinote.engine.kernel.structs import Batch, Blocks, Columns, Grid, Log, Logs, Numbers, Program
 from guinote.engine.kernel.watch import structs as to
@@ -41,7 +42,12 @@ def watch_deals(
             for lane in range(len(seated)):
                 block[to.GAME_WINNER, lane] = watch.winners[seated[lane]]
         trick = moment = 0
+        first_turn = watch.filled[0]
         while moment != ENDED:
+            if trick == watch.tricks:
+                _drop_unkept(block, watch, first_turn, batch.first + seated[0])
+                play_until(block, program, rules, (vueltas, trick, moment), rules.tricks, 1, no_log)
+                break
             if len(log):
                 _recall(block, log, rules, trick, moment)
             if watch.probe.entries[vueltas, trick, moment, 1]:
@@ -50,10 +56,21 @@ def watch_deals(
                         settle_cantes(s, rules)
                 decide(block, watch.probe, rules, vueltas, trick, moment)
                 _write_down(block, watch, batch.deal, vueltas * to.DEAL_TIME + trick * MOMENTS + moment)
-            moment = proceed(block, program, rules, vueltas, trick, moment, 1, 40, no_log)
+            moment = step(block, program, rules, vueltas, trick, moment, no_log)
             trick += moment == 0
         store_games(block, batch, len(seated))
     return len(games)
+
+
+@inline
+def _drop_unkept(block: Columns, watch: Watch, first_turn: int, first_game: int) -> None:
+    """Ends the games of a first deal in which no state was kept, since nobody will ask how they went on."""
+    block[at.MARK] = 0
+    for turn in range(first_turn, watch.filled[0]):
+        if watch.turns[to.STATE, turn] >= 0:
+            block[at.MARK, watch.turns[to.GAME, turn] - first_game] = 1
+    for s in strips(block):
+        s[at.WINNER] = select(s[at.MARK], s[at.WINNER], 0)
 
 
 @compiled

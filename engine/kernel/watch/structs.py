@@ -20,6 +20,7 @@ class Watch(NamedTuple):
     probe: Program
     questions: int
     values: int  # for each question
+    tricks: int  # after so many, only the outcomes of games with a kept state matter; or -1
     columns: Numbers  # those that make a state
     winners: Numbers  # in a replay, of each game of the batch
     turns: Grid  # a column a turn
