@@ -29,7 +29,10 @@ if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
 
 # The order matters: see `Strategy.net_for`.
-BUNDLED_NETS = {"master": ("master-4.npz", "master-2.npz", "master-ten.npz"), "master-b": ("master-b.npz",)}
+BUNDLED_NETS = {
+    "master": ("master-4.npz", "master-2.npz", "master-ten.npz"),
+    **{name: (f"{name}.npz",) for name in ("master-b", "master-no-ultimas", "master-no-cantes")},
+}
 BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "master", "champion", "oracle")  # weakest first
 PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
 
