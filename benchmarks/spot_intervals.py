@@ -9,7 +9,7 @@ from operator import add
 from statistics import mean
 
 import guinote
-from guinote.analysis.commands.questions.spot_samples import Outcomes, SpotSample, Worth, sampled_in
+from guinote.analysis.commands.questions.spot_samples import Outcomes, Payoffs, SpotSample, sampled_in
 from guinote.engine.play.vueltas_odds import vueltas_starts, vueltas_wins
 from guinote.engine.policy.naming import side
 from guinote.engine.queries.spots import spot_of
@@ -37,7 +37,7 @@ def covered(runs: list[Outcomes], truth: Outcomes, choice: int) -> str:
 def run(number: int) -> list[SpotSample]:
     """With the smallest table of the vueltas that any run has, and a new one each time."""
     size = VUELTAS * vueltas_starts(TABLE.rules).shape[1]
-    worth = Worth.of(vueltas_wins(dealer_of(TABLE), range(number * size, (number + 1) * size)), VUELTAS)
+    worth = Payoffs.of(vueltas_wins(dealer_of(TABLE), range(number * size, (number + 1) * size)), VUELTAS)
     return sampled_in(TABLE, SPOTS, 1, worth, [0] * len(SPOTS), range(number * GAMES, (number + 1) * GAMES))
 
 

@@ -5,17 +5,16 @@ from .analysis.commands.ablate import Ablation as Ablation, ablate as ablate
 from .analysis.commands.advise.command import advise as advise
 from .analysis.commands.advise.result import Advice as Advice, OpenEnding as OpenEnding
 from .analysis.commands.compare import Comparison as Comparison, compare as compare
-from .analysis.commands.env.command import env as env
+from .analysis.commands.env import env as env
 from .analysis.commands.event.command import event as event
 from .analysis.commands.event.result import Event as Event
 from .analysis.commands.questions.command import measure as measure, spot as spot
 from .analysis.commands.questions.measure import MeasureResult as MeasureResult
-from .analysis.commands.questions.spot_result import SpotResult as SpotResult
-from .analysis.commands.replay import Game as Game, replay as replay
+from .analysis.commands.questions.spot import SpotResult as SpotResult
+from .analysis.commands.replay import Game as Game, SimulatedGame as SimulatedGame, replay as replay, show as show
 from .analysis.commands.review.command import review as review
 from .analysis.commands.review.habits import Habits as Habits, Reviews as Reviews
 from .analysis.commands.review.result import Review as Review
-from .analysis.commands.show import SimulatedGame as SimulatedGame, show as show
 from .analysis.commands.simulate import simulate as simulate
 from .analysis.commands.simulate.card_array import card_array as card_array
 from .analysis.commands.tournament import Tournament as Tournament, tournament as tournament

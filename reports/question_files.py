@@ -8,9 +8,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from guinote.analysis.commands.questions.measure import Measure, MeasureResult
-from guinote.analysis.commands.questions.runs import Plan
-from guinote.analysis.commands.questions.spot import spot_answer
-from guinote.analysis.commands.questions.spot_result import SpotResult
+from guinote.analysis.commands.questions.runs import RunLength
+from guinote.analysis.commands.questions.spot import SpotResult, spot_answer
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
 from guinote.engine.errors import error_at, located, quoted
@@ -97,7 +96,7 @@ class QuestionFile:
         """Each question as its own command would answer it."""
         say, lead, runner = study.say, study.grid.lead, study.laboratory.runner
         table, policy = lead.table(), ["--policy", study.grid.own_policy or lead.side.name]
-        plan = Plan.of(table, study.laboratory.size([table], DUEL), None)
+        plan = RunLength.of(table, study.laboratory.size([table], DUEL), None)
         study.played[table] = plan.most
         sections, headlines = [], dict[str, Estimate]()
         for anchor, (title, question) in self.questions.items():

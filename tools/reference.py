@@ -15,8 +15,7 @@ from guinote.engine.compiler.syntax import Kind
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
 from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
 from guinote.engine.inputs.options import written
-from guinote.engine.queries.expressions import checked
-from guinote.engine.queries.words import QUERY_WORDS
+from guinote.engine.queries.expressions import QUERY_WORDS, checked
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])

@@ -30,7 +30,7 @@ class Round(NamedTuple):
     logs: Logs
 
 
-class _Room(threading.local):
+class _ThreadBlocks(threading.local):
     """Each thread's blocks, kept because fresh memory would cost as much as a thousand games."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ class _Room(threading.local):
 
 _BLOCKS, _SHUFFLES = 9, 512
 WIDTH = 64 * LANES  # games stepped from Python at a time: more is no faster
-_room = _Room()
+_room = _ThreadBlocks()
 
 
 class Dealer(NamedTuple):

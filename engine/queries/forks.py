@@ -27,7 +27,7 @@ from guinote.engine.queries.expressions import Expression, condition
 from guinote.engine.queries.features import FEATURES
 from guinote.engine.queries.probes import Moment, Probe, as_bits, evaluators_under, probe_of
 from guinote.engine.queries.spots import IN_TRICK, Spot
-from guinote.engine.queries.turns import Turns, resumed, watch
+from guinote.engine.queries.turns import Watched, resumed, watch
 from guinote.engine.rollout import SKIP, Small, rollout
 from guinote.engine.table import Table, dealer_of
 
@@ -112,7 +112,7 @@ def _narrowing(table: Table) -> Program:
     return table_program(table.rules, (first, second), within=lambda *_: column(at.CANDIDATES))
 
 
-def _played_out(table: Table, turns: Turns, fields: Grid, features: bool) -> tuple[Grid, Small, Numbers]:
+def _played_out(table: Table, turns: Watched, fields: Grid, features: bool) -> tuple[Grid, Small, Numbers]:
     """[choice, spot]: what each choice plays, and how that deal ends, or zeros where the policy did the same."""
     dealer, times, own = dealer_of(table), fields[to.TIME], fields[to.VALUES + value.OWN]
     decisions = fields[to.VALUES + value.OFFERS :].copy()
@@ -134,7 +134,7 @@ def _played_out(table: Table, turns: Turns, fields: Grid, features: bool) -> tup
 
 
 def _outcomes(
-    table: Table, turns: Turns, fields: Grid, ends: Small, stops: Truths, seed: int, games: range
+    table: Table, turns: Watched, fields: Grid, ends: Small, stops: Truths, seed: int, games: range
 ) -> tuple[Small, int]:
     """[choice, spot]: how each game ends, or stands after its deal if the spot `stops` there. And the forks' tricks."""
     game, ours, forks = fields[to.GAME], (fields[to.VALUES + value.SEAT] & 1).astype(np.int16), ends[at.DEALS] > 0

@@ -16,8 +16,7 @@ from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout
 from guinote.engine.kernel.structs import Program
 from guinote.engine.kernel.watch.structs import ANSWERS, KEPT, NOTED
-from guinote.engine.queries.expressions import Expression
-from guinote.engine.queries.words import QUERY_WORDS
+from guinote.engine.queries.expressions import QUERY_WORDS, Expression
 
 
 class Reader(NamedTuple):

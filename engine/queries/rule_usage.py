@@ -15,7 +15,7 @@ from guinote.engine.play.driver import Dealer
 from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import overlaid
-from guinote.engine.queries.words import card_chosen
+from guinote.engine.queries.expressions import card_chosen
 from guinote.engine.table import Table, dealer_of
 
 

@@ -16,9 +16,16 @@ from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.spelling import parse_name
 from guinote.engine.kernel import layout as at, opcodes as op
 from guinote.engine.messages import message
-from guinote.engine.queries.expressions import NO_CANTE, Expression, checked, number_or_truth
+from guinote.engine.queries.expressions import (
+    AFTER_CHOOSING,
+    HIDDEN_HANDS,
+    NO_CANTE,
+    Expression,
+    card_chosen,
+    checked,
+    number_or_truth,
+)
 from guinote.engine.queries.probes import Finding, Moment, Question, Reader
-from guinote.engine.queries.words import AFTER_CHOOSING, HIDDEN_HANDS, card_chosen
 
 # The values of a spot. OWN is the policy's decision, and each of OFFERS the legal cards of a choice; or the
 # declaration, and then nothing.

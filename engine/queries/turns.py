@@ -22,7 +22,7 @@ from guinote.engine.queries.probes import Probe
 from guinote.engine.table import Table, dealer_of
 
 
-class Turns(NamedTuple):
+class Watched(NamedTuple):
     """What a probe found, in no useful order. `fields` and `states` last until this thread next watches any games."""
 
     fields: Grid  # the rows of `Watch.turns`, with each GAME counted from the first of the range
@@ -32,7 +32,7 @@ class Turns(NamedTuple):
     first_deals: Summaries  # the summary as it stood after them
 
 
-class _Room(threading.local):
+class _Buffers(threading.local):
     """Each thread's arrays, kept because the system is slow to hand out fresh memory."""
 
     def __init__(self) -> None:
@@ -51,12 +51,12 @@ class _Room(threading.local):
                 self.states[:states] = old[:states]
 
 
-_room = _Room()
+_buffers = _Buffers()
 
 
 def watch(
     table: Table, probe: Probe, seed: int, games: range, rounds: list[Round] | None = None, *, whole: bool = True
-) -> Turns:
+) -> Watched:
     """The turns of these games, which seat 0 begins. Given a list of `rounds`, also logs every deal into it.
 
     Unless they must be `whole`, games may end once they have shown their turns, and how the deals of those kept end.
@@ -78,19 +78,19 @@ def watch(
             break
         batch, logs = Batch(seed, games.start, 0, deal, summary), rounds[deal].logs if rounds else no_logs(len(waiting))
         while len(waiting):
-            _room.fit(to.VALUES + probe.values, len(columns), filled, probe.questions * MOST_TURNS)
-            room = _room.turns, _room.states, filled, np.empty(LANES, np.int64)
+            _buffers.fit(to.VALUES + probe.values, len(columns), filled, probe.questions * MOST_TURNS)
+            room = _buffers.turns, _buffers.states, filled, np.empty(LANES, np.int64)
             asked = Watch(probe.program, probe.questions, probe.values, tricks, columns, winners, *room)
             played = entry(watch_deals)(block, program, settings_of(table.rules), asked, batch, waiting, logs)
             waiting, logs = waiting[played:], logs[played // LANES :]
         if not deal:
             first_deals = summary.copy()
-    fields = _room.turns[:, : filled[0]]
+    fields = _buffers.turns[:, : filled[0]]
     fields[to.GAME] -= games.start
-    return Turns(fields, _room.states, columns, summary, first_deals)
+    return Watched(fields, _buffers.states, columns, summary, first_deals)
 
 
-def resumed(rules: Rules, program: Program, turns: Turns, time: int, rows: Numbers) -> StateBatch:
+def resumed(rules: Rules, program: Program, turns: Watched, time: int, rows: Numbers) -> StateBatch:
     """The games that were kept in these rows of `turns.states`, all at one TIME."""
     vueltas, time = divmod(time, to.DEAL_TIME)
     states = StateBatch(rules, program, len(rows), vueltas, *divmod(time, at.MOMENTS))

@@ -26,6 +26,10 @@ _ALLOWED = message(
 _WRONG_WINNER = message("`winner` is {given}, but {found}. Correct it, or leave it out.")
 _WRONG_SCORE = message("`score` is {given}, but the tricks add up to {found}. Correct it, or leave it out.")
 
+_CANNOT_SING = message("cannot sing a cante in {suit}: {why}.")
+_NO_FOUR = message("it does not hold four Reyes or four {figure}s")
+_OTHER_SIDE = message("the trick went to the other side, to seat {seat}")
+
 
 def resumed(record: Mapping[str, Any], moves: int | None = None, seed: int | None = None) -> GameState:
     """A record as JSON holds it, or its first so many `moves`, as a game to play on. `seed` shuffles later deals."""
@@ -123,9 +127,7 @@ def _play_trick(state: GameState, trick: Trick, where: object) -> None:
     for number, cante in enumerate(trick.cantes):
         if not state.is_open(cante.seat, cante_in(cante.suit)):
             why = why_not.cante(cante, trick.cantes[:number], trick.tute is not None)
-            raise _at_seat(
-                where, cante.seat, message("cannot sing a cante in {suit}: {why}.", suit=SUITS[cante.suit], why=why)
-            )
+            raise _at_seat(where, cante.seat, _CANNOT_SING(suit=SUITS[cante.suit], why=why))
         state.apply(Move(cante.seat, None, cante_in(cante.suit)))
 
 
@@ -150,11 +152,7 @@ class _Refusals:
     def tute(self, seat: int) -> Message:
         if not self.rules.tute:
             return message("these rules have no `tute`")
-        return (
-            self._singer(seat)
-            or self._too_late()
-            or message("it does not hold four Reyes or four {figure}s", figure=self._figure)
-        )
+        return self._singer(seat) or self._too_late() or _NO_FOUR(figure=self._figure)
 
     def cante(self, cante: Cante, earlier: list[Cante], after_tute: bool) -> Message:
         if self.state.sota(cante.suit) & self.row.sung or any(each.suit == cante.suit for each in earlier):
@@ -174,11 +172,7 @@ class _Refusals:
     def _side(self, seat: int) -> Message | None:
         if seat >= self.rules.players:
             return message("the seats are 0 to {last}", last=self.rules.players - 1)
-        return (
-            message("the trick went to the other side, to seat {seat}", seat=self.row.leader)
-            if (seat - self.row.leader) % 2
-            else None
-        )
+        return _OTHER_SIDE(seat=self.row.leader) if (seat - self.row.leader) % 2 else None
 
     def _singer(self, seat: int) -> Message | None:
         if fault := self._side(seat):

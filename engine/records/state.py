@@ -42,6 +42,11 @@ REVOKES = {
     "trump": message("{card} is a revoke: in the arrastre the seat must trump, with {legal:or}."),
 }
 
+_WRONG_DEALER = message("seat {seat} is the dealer, but with `next_dealer` set to {rule} seat {due} deals.")
+_OUT_OF_TURN = message("it is seat {mover}'s turn, not seat {seat}'s.")
+_DEAL_OVER = message("{card} is played after the deal is over.")
+_GAME_OVER = message("{card} is played after the game is over.")
+
 
 class GameState:
     """A game as far as it has been played. Cards are real names, and side 0 has the even seats.
@@ -209,11 +214,7 @@ class GameState:
         real = parse_card(card)
         name = card_name(real)
         if self.to_play is None:
-            return (
-                message("{card} is played after the deal is over.", card=name)
-                if self.winner is None
-                else message("{card} is played after the game is over.", card=name)
-            )
+            return _DEAL_OVER(card=name) if self.winner is None else _GAME_OVER(card=name)
         if self._open:
             return message("{card} must wait: first make or decline what may be declared.", card=name)
         chosen, legal = 1 << self.cards.kernel[real], int(self.batch.legal_actions()[0])
@@ -236,9 +237,7 @@ class GameState:
         """Makes a move. One that is not allowed raises an `InputError`, and changes nothing."""
         if move.card is not None:
             if self.to_move not in (None, move.seat):
-                raise InputError(
-                    message("it is seat {mover}'s turn, not seat {seat}'s.", seat=move.seat, mover=self.to_move)
-                )
+                raise InputError(_OUT_OF_TURN(seat=move.seat, mover=self.to_move))
             if fault := self.fault(move.card):
                 raise InputError(fault)
         elif move._replace(made=True) not in self._open:
@@ -254,14 +253,7 @@ class GameState:
         if not self.deal_due:
             raise InputError(message("the deal before this one is not finished. Add its missing tricks."))
         if self.deals and deal.dealer != (due := (self.next_mano - 1) % players):
-            raise InputError(
-                message(
-                    "seat {seat} is the dealer, but with `next_dealer` set to {rule} seat {due} deals.",
-                    seat=deal.dealer,
-                    rule=self.rules.next_dealer,
-                    due=due,
-                )
-            )
+            raise InputError(_WRONG_DEALER(seat=deal.dealer, rule=self.rules.next_dealer, due=due))
         number, self.cards = self._next_deal, card_map(deal.pinta % len(SUITS), self.rules.figures)
         kernel_pack, mano = [self.cards.kernel[card] for card in pack], (deal.dealer + 1) % players
         first_mano = (self.deals[0].recorded.dealer + 1) % players if self.deals else mano

@@ -20,6 +20,37 @@ from guinote.engine.records.state import GameState
 
 SEVEN = index_of(SEVEN_OF_TRUMPS)
 
+_NO_SUCH_SEAT = message("there is no seat {seat}: counting from mano, the seats are 0 to {last}.")
+_NO_SUCH_TRICK = message("a cante or swap is after trick {number}, which is not in `tricks`.")
+_DREW_TOO_MANY = message(
+    "`drew` goes on to {card}, but there was no draw for it. List one card for each trick, while the stock lasts."
+)
+_DEALT_SIZE = message("`dealt` has {cards} cards, but a player is dealt {size}.")
+_DEALERS_PINTA = message("with no stock the dealer keeps the pinta, so {card} belongs in `dealt`.")
+_NOT_IN_HAND = message(
+    "{card} falls to you, seat {seat}, but by `dealt` and `drew` you then hold {hand}. Check the card, and that the "
+    "trick starts with the winner of the one before."
+)
+_CANNOT_DECLARE = message("your swap or cante needs {card}, but by `dealt` and `drew` you then hold {hand}.")
+_LAST_DRAW = message("you drew last, so you took {due} from the table, and `drew` has {card}.")
+_DREW_TOO_FEW = message("you drew a card after this trick, and `drew` has no more. List every card drawn, in order.")
+_DREW_AGAIN = message("`drew` has {card} after this trick, but it is already {place}.")
+_HAND_SIZE = message(
+    "`hand` has {cards} cards, but at trick {trick} a player holds {due}. Write ? for each card that you leave open."
+)
+_LOST = message("you took or sang {card}, but it is neither in `hand` nor in `tricks`.")
+_SEEN_AGAIN = message("{card} is already {place}, and the deck has only one.")
+_CANNOT_HAVE = message("seat {seat} cannot have {card}: {why}.")
+_TOO_SOON = message("seat {seat} cannot have held {card} and all its other cards so soon.")
+_HOMELESS = message(
+    "nobody can be holding {card}: every seat with room for it has played a trick in a way that denies it. Check "
+    "the tricks of the arrastre."
+)
+_NOT_YOUR_TURN = message(
+    "after trick {tricks} as written, seat {mover} is to play, and `seat` is {seat}. Count the seats from mano, who "
+    "is 0, and list the cards up to your turn."
+)
+
 
 class Witness(NamedTuple):
     """`state` rests where the tricks stop, with any declarations after them still open."""
@@ -53,18 +84,10 @@ def _tricks(told: Told, rules: Rules) -> list[Trick]:
     swaps = [told.swap] if told.swap else []
     for seat in (told.seat, *(each.seat for each in (*told.cantes, *swaps))):
         if seat >= rules.players:
-            raise InputError(
-                message(
-                    "there is no seat {seat}: counting from mano, the seats are 0 to {last}.",
-                    seat=seat,
-                    last=rules.players - 1,
-                )
-            )
+            raise InputError(_NO_SUCH_SEAT(seat=seat, last=rules.players - 1))
     for declared in (*told.cantes, *swaps):
         if declared.after > len(told.tricks):
-            raise InputError(
-                message("a cante or swap is after trick {number}, which is not in `tricks`.", number=declared.after)
-            )
+            raise InputError(_NO_SUCH_TRICK(number=declared.after))
     tricks = [
         Trick.model_construct(
             cards=cards,
@@ -118,13 +141,7 @@ class _Constraints:
         if isinstance(self.told, Position):
             self._note_hand(self.told, swapped=bool(self.told.swap))
         elif (extra := len(self.told.drew) - min(self.table.trick, self.draws)) > 0:
-            raise InputError(
-                message(
-                    "`drew` goes on to {card}, but there was no draw for it. List one card for each trick, while the "
-                    "stock lasts.",
-                    card=self.names[self._drawn(self.told)[-extra]],
-                )
-            )
+            raise InputError(_DREW_TOO_MANY(card=self.names[self._drawn(self.told)[-extra]]))
         return Deal.of([self.cards.real[card] for card in self._pack()], 0, self.rules, tricks)
 
     def _drawn(self, told: TypedGame) -> list[int]:
@@ -132,24 +149,13 @@ class _Constraints:
 
     def _note_dealt(self, told: TypedGame) -> None:
         if len(told.dealt) != self.rules.hand_size:
-            raise InputError(
-                message(
-                    "`dealt` has {cards} cards, but a player is dealt {size}.",
-                    cards=len(told.dealt),
-                    size=self.rules.hand_size,
-                )
-            )
+            raise InputError(_DEALT_SIZE(cards=len(told.dealt), size=self.rules.hand_size))
         self.hand = [self.cards.kernel[card] for card in told.dealt]
         with located("dealt"):
             for card in self.hand:
                 self._need(card, _Holding(self.seat, 0))
         if self.public[self.pinta] == self.seat and self.pinta not in self.hand:
-            raise InputError(
-                message(
-                    "with no stock the dealer keeps the pinta, so {card} belongs in `dealt`.",
-                    card=self.names[self.pinta],
-                )
-            )
+            raise InputError(_DEALERS_PINTA(card=self.names[self.pinta]))
 
     def _follow(self, trick: Trick, number: int) -> None:
         for real in trick.cards:
@@ -158,10 +164,7 @@ class _Constraints:
             if isinstance(self.told, TypedGame) and seat == self.seat:
                 self._spend(
                     card,
-                    message(
-                        "{card} falls to you, seat {seat}, but by `dealt` and `drew` you then hold {hand}. Check the "
-                        "card, and that the trick starts with the winner of the one before."
-                    ),
+                    _NOT_IN_HAND,
                 )
                 self.hand.remove(card)
             self.table.step(1 << card)
@@ -187,9 +190,7 @@ class _Constraints:
             self._need(SEVEN, _Holding(trick.swap, number - draws_late))
             self.public = {self.pinta: trick.swap, SEVEN: None}
             if typed and trick.swap == self.seat:
-                self._spend(
-                    SEVEN, message("your swap or cante needs {card}, but by `dealt` and `drew` you then hold {hand}.")
-                )
+                self._spend(SEVEN, _CANNOT_DECLARE)
                 self.hand[self.hand.index(SEVEN)] = self.pinta
         if number == self.draws:
             self.public[SEVEN if SEVEN in self.public else self.pinta] = self.places[-1].seat
@@ -200,7 +201,7 @@ class _Constraints:
                 if typed and cante.seat == self.seat:
                     self._spend(
                         card,
-                        message("your swap or cante needs {card}, but by `dealt` and `drew` you then hold {hand}."),
+                        _CANNOT_DECLARE,
                     )
                 self._need(card, _Holding(cante.seat, number))
 
@@ -211,29 +212,15 @@ class _Constraints:
         if number == self.draws and self.places[-1].seat == self.seat:
             face_up = SEVEN if SEVEN in self.public else self.pinta
             if drawn not in ([], [face_up]):
-                raise InputError(
-                    message(
-                        "you drew last, so you took {due} from the table, and `drew` has {card}.",
-                        due=self.names[face_up],
-                        card=self.names[drawn[0]],
-                    )
-                )
+                raise InputError(_LAST_DRAW(due=self.names[face_up], card=self.names[drawn[0]]))
             drawn = [face_up]
         if not drawn and not is_last:
-            raise InputError(
-                message("you drew a card after this trick, and `drew` has no more. List every card drawn, in order.")
-            )
+            raise InputError(_DREW_TOO_FEW)
         self.unnamed += not drawn
         for card in drawn:
             if card in self.seen or card in self.hand:
                 place = self.seen.get(card, message("in your hand"))
-                raise InputError(
-                    message(
-                        "`drew` has {card} after this trick, but it is already {place}.",
-                        card=self.names[card],
-                        place=place,
-                    )
-                )
+                raise InputError(_DREW_AGAIN(card=self.names[card], place=place))
             with located("drew"):
                 self._need(card, _Holding(self.seat, number))
             self.hand.append(card)
@@ -251,15 +238,7 @@ class _Constraints:
         at_last_draw = self.table.cards_played == self.draws * self.rules.players > 0 and not swapped
         self.before_draw = at_last_draw and told.hand.size == due - 1 and SEVEN in self.hand
         if told.hand.size != due - self.before_draw:
-            raise InputError(
-                message(
-                    "`hand` has {cards} cards, but at trick {trick} a player holds {due}. Write ? for each card that "
-                    "you leave open.",
-                    cards=told.hand.size,
-                    trick=tricks + 1,
-                    due=due,
-                )
-            )
+            raise InputError(_HAND_SIZE(cards=told.hand.size, trick=tricks + 1, due=due))
         self.unnamed = due - len(self.hand)
         for card in self.hand:
             with located("hand"):
@@ -268,23 +247,12 @@ class _Constraints:
         for card in (*own, *(card for card, holder in self.public.items() if holder == self.seat)):
             if card not in self.seen:
                 if len(self.hand) == told.hand.size:
-                    raise InputError(
-                        message(
-                            "you took or sang {card}, but it is neither in `hand` nor in `tricks`.",
-                            card=self.names[card],
-                        )
-                    )
+                    raise InputError(_LOST(card=self.names[card]))
                 self.hand.append(card)
 
     def _see(self, card: int, holding: _Holding, place: Message) -> None:
         if card in self.seen:
-            raise InputError(
-                message(
-                    "{card} is already {place}, and the deck has only one.",
-                    card=self.names[card],
-                    place=self.seen[card],
-                )
-            )
+            raise InputError(_SEEN_AGAIN(card=self.names[card], place=self.seen[card]))
         self.seen[card] = place
         self._need(card, holding)
 
@@ -301,9 +269,7 @@ class _Constraints:
         elif shown := self.lacks[holding.seat].get(card):
             fault = message("its card in trick {number} would then be a revoke", number=shown)
         if fault:
-            raise InputError(
-                message("seat {seat} cannot have {card}: {why}.", seat=holding.seat, card=self.names[card], why=fault)
-            )
+            raise InputError(_CANNOT_HAVE(seat=holding.seat, card=self.names[card], why=fault))
 
     def _fits(self, card: int, place: int) -> bool:
         if card == self.pinta or place == len(DECK) - 1:
@@ -334,30 +300,10 @@ class _Constraints:
             if placed(card, set()):
                 continue
             if card in self.needed:
-                raise InputError(
-                    message(
-                        "seat {seat} cannot have held {card} and all its other cards so soon.",
-                        seat=self.needed[card].seat,
-                        card=self.names[card],
-                    )
-                )
-            raise InputError(
-                message(
-                    "nobody can be holding {card}: every seat with room for it has played a trick in a way that denies "
-                    "it. Check the tricks of the arrastre.",
-                    card=self.names[card],
-                )
-            )
+                raise InputError(_TOO_SOON(seat=self.needed[card].seat, card=self.names[card]))
+            raise InputError(_HOMELESS(card=self.names[card]))
         return [pack[place] for place in DECK]
 
 
 def not_your_turn(told: Told, mover: int) -> InputError:
-    return InputError(
-        message(
-            "after trick {tricks} as written, seat {mover} is to play, and `seat` is {seat}. Count the seats "
-            "from mano, who is 0, and list the cards up to your turn.",
-            tricks=len(told.tricks),
-            mover=mover,
-            seat=told.seat,
-        )
-    )
+    return InputError(_NOT_YOUR_TURN(tricks=len(told.tricks), mover=mover, seat=told.seat))

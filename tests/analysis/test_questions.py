@@ -6,7 +6,7 @@ import pytest
 import guinote
 from guinote import InputError, Policy
 from guinote.analysis.commands.questions import spot_samples
-from guinote.analysis.commands.questions.spot_samples import Outcomes, Worth
+from guinote.analysis.commands.questions.spot_samples import Outcomes, Payoffs
 from guinote.analysis.commands.questions.tallies import Tally, per_turn
 from guinote.engine.messages import speaking
 from guinote.engine.policy.naming import side
@@ -284,7 +284,7 @@ def test_the_error_of_that_table_is_in_the_interval():
     """Nearly all of this error is the table's: most forks end at one of two starts."""
     rng, games, covered = np.random.default_rng(1), np.arange(2000), []
     for _ in range(300):
-        worth, ends = Worth.of(rng.binomial(200, [0.6, 0.4]), 200), rng.choice([[2, 4], [1, 1]], 2000, p=[0.9, 0.1]).T
+        worth, ends = Payoffs.of(rng.binomial(200, [0.6, 0.4]), 200), rng.choice([[2, 4], [1, 1]], 2000, p=[0.9, 0.1]).T
         tally = worth.tally(2000, games, None, games, ends == 1, ends)
         covered.append(not Outcomes(worth.sample(tally, None), 2, frozenset()).gain(0, 1).estimate().excludes(0.18))
     assert 0.92 <= np.mean(covered) <= 0.98
@@ -320,5 +320,5 @@ def test_each_feature_has_its_opposite(players):
 def test_choices_that_do_not_differ_seldom_have_an_exception():
     table = Table(guinote.Rules(), (side("casual"),) * 2)
     spots = (spot_of("trick == 3 or trick == 7", ["random(legal)", "random(legal)"]),)
-    runs = (spot_samples.sampled_in(table, spots, seed, Worth.of(), [1000], range(300))[0] for seed in range(60))
+    runs = (spot_samples.sampled_in(table, spots, seed, Payoffs.of(), [1000], range(300))[0] for seed in range(60))
     assert sum(bool(run.exceptions()) for run in runs) <= 3

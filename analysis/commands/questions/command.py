@@ -24,7 +24,7 @@ from guinote.engine.policy.naming import SideLike, side
 
 if TYPE_CHECKING:
     from guinote.analysis.commands.questions.measure import MeasureResult
-    from guinote.analysis.commands.questions.spot_result import SpotResult
+    from guinote.analysis.commands.questions.spot import SpotResult
 
 PlayerArg = Annotated[
     SideLike | None, policy_arg(message("Who plays every seat: master, or expert under rules that it has not learnt."))
@@ -72,7 +72,7 @@ def spot(
     every win rate and difference has that half-width; `games` is then the most that may be played.
     """
     sets = [each for given in choices for each in (given if isinstance(given, list | tuple) else [given])]
-    from guinote.analysis.commands.questions.runs import Plan
+    from guinote.analysis.commands.questions.runs import RunLength
     from guinote.analysis.commands.questions.spot import spot_answer
     from guinote.analysis.parallel.runner import Runner
     from guinote.engine.players.net import default_policy
@@ -81,7 +81,7 @@ def spot(
 
     question, player = spot_of(when, sets, by, declare), side(policy or default_policy(as_rules(rules)))
     table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
-    plan = Plan.of(table, games, precision)
+    plan = RunLength.of(table, games, precision)
     with Runner(jobs, cluster) as runner:
         return spot_answer(question, table, plan, seed, runner)
 
@@ -114,7 +114,7 @@ def measure(
     mean's interval has that half-width; `games` is then the most that may be played.
     """
     from guinote.analysis.commands.questions.measure import Measure
-    from guinote.analysis.commands.questions.runs import Plan
+    from guinote.analysis.commands.questions.runs import RunLength
     from guinote.analysis.parallel.runner import Runner
     from guinote.engine.players.net import default_policy
     from guinote.engine.table import Table
@@ -122,6 +122,6 @@ def measure(
     asked = Measure.of(expr, when, by)
     player = side(policy or default_policy(as_rules(rules)))
     table, seed = Table(as_rules(rules), (player, player)), parse_seed(seed)
-    plan = Plan.of(table, games, precision)
+    plan = RunLength.of(table, games, precision)
     with Runner(jobs, cluster) as runner:
         return asked.answer(table, plan, seed, runner)

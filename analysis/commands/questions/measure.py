@@ -8,18 +8,16 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from guinote.analysis.commands.questions.answers import Answer, group_value, how_often
-from guinote.analysis.commands.questions.rare_parts import surveyed
-from guinote.analysis.commands.questions.runs import Plan, answered, in_batches
+from guinote.analysis.commands.questions.answers import Answer, group_value, how_often, surveyed
+from guinote.analysis.commands.questions.runs import RunLength, answered, in_batches
 from guinote.analysis.commands.questions.tallies import Tally, per_game, per_turn
 from guinote.analysis.output.results import Summary, frame_of, rounded, with_interval
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.compiler.syntax import Kind
 from guinote.engine.messages import message, say, with_marks
-from guinote.engine.queries.expressions import Expression, condition, quantity
+from guinote.engine.queries.expressions import HIDDEN_HANDS, Expression, condition, quantity
 from guinote.engine.queries.measures import BATCH, measured
-from guinote.engine.queries.words import HIDDEN_HANDS
 from guinote.engine.table import Table
 
 if TYPE_CHECKING:
@@ -121,7 +119,7 @@ class Measure:
             None if by is None else quantity(by, "by"),
         )
 
-    def answer(self, table: Table, plan: Plan, seed: int, runner: Runner) -> MeasureResult:
+    def answer(self, table: Table, plan: RunLength, seed: int, runner: Runner) -> MeasureResult:
         start = time.perf_counter()
         rare, plan = surveyed(table, self.when, None, plan, seed, runner)
         words = {word for each in (self.expr, self.when, self.by) if each for word in each.words}

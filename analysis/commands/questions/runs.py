@@ -28,7 +28,7 @@ PILOT = 1_024  # games that show how common something is
 _PATIENCE = 20  # times the usual games, beyond which nobody would wait for something rare
 
 
-class Plan(NamedTuple):
+class RunLength(NamedTuple):
     """The `games` and the `precision` asked for, and the games that are `usual` at the table."""
 
     games: int | None
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     usual: int
 
     @classmethod
-    def of(cls, table: Table, games: int | str | None, precision: float | str | None) -> "Plan":
+    def of(cls, table: Table, games: int | str | None, precision: float | str | None) -> "RunLength":
         wanted = None if precision is None else parse_precision(precision)
         return cls(None if games is None else parse_games(games), wanted, table.usual_games)
 
@@ -63,7 +63,7 @@ def total(task: Task[S], table: Table, games: int, runner: Runner, label: Text =
 def answered(
     task: Task[S],
     table: Table,
-    plan: Plan,
+    plan: RunLength,
     runner: Runner,
     result: Callable[[S], R],
     half_width: Callable[[S], float],

@@ -36,14 +36,14 @@ _TABULATED_FROM = 4_096  # games. For fewer, the table of the vueltas would take
 _SPOTS_A_VUELTAS, _FEWEST_VUELTAS = 128, 64  # from each start
 
 
-class Worth(NamedTuple):
+class Payoffs(NamedTuple):
     """What each outcome of a fork is worth, of _WIN; and the variance of each measured chance in the vueltas."""
 
     values: Integers
     variances: Floats
 
     @classmethod
-    def of(cls, wins: Sequence[int] | Integers = (), games: int = 1) -> Worth:
+    def of(cls, wins: Sequence[int] | Integers = (), games: int = 1) -> Payoffs:
         """From `vueltas_wins`, in so many games from each start. With none, every game is played to its end."""
         as_mano, spread = np.rint(np.array(wins) * _WIN / games), (np.array(wins) + 1) / (games + 2)
         values = np.append([0, _WIN], np.column_stack([as_mano, _WIN - as_mano]))
@@ -147,7 +147,7 @@ class SpotSample:
     spot: Spot
     tally: Tally
     examples: tuple[Example, ...]
-    worth: Worth
+    payoffs: Payoffs
     searched_games: int
     _searched: tuple[Searched, ...]
     _apart: frozenset[tuple[int, int]]
@@ -157,7 +157,7 @@ class SpotSample:
             self.spot,
             self.tally + later.tally,
             (*self.examples, *later.examples)[:EXAMPLES],
-            self.worth,
+            self.payoffs,
             self.searched_games + later.searched_games,
             self._searched + later._searched,
             self._apart | later._apart,
@@ -165,7 +165,7 @@ class SpotSample:
 
     def outcomes(self, group: Group = None) -> Outcomes:
         """For one of `tally.groups`, in which truths are 0 and 1, or for all."""
-        return Outcomes(self.worth.sample(self.tally, group), len(self.spot.names), self._apart)
+        return Outcomes(self.payoffs.sample(self.tally, group), len(self.spot.names), self._apart)
 
     def exceptions(self) -> list[tuple[str, Outcomes]]:
         """The kinds of spot with a clear best of their own, each by its condition. The largest effect a game is first.
@@ -179,7 +179,7 @@ class SpotSample:
         best = whole.best if all(whole.cost(rival).low > 0 for rival in rivals) else None
         spots = Searched._make(np.concatenate(parts, axis=-1) for parts in zip(*self._searched, strict=True))
         even, odd, found = spots.where(spots.game % 2 == 0), spots.where(spots.game % 2 == 1), []
-        for proposal in proposals(even.features, self.worth.values[even.outcomes], [whole.best, *rivals], best):
+        for proposal in proposals(even.features, self.payoffs.values[even.outcomes], [whole.best, *rivals], best):
             tested = self._among(odd.where(proposal.holds(odd.features)))
             here = self._among(spots.where(proposal.holds(spots.features)))
             gains = [each.gain(proposal.choice, rival) for rival in proposal.rivals for each in (tested, here)]
@@ -191,8 +191,8 @@ class SpotSample:
 
     def _among(self, spots: Searched) -> Outcomes:
         every = np.arange(len(spots.game))
-        tally = self.worth.tally(self.searched_games, spots.game, None, every, spots.chosen, spots.outcomes)
-        return Outcomes(self.worth.sample(tally, None), len(self.spot.names), self._apart, self.spot.share)
+        tally = self.payoffs.tally(self.searched_games, spots.game, None, every, spots.chosen, spots.outcomes)
+        return Outcomes(self.payoffs.sample(tally, None), len(self.spot.names), self._apart, self.spot.share)
 
 
 def spot_samples(
@@ -225,10 +225,12 @@ def spots_task(
     most = max(PLAYED_OUT, min(_ALWAYS_PLAYED_OUT, table.usual_games) / games)
     played = [rate / max(round(rate / most), 1) for rate in rates]
     sampled = tuple(spot.sampled(some / rate) for spot, some, rate in zip(spots, played, rates, strict=True))
-    worth = Worth.of()
+    payoffs = Payoffs.of()
     if games > _TABULATED_FROM and spot_probe(table.rules, sampled)[0].tricks(vueltas=False):
-        worth = _vueltas_worth(table, min(games * min(max(rates), 1), 2 / precision**2 if precision else games), runner)
-    task = partial(sampled_in, table, sampled, seed, worth, [int(_SEARCHED / some) for some in played])
+        payoffs = _vueltas_payoffs(
+            table, min(games * min(max(rates), 1), 2 / precision**2 if precision else games), runner
+        )
+    task = partial(sampled_in, table, sampled, seed, payoffs, [int(_SEARCHED / some) for some in played])
     return in_batches(task, int(min(_TURNS / sum(rates), _STATES / sum(played), _GAMES)) + 1)
 
 
@@ -236,18 +238,18 @@ def _counted(table: Table, spots: tuple[Spot, ...], seed: int, games: range) -> 
     return [len(found.game) for found in forked(table, spots, seed, games, to_vueltas=True).spots]
 
 
-def _vueltas_worth(table: Table, spots: float, runner: Runner) -> Worth:
+def _vueltas_payoffs(table: Table, spots: float, runner: Runner) -> Payoffs:
     """A table fit for so many spots. It knows only the scores and the side that is mano, so all seats must be alike."""
     starts = vueltas_starts(table.rules).shape[1]
     if table.slow or not starts or len(set(table.players)) > 1:
-        return Worth.of()
+        return Payoffs.of()
     each = 1 << math.ceil(math.log2(max(spots / _SPOTS_A_VUELTAS, _FEWEST_VUELTAS)))
 
     def measured() -> Integers:
         task = in_batches(partial(_vueltas_wins, table), _GAMES)
         return total(task, table, each * starts, runner, message("Playing the vueltas"))[0]
 
-    return Worth.of(kept_table(dealer_of(table), f"wins {each}", measured), each)
+    return Payoffs.of(kept_table(dealer_of(table), f"wins {each}", measured), each)
 
 
 def _vueltas_wins(table: Table, games: range) -> list[Integers]:
@@ -255,20 +257,20 @@ def _vueltas_wins(table: Table, games: range) -> list[Integers]:
 
 
 def sampled_in(
-    table: Table, spots: tuple[Spot, ...], seed: int, worth: Worth, searched: Sequence[int], games: range
+    table: Table, spots: tuple[Spot, ...], seed: int, payoffs: Payoffs, searched: Sequence[int], games: range
 ) -> list[SpotSample]:
     """Each spot's sample of these games. It is `searched` for exceptions up to the game of that number."""
-    forks = forked(table, spots, seed, games, to_vueltas=len(worth.variances) > 0, features=games[0] < max(searched))
+    forks = forked(table, spots, seed, games, to_vueltas=len(payoffs.variances) > 0, features=games[0] < max(searched))
     samples = []
     for spot, found, stop in zip(spots, forks.spots, searched, strict=True):
-        tally = worth.tally(len(games), found.game, found.by, found.kept, found.chosen, found.outcomes)
+        tally = payoffs.tally(len(games), found.game, found.by, found.kept, found.chosen, found.outcomes)
         rows: tuple[Searched, ...] = ()
         early = len(range(games.start, min(games.stop, stop)))
         if early:
             game = games.start + found.game[found.kept]
             rows = (Searched(game, found.features, found.chosen[:, found.kept], found.outcomes).where(game < stop),)
         examples = tuple(first_examples(found, table.rules, games))
-        samples.append(SpotSample(spot, tally, examples, worth, early, rows, _apart(found)))
+        samples.append(SpotSample(spot, tally, examples, payoffs, early, rows, _apart(found)))
     return samples
 
 

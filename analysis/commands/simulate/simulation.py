@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
 from guinote.analysis.commands.simulate import rows
-from guinote.analysis.commands.simulate.columns import Asked, ColumnsLike, asked
 from guinote.analysis.output import exports
 from guinote.analysis.output.destinations import writing
 from guinote.analysis.output.escaping import printable
 from guinote.analysis.output.results import envelope
 from guinote.analysis.parallel.memory import free_bytes
 from guinote.analysis.parallel.runner import Runner, games_to_play
-from guinote.engine.errors import InputError
+from guinote.engine import limits
+from guinote.engine.errors import InputError, quoted
 from guinote.engine.game.cards import DECK
 from guinote.engine.game.rules import Rules, RulesLike, as_rules
 from guinote.engine.game.scoring import deal_totals
@@ -31,6 +32,7 @@ from guinote.engine.inputs.spelling import parse_name, parse_seed
 from guinote.engine.messages import message, say
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import SideLike, side
+from guinote.engine.queries.expressions import NO_CANTE, Expression, checked, condition
 from guinote.engine.queries.measures import trace_with_columns
 from guinote.engine.records.format import records_of
 from guinote.engine.table import Table, play, trace
@@ -38,12 +40,81 @@ from guinote.engine.table import Table, play, trace
 if TYPE_CHECKING:
     import pandas as pd
 
+ColumnsLike = Mapping[str, Any] | Iterable[str] | None
+
+_NAMED = re.compile(r"(?P<name>[^=<>!]*)=(?!=)(?P<text>.*)", re.DOTALL)
+
+_TOO_MANY = message("There are more than {most} added columns. Export fewer at a time: a seed gives the same rows.")
+_BAD_NAME = message("{name} cannot be a column's name. Give one line of text, of at most {most} characters.")
+_NOT_A_COLUMN = message(
+    "{given} is not a column. Write NAME=EXPR, as in 'held=count(hand & trumps)', or one word alone, as in 'hand'."
+)
+
+
+class AddedColumns(NamedTuple):
+    """The columns to add, by name, and which rows to keep."""
+
+    columns: dict[str, Expression]
+    when: Expression | None
+
+    def __bool__(self) -> bool:
+        return bool(self.columns) or self.when is not None
+
+    def about(self) -> dict[str, Any]:
+        """As it was written, with no key for what was not given."""
+        columns = {name: each.text for name, each in self.columns.items()}
+        return {key: value for key, value in [("columns", columns), ("when", self.when and self.when.text)] if value}
+
+
+def added_columns(columns: ColumnsLike, when: object) -> AddedColumns:
+    """`columns` has expressions by name, or else texts as `--column` takes them."""
+    found: dict[str, Expression] = {}
+    for name, text in _named(columns):
+        if len(found) == limits.COLUMNS:
+            raise InputError(_TOO_MANY(most=limits.COLUMNS))
+        if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= limits.NAME_LENGTH):
+            raise InputError(_BAD_NAME(name=quoted(name), most=limits.NAME_LENGTH))
+        if name in found or name in rows.PLAY_COLUMNS:
+            raise InputError(
+                message("There is already a column {name}. Choose another name, as in NAME=EXPR.", name=quoted(name))
+            )
+        where = message("column {name}", name=quoted(name))
+        found[name] = checked(text, where, None).without(["cante"], NO_CANTE)
+    return AddedColumns(found, None if when is None else condition(when, "when"))
+
+
+def _named(columns: ColumnsLike) -> Iterator[tuple[object, object]]:
+    if isinstance(columns, Mapping):
+        yield from columns.items()
+        return
+    for text in () if columns is None else [columns] if _is_single(columns) else columns:
+        if isinstance(text, str) and (match := _NAMED.fullmatch(text)):
+            yield match["name"].strip(), match["text"].strip()
+        elif isinstance(text, str) and text.strip().isidentifier():
+            yield text.strip(), text
+        else:
+            raise InputError(_NOT_A_COLUMN(given=quoted(text)))
+
+
+def _is_single(columns: object) -> bool:
+    return isinstance(columns, str) or not isinstance(columns, Iterable)
+
+
 T = TypeVar("T")
 
 _ROW_BYTES = {"game": 36, "seat": 220, "play": 110}  # at the peak, while a frame is being made
 _ADDED_BYTES = 16  # likewise, for each added column
 _GAMES_A_CHUNK, _TRACED_DEALS_A_CHUNK, _COLUMNS_A_CHUNK = 65_536, 2_048, 16
 _PILOT_GAMES = 256
+
+_NO_ROOM = message(
+    "{games:,} games make about {rows:,.0f} rows, which would not fit in memory: they need {needed:,.1f} GB, and "
+    "{free:,.1f} GB are free. Play fewer games, or stream them to a .parquet or .csv file with `out`."
+)
+_WRONG_LEVEL = message(
+    "Added columns and `when` describe a card being played, and the level is '{level}'. Add --level play, or in "
+    "Python level='play'."
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +125,7 @@ class Simulation:
     seed: int
     games: int
     level: str
-    asked: Asked
+    added: AddedColumns
     records: PathLike | None
     jobs: int | None
     cluster: Any
@@ -74,7 +145,7 @@ class Simulation:
         """What is needed to repeat it."""
         about = envelope(self.seed, self.games, self.table.rules, self.table.sides, 0)
         del about["timing"]
-        return {"level": self.level, **self.asked.about(), **about}
+        return {"level": self.level, **self.added.about(), **about}
 
     def frame(self, named_sets: bool = False) -> pd.DataFrame:
         self._refuse_what_would_not_fit()
@@ -116,8 +187,8 @@ class Simulation:
         recording = self.records is not None
         traced = recording or self.level != "game"
         largest = int(_TRACED_DEALS_A_CHUNK / _deals_a_game(self.table.rules)) if traced else _GAMES_A_CHUNK
-        largest = max(1, largest // (1 + len(self.asked.columns) // _COLUMNS_A_CHUNK))
-        task = partial(_play_chunk, self.table, self.seed, self.level, self.asked, named_sets, recording)
+        largest = max(1, largest // (1 + len(self.added.columns) // _COLUMNS_A_CHUNK))
+        task = partial(_play_chunk, self.table, self.seed, self.level, self.added, named_sets, recording)
         with ExitStack() as stack:
             file = (
                 None
@@ -146,22 +217,14 @@ class Simulation:
         rules = self.table.rules
         deals = _deals_a_game(rules)
         rows_a_game = {"game": 1, "seat": rules.players * deals, "play": len(DECK) * deals}[self.level]
-        row_bytes, free = _ROW_BYTES[self.level] + _ADDED_BYTES * len(self.asked.columns), free_bytes()
-        if self.asked.when is not None and self.games * rows_a_game * row_bytes > free:
-            *_, found = trace_with_columns(self.table, self.seed, range(_PILOT_GAMES), (), self.asked.when)
+        row_bytes, free = _ROW_BYTES[self.level] + _ADDED_BYTES * len(self.added.columns), free_bytes()
+        if self.added.when is not None and self.games * rows_a_game * row_bytes > free:
+            *_, found = trace_with_columns(self.table, self.seed, range(_PILOT_GAMES), (), self.added.when)
             rows_a_game = len(found.rows) / _PILOT_GAMES
         needed = self.games * rows_a_game * row_bytes
         if needed > free:
             sizes = {"rows": self.games * rows_a_game, "needed": needed / 1e9, "free": free / 1e9}
-            raise InputError(
-                message(
-                    "{games:,} games make about {rows:,.0f} rows, which would not fit in memory: they need "
-                    "{needed:,.1f} GB, and {free:,.1f} GB are free. Play fewer games, or stream them to a .parquet or "
-                    ".csv file with `out`.",
-                    games=self.games,
-                    **sizes,
-                )
-            )
+            raise InputError(_NO_ROOM(games=self.games, **sizes))
 
 
 def plan(
@@ -179,14 +242,8 @@ def plan(
 ) -> Simulation:
     table = Table(as_rules(rules), (side(a), side(b)))
     level = parse_name(level, _ROW_BYTES, "level")
-    if (wanted := asked(columns, when)) and level != "play":
-        raise InputError(
-            message(
-                "Added columns and `when` describe a card being played, and the level is '{level}'. Add --level "
-                "play, or in Python level='play'.",
-                level=level,
-            )
-        )
+    if (wanted := added_columns(columns, when)) and level != "play":
+        raise InputError(_WRONG_LEVEL(level=level))
     return Simulation(table, parse_seed(seed), games_to_play(games, [table]), level, wanted, records, jobs, cluster)
 
 
@@ -196,7 +253,7 @@ def _deals_a_game(rules: Rules) -> float:
 
 
 def _play_chunk(
-    table: Table, seed: int, level: str, wanted: Asked, named_sets: bool, recording: bool, games: range
+    table: Table, seed: int, level: str, wanted: AddedColumns, named_sets: bool, recording: bool, games: range
 ) -> tuple[pa.Table, bytes]:
     if level == "game" and not recording:
         return rows.game_rows(play(table, seed, games), games), b""
