@@ -18,8 +18,9 @@ from guinote.engine.advice.trial import CHANCE, play_out, reached
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.policy.naming import side
 from guinote.engine.records.state import GameState
-from guinote.engine.rollout import RolloutPolicy, default_side
+from guinote.engine.rollout import RolloutPolicy
 
+MASTER = side("master")
 CHOOSING, JUDGING = 256, 512  # layouts
 # Players, the tricks asked about, and the first trick that is solved, all from 1.
 STAGES = [(4, range(1, 5), 8), (4, range(5, 7), 8), (4, range(7, 10), 7), (2, range(10, 14), 15)]
@@ -35,14 +36,14 @@ def _positions(rules, tricks, rng):
                 kernel = dict(zip(state.cards.names, count()))
                 yield knowledge_of(state, state.to_move), [kernel[card] for card in state.legal]
                 break
-            state.apply(state.suggestion(default_side()))
+            state.apply(state.suggestion(MASTER))
 
 
-def _solved(known, company, layouts, cards, first_solved):
+def _solved(known, policy, layouts, cards, first_solved):
     chances = np.zeros(len(cards))
     for first in range(0, len(layouts.keys), LANES):
-        before = reached(known, company.dealer.program, layouts.rows(slice(first, first + LANES)), [])
-        minimax = Minimax.of(before, company.odds[0], company.silent)
+        before = reached(known, policy.dealer.program, layouts.rows(slice(first, first + LANES)), [])
+        minimax = Minimax.of(before, policy.odds[0], policy.silent)
         for number, card in enumerate(cards):
             block = before.copy()
             block.step(1 << card)
@@ -52,22 +53,22 @@ def _solved(known, company, layouts, cards, first_solved):
     return 1 - chances if known.seat % 2 else chances
 
 
-def _played(known, company, layouts, cards):
-    return play_out(known, company, layouts, [], [1 << card for card in cards], solved=False)[:, CHANCE].mean(axis=1)
+def _played(known, policy, layouts, cards):
+    return play_out(known, policy, layouts, [], [1 << card for card in cards], solved=False)[:, CHANCE].mean(axis=1)
 
 
 def gains(players, tricks, first_solved, positions, judges):
     """[position, claim and then each judge]: what the solver's card gains on the other, where they differ."""
     rules, rng, found = Rules.preset("aragon", players=players), np.random.default_rng(1), []
-    company = RolloutPolicy(rules, default_side())
+    policy = RolloutPolicy(rules, MASTER)
     for _, (known, cards) in zip(range(positions), _positions(rules, tricks, rng), strict=False):
         layouts = known.layouts(rng, CHOOSING)
-        solved, played = _solved(known, company, layouts, cards, first_solved), _played(known, company, layouts, cards)
+        solved, played = _solved(known, policy, layouts, cards, first_solved), _played(known, policy, layouts, cards)
         # Each method breaks its ties by the other, so that they differ only where they disagree.
         both = [cards[np.lexsort(keys)[-1]] for keys in ((solved, played), (played, solved))]
         if both[0] != both[1]:
             fresh = known.layouts(rng, JUDGING)
-            claim = _solved(known, company, fresh.rows(slice(CHOOSING)), both, first_solved)
+            claim = _solved(known, policy, fresh.rows(slice(CHOOSING)), both, first_solved)
             judged = [_played(known, RolloutPolicy(rules, judge), fresh, both) for judge in judges]
             found.append(np.diff([claim, *judged])[:, 0])
     return np.array(found).reshape(-1, 1 + len(judges))

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import appraisal
-
 import guinote
 from guinote.engine.advice import exact
 from guinote.engine.play.driver import Dealer
@@ -93,17 +91,6 @@ def _rate_in_play(games: int, work: Callable[[StateBatch, int], int], steps: ran
 def endings() -> float:
     """Positions with six tricks left in which every card is valued exactly, as by `advise --open`."""
     return _rate_in_play(512, lambda block, lane: bool(exact.margins(block, lane)), range(16, 17))
-
-
-def rollouts() -> float:
-    """Cards played in search's rollouts at its default budget, sampling included, until the solver takes over."""
-    strategy = side("search").policies[0]._strategy
-
-    def appraise(block: StateBatch, lane: int) -> int:
-        candidates = appraisal.chances(block, strategy, range(strategy.worlds), lane)
-        return len(candidates) * strategy.worlds * (40 - block.cards_played)
-
-    return _rate_in_play(32, appraise, range(28))
 
 
 def searched_games() -> float:

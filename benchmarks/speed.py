@@ -85,7 +85,6 @@ def speeds() -> list[Row]:
         Row("`random` against `random`: cards", "colver's `Env.rollout`", random, peers.colver_rollouts),
         Row("`random`, likewise", "OpenSpiel's `oh_hell` rollouts", random, peers.open_spiel_rollouts),
         Row("every card solved, six tricks left", "colver's `solve_scores`", rates.endings, peers.colver_endings),
-        Row("`search`: cards in rollouts", "`compare`", rates.rollouts, fast),
         Row("`search` against yardstick.toml: games", "", rates.searched_games),
         Row("`champion` against `master`: games", "", rates.champion_games, rounds=1),
         Row("a batched Python copy of `greedy`: games", "", rates.batched_greedy),

@@ -17,11 +17,11 @@ from guinote.engine.kernel.structs import Grid, Numbers, Program, Summaries, new
 from guinote.engine.play.driver import Dealer
 from guinote.engine.play.state import NO_LOG, StateBatch
 from guinote.engine.play.vueltas_odds import vueltas_chances
+from guinote.engine.players.net import default_policy
 from guinote.engine.policy.naming import Side, side
 from guinote.engine.table import Table, dealer_of
 
 SKIP = -1  # in place of an action
-DEFAULT_POLICY = "master"
 _NET_DEALS = 12_288  # for the table of the vueltas, which is waited for and which a net is slow to fill
 
 Small = NDArray[np.int16]
@@ -108,9 +108,9 @@ def _stepped(states: StateBatch, rows: Numbers, actions: Numbers, policy: Dealer
 
 
 @cache
-def default_side() -> Side:
+def _bundled(name: str) -> Side:
     """Always the same object, so that the engine keeps what it has compiled and measured for it."""
-    return side(DEFAULT_POLICY)
+    return side(name)
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,11 @@ class RolloutPolicy:
 
     rules: Rules
     side: Side
+
+    @classmethod
+    def of(cls, rules: Rules, chosen: Side | None = None, quiet: bool = False) -> "RolloutPolicy":
+        """Where none is chosen, the default for these rules."""
+        return cls(rules, chosen or _bundled(default_policy(rules, quiet=quiet)))
 
     @property
     def table(self) -> Table:
@@ -137,13 +142,13 @@ class RolloutPolicy:
     @property
     def model(self) -> Program:
         """A fast program that stands for it, where millions of cards are needed."""
-        return (self if self.compiled else RolloutPolicy(self.rules, default_side())).dealer.program
+        return (self if self.compiled else RolloutPolicy.of(self.rules, quiet=True)).dealer.program
 
     @property
     def odds(self) -> tuple[Grid, int]:
         """See `vueltas_chances`."""
         with _measuring:
-            return _odds(self if self.compiled else RolloutPolicy(self.rules, default_side()))
+            return _odds(self if self.compiled else RolloutPolicy.of(self.rules, quiet=True))
 
     @property
     def silent(self) -> int:

@@ -13,8 +13,8 @@ from .analysis.commands.questions.measure import MeasureResult as MeasureResult
 from .analysis.commands.questions.spot import SpotResult as SpotResult
 from .analysis.commands.replay import Game as Game, SimulatedGame as SimulatedGame, replay as replay, show as show
 from .analysis.commands.review.command import review as review
-from .analysis.commands.review.habits import Habits as Habits, Reviews as Reviews
 from .analysis.commands.review.result import Review as Review
+from .analysis.commands.review.summary import Reviews as Reviews, ReviewSummary as ReviewSummary
 from .analysis.commands.simulate import simulate as simulate
 from .analysis.commands.simulate.card_array import card_array as card_array
 from .analysis.commands.tournament import Tournament as Tournament, tournament as tournament

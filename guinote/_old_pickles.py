@@ -260,7 +260,7 @@ _SUCCESSORS: dict[str, Any] = {
     "_plain": "{:g}".format,
     "parse_net": lambda data, name: SimpleNamespace(data=data, name=name),
 }
-_RENAMED: dict[str, str] = {}  # public classes
+_RENAMED = {"Habits": "ReviewSummary"}  # public classes
 
 
 @cache

@@ -1,6 +1,6 @@
 """A paired experiment at one turn: the layouts to try, and the declarations and cards to try on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from guinote.engine.advice.belief import Belief, resampled
 from guinote.engine.advice.exact import Chances, Minimax
 from guinote.engine.advice.knowledge import Knowledge
 from guinote.engine.game import scoring
@@ -25,12 +26,21 @@ from guinote.engine.rollout import RolloutPolicy, rollout
 CHANCE, PLAYED_OUT, TAKES_TRICK, POINTS, ULTIMAS, LENGTH = range(6)
 Outcomes = NDArray[np.float64]  # [choice, measure, layout]
 Choice = int | None  # an action, or whatever the policy does
+Raced = dict[Choice, Outcomes]  # [measure, layout], for as many of the sample's first layouts as each was tried in
+Umpire = Callable[[dict[Choice, Chances]], list[Choice]]
 
 _WIDTH = 16 * LANES  # layouts played out at a time
 _SMALL_ENDING = 14  # cards; each trick more takes far longer to solve, and without duties too long
 _FEW_LARGE_ENDINGS = 11  # layouts: all that someone with ten cards who has counted is left with
 _FEW, _ENOUGH_FOR_ALL = 64, 4096  # of so few layouts, so many draws miss one less than once in 10**12
+_SHARES = 1 << 14  # into which a belief divides so few
 _MOST_SOLVED = 2048, 256  # layouts that are solved in a few seconds, after the last draw and at it
+
+
+def belief_of(known: Knowledge, policy: RolloutPolicy, rng: np.random.Generator, replays: int) -> Belief | None:
+    """None where the play so far can say nothing: it is not known, there has been none, or no card is hidden."""
+    informed = known.history is not None and known.cards_played and known.most_layouts > 1
+    return Belief(known, policy.model, rng, replays) if informed else None
 
 
 def is_solved(known: Knowledge) -> bool:
@@ -50,14 +60,14 @@ def reached(known: Knowledge, program: Program, layouts: Layouts, answers: Seque
 
 def play_out(
     known: Knowledge,
-    company: RolloutPolicy,
+    policy: RolloutPolicy,
     layouts: Layouts,
     answers: Sequence[int],
     choices: Sequence[Choice],
     solved: bool,
 ) -> Outcomes:
     """What follows each choice in each layout. Where a card is not legal, the policy's own is played."""
-    dealer, (odds, _), ours = company.dealer, company.odds, known.seat % 2
+    dealer, (odds, _), ours = policy.dealer, policy.odds, known.seat % 2
     outcomes = np.empty((len(choices), LENGTH + 1, len(layouts.keys)))
     for some in (slice(first, first + _WIDTH) for first in range(0, len(layouts.keys), _WIDTH)):
         states = reached(known, dealer.program, layouts.rows(some), answers)
@@ -68,7 +78,7 @@ def play_out(
         ends = rollout(states, np.array(actions), dealer)
         chances = played_out = ends.chances(odds)
         if solved:
-            minimax = Minimax.of(states, odds, company.silent)
+            minimax = Minimax.of(states, odds, policy.silent)
             chances = np.array([_exactly(minimax, states, choice) for choice in choices])
         length = ends.tricks - states[at.TRICKS]
         whole_deal = length == states.settings.tricks - states.cards_played // states.rules.players
@@ -76,6 +86,17 @@ def play_out(
         measures += [ends.trick_winners % 2 == ours, ends.scores[ours] - states.scores[ours]]
         outcomes[:, :, some] = np.stack([*measures, whole_deal & (ends.last_winners % 2 == ours), length], axis=1)
     return outcomes
+
+
+def _play_rows(
+    known: Knowledge,
+    policy: RolloutPolicy,
+    layouts: Layouts,
+    answers: Sequence[int],
+    choices: Sequence[Choice],
+    rows: range,
+) -> Outcomes:
+    return play_out(known, policy, layouts.rows(slice(rows.start, rows.stop)), answers, choices, is_solved(known))
 
 
 def _exactly(minimax: Minimax, states: StateBatch, choice: Choice) -> Chances:
@@ -91,63 +112,76 @@ def _exactly(minimax: Minimax, states: StateBatch, choice: Choice) -> Chances:
     )
 
 
+Spread = Callable[[Callable[[range], Outcomes], int], Iterable[Outcomes]]  # does a task's rows in parts, in order
+
+
+def _at_once(task: Callable[[range], Outcomes], rows: int) -> list[Outcomes]:
+    return [task(range(rows))]
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """If it is `exhaustive`, `layouts` are all that there are, each once. Otherwise they are a sample."""
+    """A sample of layouts, in which each counts alike. If it is `exhaustive`, it has all that there are."""
 
     known: Knowledge
-    company: RolloutPolicy
+    policy: RolloutPolicy
     layouts: Layouts
+    copies: Numbers  # the sample, as rows of `layouts`: those that must be solved are kept only once
+    belief: Belief | None = None  # that it was drawn from; or else it is uniform
     exhaustive: bool = False
-    copies: Numbers | None = None  # the sample, as rows of `layouts`, if those were kept only once
+    spread: Spread = _at_once
 
     @classmethod
-    def of(cls, known: Knowledge, company: RolloutPolicy, rng: np.random.Generator, size: int) -> "Trial":
+    def of(
+        cls, known: Knowledge, policy: RolloutPolicy, belief: Belief | None, rng: np.random.Generator, size: int
+    ) -> "Trial":
         if not is_solved(known):
-            return cls(known, company, known.layouts(rng, size))
+            return cls(known, policy, (belief or known).layouts(rng, size), np.arange(size), belief)
         if known.most_layouts <= _FEW:
-            return cls(known, company, _distinct(known.layouts(rng, _ENOUGH_FOR_ALL))[0], exhaustive=True)
-        at_last_draw = known.start.trick < known.start.settings.draws
-        return cls.on(known, company, known.layouts(rng, min(size, _MOST_SOLVED[at_last_draw])))
+            layouts = _distinct(known.layouts(rng, _ENOUGH_FOR_ALL))[0]
+            copies = resampled(belief.weights(layouts), _SHARES, rng) if belief else np.arange(len(layouts.keys))
+            return cls(known, policy, layouts, copies, belief, exhaustive=True)
+        size = min(size, _MOST_SOLVED[known.start.trick < known.start.settings.draws])
+        return cls(known, policy, *_distinct((belief or known).layouts(rng, size)), belief)
 
-    @classmethod
-    def on(cls, known: Knowledge, company: RolloutPolicy, sample: Layouts) -> "Trial":
-        if not is_solved(known):
-            return cls(known, company, sample)
-        layouts, copies = _distinct(sample)
-        return cls(known, company, layouts, copies=copies)
+    def __len__(self) -> int:
+        return len(self.copies)
 
-    @property
-    def size(self) -> int:
-        """How many layouts are played out."""
-        return len(self.layouts.keys)
+    def outcomes(self, answers: Sequence[int], choices: Sequence[Choice], rows: slice = slice(None)) -> Outcomes:
+        """In these rows of the sample."""
+        needed, copies = np.unique(self.copies[rows], return_inverse=True)
+        task = partial(_play_rows, self.known, self.policy, self.layouts.rows(needed), answers, choices)
+        return np.concatenate(list(self.spread(task, len(needed))), axis=2)[:, :, copies]
 
-    def part(self, answers: Sequence[int], choices: Sequence[Choice], rows: range) -> Outcomes:
-        layouts = self.layouts.rows(slice(rows.start, rows.stop))
-        return play_out(self.known, self.company, layouts, answers, choices, is_solved(self.known))
-
-    def joined(self, parts: Sequence[Outcomes]) -> Outcomes:
-        outcomes = np.concatenate(parts, axis=2)
-        return outcomes if self.copies is None else outcomes[:, :, self.copies]
-
-    def outcomes(self, answers: Sequence[int], choices: Sequence[Choice]) -> Outcomes:
-        return self.joined([self.part(answers, choices, range(self.size))])
+    def race(self, answers: Sequence[int], choices: Sequence[Choice], first: int, going_on: Umpire) -> Raced:
+        """Plays the choices out in `first` layouts, and then those `going_on` in twice as many, and so on."""
+        found = {choice: np.empty((LENGTH + 1, 0)) for choice in choices}
+        racing, done = list(choices), 0
+        while racing and done < len(self):
+            rows = slice(done, done := len(self) if is_solved(self.known) else max(2 * done, first))
+            for choice, more in zip(racing, self.outcomes(answers, racing, rows), strict=True):
+                found[choice] = np.hstack([found[choice], more])
+            racing = going_on({choice: found[choice][CHANCE] for choice in racing})
+        return found
 
     def reached(self, answers: Sequence[int]) -> StateBatch:
-        return reached(self.known, self.company.dealer.program, self.layouts.rows(slice(LANES)), answers)
+        return reached(self.known, self.policy.dealer.program, self.layouts.rows(slice(LANES)), answers)
 
     def hand(self, answers: Sequence[int]) -> CardSet:
         """The seat's named cards after these answers."""
         known = self.known
         swapped = known.start.swapping and bool(answers) and answers[0]
-        return known.named ^ (scoring.SWAP | known.start.row().pinta if swapped else 0)
+        return known.named ^ (scoring.SWAP | known.row.pinta if swapped else 0)
 
-    def candidates(self, answers: Sequence[int]) -> list[int]:
-        """The named cards that the seat may play: with a partial hand, in some layouts at least."""
+    def candidates(self, answers: Sequence[int]) -> dict[int, int]:
+        """The named cards that the seat may play: with a partial hand, in some layouts at least.
+
+        With each is its stand-in. A policy may treat two cards apart that differ in nothing, so only that one is tried.
+        """
         if not self.known.moves:
-            return []
+            return {}
         legal = np.bitwise_or.reduce(self.reached(answers).legal_actions()) if self.known.table else -1
-        return cards_in(self.hand(answers) & int(legal))
+        return self.known.stand_ins(self.hand(answers) & int(legal))
 
 
 def _distinct(layouts: Layouts) -> tuple[Layouts, Numbers]:
@@ -165,17 +199,14 @@ class Weighed(NamedTuple):
     made: bool
 
 
-Play = Callable[[Sequence[int], Sequence[Choice]], Outcomes]
-
-
-def declarations(trial: Trial, play: Play, harms: Callable[[Outcomes], bool]) -> tuple[list[int], list[Weighed]]:
+def declarations(trial: Trial, harms: Callable[[Outcomes], bool]) -> tuple[list[int], list[Weighed]]:
     """The answers that lead to the next card, and the seat's open declarations. Each is made unless it `harms`.
 
     What others could declare has been declined, or it would be known.
     """
-    known, weighed = trial.known, []
+    known, play, weighed = trial.known, trial.outcomes, []
     answers: list[int] = []
-    position, moments = known.start.row().position_of(known.seat), 1 if known.before_draw else 2
+    position, moments = known.row.position_of(known.seat), 1 if known.before_draw else 2
     while known.start.declaring and len(answers) < moments and (states := trial.reached(answers)).declaring:
         hand, answer = trial.hand(answers), PASS if states.swapping else known.singing
         named = hand if states.swapping else paired_sotas(hand) | holds_tute(hand) & scoring.TUTES

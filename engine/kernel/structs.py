@@ -77,21 +77,6 @@ class Solver(NamedTuple):
     solved: Numbers  # one number: how many deals have used the table
 
 
-class Search(NamedTuple):
-    """A search's settings, and its room."""
-
-    program: Program  # plays the worlds out
-    goal: Goal
-    solver: Solver
-    worlds: Columns
-    trial: Columns
-    hidden: Numbers  # room for forty cards
-    ways: Annotated[NDArray[np.int64], "int64", 4]
-    values: Grid  # [candidate, world]
-    solved: Numbers  # room for a value a card
-    no_log: Log
-
-
 def new_block(height: int) -> Columns:
     """Zeroed columns that start on a cache line, so that no vector straddles two."""
     raw = np.zeros(height * LANES + 8, np.int64)

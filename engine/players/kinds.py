@@ -1,13 +1,12 @@
 """The kinds of player, and which of them plays a policy."""
 
-from guinote.engine.players.guided_search import GuidedSearcher
 from guinote.engine.players.interface import Player
 from guinote.engine.players.net import NetPlayer
 from guinote.engine.players.python import PythonPlayer
 from guinote.engine.players.search import Searcher
 from guinote.engine.policy.policy import Policy
 
-KINDS: tuple[type[Player], ...] = (PythonPlayer, GuidedSearcher, Searcher, NetPlayer, Player)
+KINDS: tuple[type[Player], ...] = (PythonPlayer, Searcher, NetPlayer, Player)
 
 
 def player_of(policy: Policy) -> Player:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -108,12 +110,27 @@ class Deal(Schema):
         )
 
 
+def _parse_date(value: object) -> datetime.date:
+    """TOML has dates of its own, and a time of day is dropped."""
+    with suppress(ValueError):
+        return datetime.datetime.fromisoformat(str(value)).date()
+    raise InputError(
+        message("{given} is not a date. Write the year, month and day, as 2026-10-12.", given=quoted(value))
+    )
+
+
+Date = Annotated[datetime.date, BeforeValidator(_parse_date)]
+Names = Annotated[list[Annotated[str, Field(max_length=limits.NAME_LENGTH)]], Field(max_length=4)]  # by seat
+
+
 class Record(Schema):
     format: Annotated[int, BeforeValidator(_parse_format)] = FORMAT
     rules: TableRules = Rules()
     deals: list[Deal]
     winner: Annotated[int, whole(0, 1)] | None = None
     score: tuple[Points, Points] | None = None
+    date: Date | None = None
+    names: Names | None = None
 
 
 def parse_record(value: object, where: object, options: Mapping[str, Any]) -> Record:

@@ -17,7 +17,7 @@ from guinote.engine.inputs.files import looks_like_file, path_from
 from guinote.engine.inputs.schema import Schema, validated
 from guinote.engine.inputs.spelling import folded, parse_truth, parse_whole, unaccented
 from guinote.engine.messages import Message, message
-from guinote.engine.records.format import Card, CardList, Played, Seat, Suit, under, whole
+from guinote.engine.records.format import Card, CardList, Date, Names, Played, Seat, Suit, under, whole
 
 _SEPARATORS = r"(?:[\s,;]|\b(?:y|and)\b)+"
 
@@ -120,6 +120,8 @@ class TypedGame(Told):
 
     dealt: CardList
     drew: CardList = Field(default_factory=list)
+    date: Date | None = None
+    names: Names | None = None
 
 
 class Lacks(Schema):

@@ -31,7 +31,7 @@ POSITION = {
 
 
 def findings(advice):
-    return advice.win_rate, advice.cards
+    return advice.win_rate, advice.cards, advice.holders
 
 
 def test_open_hands_give_every_stored_margin(cli, folder):
@@ -125,12 +125,6 @@ def test_hidden_cards_never_change_the_advice(lookalikes):
     for record, other in lookalikes:
         first, *same = map(findings, guinote.advise([record, other, typed(record)], games=16))
         assert same == [first, first]
-
-
-def test_hidden_cards_never_change_what_is_inferred(lookalikes):
-    record, other = next(pair for pair in lookalikes if pair[0] != pair[1] and model.replay(pair[0]).trick > 2)
-    first, second = guinote.advise([record, other], policy="expert", infer=True, games=1)
-    assert (findings(first), first.holders) == (findings(second), second.holders)
 
 
 def chosen(player, record):

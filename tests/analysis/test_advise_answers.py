@@ -5,6 +5,7 @@ import re
 
 import last_draws
 import model
+import numpy as np
 import pytest
 
 import guinote
@@ -56,7 +57,7 @@ def declared(found):
 
 
 def test_the_last_draw_of_a_first_deal():
-    found = advice(LAST_DRAW)
+    found = advice(LAST_DRAW, infer=False)
     assert (found.best, found.exact, rates(found)["11b"], rates(found)["3e"]) == ("11b", True, 0.5, 0)
 
 
@@ -79,7 +80,9 @@ def test_the_last_draw_in_the_vueltas():
     ]
     position = {"seat": 1, "hand": "1o 6e 3e 1e 7b 3b", "pinta": "4o", "tricks": tricks, "carried": [62, 68]}
     layouts = {"1e": 3, "3e": 3, "1o": 2, "6e": 2, "7b": 0, "3b": 0}
-    assert rates(advice(position | {"rules": TWO})) == pytest.approx({card: won / 6 for card, won in layouts.items()})
+    assert rates(advice(position | {"rules": TWO}, infer=False)) == pytest.approx(
+        {card: won / 6 for card, won in layouts.items()}
+    )
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def test_last_draws_are_those_of_a_search_in_the_model(options):
     for number in range(8):
         record = last_draws.last_draw(options, rng, vueltas=number % 4 == 3)
         expected = last_draws.chances(record, lambda ours, theirs: table[ours, theirs] / CERTAIN)
-        assert rates(advice(record)) == pytest.approx(expected)
+        assert rates(advice(record, infer=False)) == pytest.approx(expected)
         told_apart += len(set(expected.values())) > 1
     assert told_apart > 2
 
@@ -123,9 +126,9 @@ def test_under_caballo_the_caballo_sings():
 
 
 def test_the_cards_are_priced_after_the_swap():
-    found = advice(SEVEN)
+    found = advice(SEVEN, infer=False)
     assert declared(found) == [("swap", None)]
-    listed = advice(SEVEN | {"hand": "1o 3e 12b 5o 6c 4b", "swap": {"after": 1, "seat": 0}})
+    listed = advice(SEVEN | {"hand": "1o 3e 12b 5o 6c 4b", "swap": {"after": 1, "seat": 0}}, infer=False)
     assert (listed.declare, listed.cards) == ([], found.cards)
 
 
@@ -189,7 +192,9 @@ def test_any_kind_of_policy_plays_on():
     position = SEVEN
     lowest = guinote.Policy.from_toml("")
     assert advice(position, policy="search").cards == advice(position, policy="expert").cards
-    function, rules = (advice(position, policy=each, games=20) for each in (lambda view: view.legal[0], lowest))
+    function, rules = (
+        advice(position, policy=each, games=20, infer=False) for each in (lambda view: view.legal[0], lowest)
+    )
     for key in ("takes_trick", "points", "ultimas"):
         assert [figures[key] for figures in dict(sorted(function.cards.items())).values()] == [
             figures[key] for figures in dict(sorted(rules.cards.items())).values()
@@ -198,6 +203,96 @@ def test_any_kind_of_policy_plays_on():
 
 def test_inference_reads_a_swap_that_was_not_made():
     position = {"seat": 1, "hand": "1o 3e 12b 5o 6c 4b", "pinta": "3o", "tricks": ["1c 4c 2c 5e", "2e"]}
-    seven = advice(position, infer=True).holders["7o"]
+    seven = advice(position, games=2000).holders["7o"]
     assert max(seven["next"].high, seven["previous"].high) < 0.08 < seven["partner"].low
     assert sum(share.value for share in seven.values()) == pytest.approx(1)
+
+
+READ_THE_PLAY = {
+    "seat": 0,
+    "hand": "7o 3o 3e",
+    "pinta": "12e",
+    "tricks": [
+        "4b 6b 6c 11c",
+        "5o 4o 11b 11o",
+        "6o 10o 5b 12o",
+        "1c 3b 7c 2e",
+        "3c 5e 2c 12c",
+        "7e 11e 12e 1e",
+        "2b 10b 10e 7b",
+    ],
+    "cantes": [{"after": 1, "seat": 1, "suit": "c"}],
+}
+TWINS = {
+    "seat": 3,
+    "pinta": "11e",
+    "hand": "3o 4c 5c",
+    "tricks": [
+        "2c 6o 6c 2o",
+        "2b 11b 7c 6b",
+        "3c 3b 7b 4e",
+        "1o 1e 7o 12b",
+        "1c 11c 5b 10c",
+        "4b 2e 5e 10b",
+        "4o 11e 11o 12o",
+        "7e",
+    ],
+    "cantes": [{"after": 3, "seat": 0, "suit": "o"}],
+}
+MIDWAY = READ_THE_PLAY | {"hand": "7o 3o 3b 2c 11e 10e", "tricks": [*READ_THE_PLAY["tricks"][:3], "1c"]}
+
+
+def test_the_play_so_far_is_read_by_default():
+    usual, uniform = (advice(READ_THE_PLAY, policy=None, **options) for options in ({}, {"infer": False}))
+    assert (uniform.best, uniform.holders) == ("7o", None)
+    assert usual.cards["7o"]["cost"].low > 0.1
+
+
+def test_no_card_however_odd_makes_it_certain():
+    thrown_away = {"seat": 3, "hand": "2c 4c 5e 6e 7b 11b", "pinta": "2o", "tricks": ["1o 3o 12o"]}
+    for places in advice(thrown_away, policy=None).holders.values():
+        assert all(0.01 < share.value < 0.9 for share in places.values())
+
+
+@pytest.mark.parametrize("games", [256, None], ids=["whole", "raced"])
+def test_the_intervals_cover_the_error_of_the_belief(games):
+    runs = [advice(MIDWAY, games=games, seed=seed).cards for seed in range(40 if games else 12)]
+    for key in ("win_rate", "cost"):
+        estimates = [[run[card][key] for run in runs] for card in runs[0]]
+        covered = [
+            not each.excludes(np.mean([e.value for e in row])) for row in estimates for each in row if each.half_width
+        ]
+        assert np.mean(covered) > 0.88
+
+
+def test_a_card_out_of_the_running_is_dropped_and_its_figures_still_agree():
+    position = {"seat": 0, "hand": "12o 10o 1c 7c 2e 1o", "pinta": "2o"}
+    raced, whole = advice(position, games=None), advice(position, games=6000)
+    worst = [*whole.cards][-1]
+    assert raced.cards[worst]["cost"].half_width > 2 * whole.cards[worst]["cost"].half_width
+    assert not raced.cards[worst]["cost"].excludes(whole.cards[worst]["cost"].value)
+    assert raced.win_rate == whole.win_rate
+    for figures in raced.cards.values():
+        assert figures["win_rate"].value + figures["cost"].value == pytest.approx(raced.win_rate.value)
+
+
+def test_interchangeable_cards_have_one_price():
+    found = advice(TWINS, policy=None)
+    assert found.cards["4c"] == found.cards["5c"]
+    assert "5c does just what 4c does." in str(found)
+
+
+@pytest.mark.parametrize(
+    ("hand", "table", "gone", "alike"),
+    [
+        ("4c 6c", "", "5c", True),
+        ("4c 6c", "", "", False),  # the 5 may yet be played
+        ("4c 6c", "5c", "", False),  # only one of them beats it
+        ("4c 6c", "5c 1c", "", True),
+        ("7c 11c", "", "", False),  # the Caballo has points
+        ("6o 7o", "", "", False),  # the 7 may take the pinta
+    ],
+)
+def test_which_cards_are_interchangeable(hand, table, gone, alike):
+    position = {"trick": 2, "hand": f"{hand} 1e 3e 1b 3b", "pinta": "1o", "table": table, "gone": gone}
+    assert ("does just what" in str(advice(position, games=8))) == alike

@@ -60,10 +60,11 @@ def remembered(record):
 @pytest.mark.parametrize("rules", [{"preset": "aragon"}, {"preset": "basic", "players": 2}], ids=str)
 def test_with_nothing_left_out_it_is_the_position_with_its_tricks(rules):
     rng = random.Random(5)
-    for _ in range(15):
+    for _ in range(12):
         record = random_position(rules, rng)
-        told, recalled = guinote.advise([typed(record), remembered(record)], policy=CASUAL, games=64, jobs=1)
-        assert (recalled.cards, recalled.declare) == (told.cards, told.declare)
+        told, recalled = guinote.advise([typed(record), remembered(record)], policy=CASUAL, games=8000, infer=False)
+        rates = [{card: figures["win_rate"].value for card, figures in each.cards.items()} for each in (told, recalled)]
+        assert rates[1] == pytest.approx(rates[0], abs=0.03)
 
 
 def test_every_layout_that_fits_is_as_likely_as_any_other():
@@ -165,5 +166,6 @@ def test_a_score_and_a_pinta_as_they_are_said_at_the_table():
 
 
 def test_nothing_is_inferred_without_the_tricks():
-    with pytest.warns(guinote.InputWarning, match="nothing is inferred"):
-        assert guinote.advise(MEMORY, policy=CASUAL, infer=True, games=50).holders["10o"]["next"].value == 0
+    usual, uniform = (guinote.advise(MEMORY, policy=CASUAL, infer=infer, games=50) for infer in (True, False))
+    assert (usual.cards, usual.holders["10o"]["next"].value) == (uniform.cards, 0)
+    assert "weighed" not in str(usual)

@@ -13,6 +13,8 @@ import guinote
 from guinote.engine.messages import speaking
 from guinote.engine.policy.naming import side
 from guinote.engine.records.referee import resumed
+from guinote.engine.records.saved import SavedGame
+from guinote.engine.records.state import GameState
 
 CASUAL = side("casual")
 
@@ -95,6 +97,7 @@ def test_many_games_are_summed_up(reviews, folder):
     total = np.mean([each.total_cost[0] + each.total_cost[2] for each in reviews])
     stages = ("drawing", "last_draw", "arrastre", "vueltas", "declarations")
     assert costs["all"].value == pytest.approx(total) == sum(costs[stage].value for stage in stages)
+    assert reviews.summary.level is None
     assert str(reviews).startswith("In 12 games, side 0 gives away")
     with speaking("es"):
         assert "regala" in str(reviews)
@@ -163,16 +166,94 @@ def test_a_slip_in_a_typed_game_is_laid_at_its_card_and_trick(change, message):
     assert message in str(refusal.value)
 
 
-def test_typed_games_are_summed_up_as_one_players(cli, folder):
-    games = [typed_game(record_of(game, "casual"), seat) for game, seat in enumerate((0, 3))]
-    for name, game in zip("ab", games, strict=True):
-        Path(f"{name}.json").write_text(json.dumps(game))
-    found = review(games, games=16)
-    total = np.mean([each.total_cost[game["seat"]] for each, game in zip(found, games, strict=True)])
+def typed_deals(record, seat):
+    """A file for each deal, with its seats counted from its own mano."""
+    game = model.replay(record)
+    for number, deal in enumerate(record["deals"]):
+        mano = (deal["dealer"] + 1) % 4
+        tricks = json.loads(json.dumps(deal["tricks"]))
+        for trick in tricks:
+            trick.update({"swap": (trick["swap"] - mano) % 4} if "swap" in trick else {})
+            for cante in trick.get("cantes", []):
+                cante["seat"] = (cante["seat"] - mano) % 4
+        turned = deal | {"dealer": 3, "hands": deal["hands"][mano:] + deal["hands"][:mano], "tricks": tricks}
+        carried = {"carried": game.results[number - 1]["score"][:: -1 if seat % 2 else 1]} if number else {}
+        yield typed_game({"rules": record["rules"], "deals": [turned]}, (seat - mano) % 4) | carried
+
+
+def test_the_deals_of_a_typed_game_are_one_game_and_a_part_of_one_is_none(cli, folder):
+    records = [record_of(game, "casual") for game in range(12)]
+    short, long = (next(each for each in records if len(each["deals"]) == deals) for deals in (1, 2))
+    (whole,), (first, second) = typed_deals(short, 0), typed_deals(long, 3)
+    found = review([whole, first, second, first, whole | {"tricks": whole["tricks"][:6]}, second], games=16)
+    total = sum(sum(filter(None, each.total_cost)) for each in found[:3]) / 2
+    assert (found.summary.games, found.summary.left_out) == (2, 3)
     assert found.summary.costs["player"]["all"].value == pytest.approx(total)
-    done = cli("review", "a.json", "lost.toml", "b.json", "--policy", "casual", "--games", 16)
+    assert "no summary" in str(review([first, first], games=16))
+    Path("club").mkdir()
+    for name, game in zip("abc", (whole, first, second), strict=True):
+        Path(f"club/{name}.json").write_text(json.dumps(game))
+    assert review("club", games=16).summary.costs == found.summary.costs
+    done = cli("review", "club", "lost.toml", "--policy", "casual", "--games", 16)
     assert (done.status, "lost.toml" in done.err) == (2, True)
     assert f"In 2 games, the player gives away {100 * total:z.1f} points" in done.out
+
+
+def test_each_set_of_rules_has_its_own_summary_and_two_games_claim_little():
+    two = {"preset": "fournier", "players": 2}
+    found = review([record_of(0, rules=two), record_of(0), record_of(1)], seat=0, games=16)
+    assert [(each.games, each.rules.players) for each in found.summaries] == [(2, 4), (1, 2)]
+    assert all(
+        min(cost.value, 0) <= cost.low < cost.high <= max(cost.value, 1) for cost in found.summary.costs[0].values()
+    )
+    assert "the most" not in str(found)
+    assert found.to_frame().groupby("game").size().tolist() == [len(each.decisions) for each in found]
+
+
+def test_interchangeable_cards_cost_nothing():
+    game = {"rules": "aragon", "seat": 0, "pinta": "2o", "dealt": "2c 4c 5c 6c 7c 1o"}
+    low, high = (review(game | {"tricks": [card]}).decisions[0] for card in ("2c", "7c"))
+    assert (high.cost, high.win_rate) == (low.cost, low.win_rate)
+    assert (low.best, high.best, high.cost.high) == ("2c", "7c", 0)
+
+
+def test_a_turn_is_priced_only_until_its_mark_is_clear():
+    raced, whole = (review([record_of(game) for game in range(3)], seat=0, games=games) for games in (None, 4096))
+    pairs = [pair for one, other in zip(raced, whole) for pair in zip(one.decisions, other.decisions, strict=True)]  # noqa: B905
+    assert any(one.mark == "blunder" and one.cost.half_width > 1.5 * other.cost.half_width for one, other in pairs)
+    assert all(one.mark for one, other in pairs if other.cost.low > 0.05)
+    assert not any(one.mark for one, other in pairs if other.cost.high < 0.005)
+
+
+@pytest.mark.parametrize("player", ["casual", "master"])
+def test_a_person_is_found_by_name_and_given_the_level_of_the_nearest_player(player, cli, folder):
+    names = [["Ana Pérez", "Blas", "Chus", "Dora"], ["Blas", "ana perez", "Chus", "Dora"], None]
+    games = [record_of(game, player) for game in range(3)]
+    games[1] = guinote.show("casual", player, 1, rules="aragon").to_record()
+    Path("club.json").write_text(
+        json.dumps([g | {"names": n, "date": "2026-10-12"} for g, n in zip(games, names, strict=True)])
+    )
+    with pytest.warns(guinote.InputWarning, match="One game without"):
+        found = review("club.json", name="Ana Pérez", policy=None, games=128)
+    assert [(each.decisions[0].seat, each.date) for each in found] == [(0, "2026-10-12"), (1, "2026-10-12")]
+    level = found.summary.level
+    assert (level.like, level.marks[player].value) == (player, pytest.approx(level.loss.value))
+    printed = cli("review", "club.json", "--name", "Ana Pérez", "--games", 128, "--summary", "--json").json()
+    assert printed["level"] == found.summary.to_dict()["level"]
+    assert "'Blas'" in cli("review", "club.json", "--name", "Blass").refusal()
+
+
+def test_the_pages_saved_games_are_reviewed_for_the_person_and_help_does_not_count_in_the_level(folder):
+    Path("games").mkdir()
+    for number, helped in enumerate((False, True)):
+        state = GameState.seeded(guinote.Rules.preset("aragon"), number)
+        while state.winner is None:
+            state.apply(state.suggestion(CASUAL))
+        saved = SavedGame(id=f"{number:016}", rules={"preset": "aragon"}, seed=number, moves=state.moves, helped=helped)
+        Path(f"games/{saved.id}.json").write_text(saved.to_json())
+    found = review("games", games=16)
+    assert findings(found[1]) == findings(review(state.to_record(), seat=0, games=16))
+    assert (found.summary.games, found.summary.level.loss.value) == (2, pytest.approx(found[0].total_cost[0]))
 
 
 def test_the_command_gives_a_line_a_game_and_goes_on_past_a_bad_one(cli, folder):

@@ -48,7 +48,8 @@ def test_a_commands_output(folder, command):
     if command.startswith("what-if"):  # its default rival has changed, and its sentence is shorter
         command += " --weaker casual"
         del old[0]["summary"]
-    assert not list(losses(old, snapshot.output(command), values=command not in snapshot.ALIKE))
+    same = command not in snapshot.ALIKE and "search" not in command  # a search may play other games
+    assert not list(losses(old, snapshot.output(command), values=same))
 
 
 @pytest.mark.parametrize("name", stored("pickles"))

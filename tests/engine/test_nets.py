@@ -19,9 +19,10 @@ from guinote import InputError, InputWarning, Policy, Rules
 from guinote.analysis.commands.train.features import INPUTS
 from guinote.engine import limits
 from guinote.engine.game.rules import PRESETS, as_rules
+from guinote.engine.kernel import layout as at
+from guinote.engine.kernel.search.belief import weighing
 from guinote.engine.nets.file import read_net
 from guinote.engine.play.driver import Dealer
-from guinote.engine.players.likelihood import odds_of
 from guinote.engine.players.net import default_policy
 from guinote.engine.policy.naming import Side, side
 from guinote.engine.records.format import records_of
@@ -95,6 +96,12 @@ def test_the_bundled_nets_are_small_and_say_what_made_them():
     for path in BUNDLED.glob("*.npz"):
         assert path.stat().st_size <= 2_000_000
         assert read_net(path, "net").header.commands[0].startswith("guinote train")
+
+
+def odds_of(block, card):
+    block[at.OBSERVED], block[at.ODDS] = card, -1
+    block.run(weighing(block.program))
+    return np.where(block[at.ODDS] < 0, 65536 * (block.actions() == card), block[at.ODDS])
 
 
 def test_the_odds_of_the_legal_cards_add_up_and_favour_the_card_played():

@@ -7,7 +7,6 @@ import tracemalloc
 from collections import Counter
 from itertools import permutations
 
-import appraisal
 import model
 import numpy as np
 import pytest
@@ -18,8 +17,9 @@ from suit_names import to_real
 
 import guinote
 from guinote.engine.advice import exact
-from guinote.engine.game.cards import card_map, card_name
-from guinote.engine.kernel import layout as at
+from guinote.engine.game.cards import card_map, card_name, cards_in
+from guinote.engine.kernel.entries import entry
+from guinote.engine.kernel.search import worlds
 from guinote.engine.kernel.search.deal_value import CERTAIN
 from guinote.engine.kernel.shuffle import pack_shift
 from guinote.engine.play.driver import Dealer
@@ -62,15 +62,25 @@ def strategy(spec):
 def sampled(game, spec, blocks):
     """Each world drawn: the hands by position, and the stock."""
     block, trump = in_kernel(game)
-    for start in range(0, 128 * blocks, 128):
-        columns = appraisal.appraised(block, strategy(spec), range(start, start + 128)).worlds
-        for lane in columns.T.tolist():
-            hands = [
-                frozenset(card_map(trump, "sota").names_of(lane[at.HAND + place]))
-                for place in range(game.rules.players)
-            ]
-            stock = [lane[at.PACK + place // 8] >> pack_shift(place) & 63 for place in range(39 - len(game.stock), 39)]
-            yield tuple(hands), tuple(card_name(to_real(card, trump)) for card in stock)
+    sampler, pool = worlds.Sampler.new(), np.empty((worlds.POOL_COLUMNS, 128 * blocks), np.int64)
+    (known,) = search.known_games(strategy(spec), block, np.arange(1))
+    entry(worlds.count_worlds)(sampler, known)
+    entry(worlds.fill_pool)(sampler, block.settings, known, block.cards_played, 1, 0, pool)
+    for world in pool.T.tolist():
+        hands = world[worlds.POOL_HANDS :][: game.rules.players]
+        stock = [world[place // 8] >> pack_shift(place) & 63 for place in range(39 - len(game.stock), 39)]
+        names = (frozenset(card_map(trump, "sota").names_of(hand)) for hand in hands)
+        yield tuple(names), tuple(card_name(to_real(card, trump)) for card in stock)
+
+
+def solved(block, chances, lane=0):
+    """The mover's chance of the game with each legal card, with open hands."""
+    minimax, one = exact.Minimax.of(block, chances, 0), block.take(np.array([lane]))
+    values = {
+        card: minimax.after(one, np.array([1 << card]), np.ones(1, bool))[0]
+        for card in cards_in(int(one.legal_actions()[0]))
+    }
+    return {card: 1 - value if one.seats[0] % 2 else value for card, value in values.items()}
 
 
 def counted(game):
@@ -78,13 +88,13 @@ def counted(game):
     view, players = model.View(game), game.rules.players
     seats = [(game.leader + place) % players for place in range(players)]
     limits = {seat: (view.holds(seat), view.lacks(seat)) for seat in seats if seat != game.to_play}
-    worlds = set()
+    found = set()
     for order in permutations(sorted(view.unseen)):
         cards = iter(order)
         hands = {s: frozenset(next(cards) for _ in game.hands[s]) if s in limits else game.hands[s] for s in seats}
         if all(holds <= hands[seat] and not lacks & hands[seat] for seat, (holds, lacks) in limits.items()):
-            worlds.add((tuple(frozenset(hands[seat]) for seat in seats), tuple(cards)))
-    return worlds
+            found.add((tuple(frozenset(hands[seat]) for seat in seats), tuple(cards)))
+    return found
 
 
 class TestWorlds:
@@ -165,8 +175,8 @@ class TestEndings:
         values = set()
         for game in games:
             block, trump = in_kernel(game)
-            chances = search._imagined(seer, block.rules).chances
-            for card, (found,) in by_name(appraisal.chances(block, seer, range(1)), trump).items():
+            chances = search.vueltas_table(seer, block.rules)
+            for card, found in by_name(solved(block, chances), trump).items():
                 expected = after(game, card, chances, voice)
                 assert found == (1 - expected if game.to_play % 2 else expected)
                 values.add(found)
@@ -182,9 +192,9 @@ def test_a_searcher_who_knows_the_hands_never_gives_up_anything():
             return
         dealer.overrule(block)
         for lane in () if block.declaring else block.rows_of(side=0):
-            chances = appraisal.chances(block, seer, range(1), lane)
+            chances = solved(block, search.vueltas_table(seer, rules), lane)
             chosen = int(block.actions()[lane]).bit_length() - 1
-            assert chances[chosen][0] == max(chances.values())[0]
+            assert chances[chosen] == max(chances.values())
             gaps.append(np.ptp(list(chances.values())))
 
     Dealer(rules, dealer.program, watch).play(1, range(60), 0)
@@ -246,3 +256,21 @@ def test_an_ending_that_would_take_hours_is_refused():
     record = position({"preset": "fournier", "arrastre": False, "tute": False}, 29, 1).record()
     with pytest.raises(guinote.InputError, match="from 28 cards left, and this record has 29"):
         guinote.advise(record, open=True)
+
+
+def test_a_search_on_a_net_plays_the_same_legal_games_for_any_number_of_jobs(folder):
+    for jobs in (1, 2):
+        guinote.simulate(
+            "champion:worlds=128", "expert", rules="fournier", games=20, jobs=jobs, records=f"{jobs}.jsonl"
+        )
+    assert (folder / "1.jsonl").read_bytes() == (folder / "2.jsonl").read_bytes()
+    assert len(guinote.replay("1.jsonl")) == 20
+
+
+def test_the_model_of_the_rivals_is_a_setting():
+    rules = guinote.Rules.preset("aragon")
+    usual, named, other = (
+        play(Table(rules, (side(f"search:worlds=32{rivals}"), side("casual"))), 1, range(8))["fingerprint"].tolist()
+        for rivals in ("", ",rivals=casual", ",rivals=random")
+    )
+    assert usual == named != other

@@ -15,8 +15,10 @@ from guinote.engine.records.referee import decline_all, refereed
 from guinote.engine.records.state import GameState
 from guinote.engine.records.witness import not_your_turn, witness
 
+ONLY_ITS_SEAT = message("a typed position shows only the cards of its own `seat`. Ask without --seat.")
 
-class Asked(NamedTuple):
+
+class Question(NamedTuple):
     """A position from memory has no `state`. If it `draws_on`, the state knows the draw that follows the swap."""
 
     known: Knowledge
@@ -24,19 +26,19 @@ class Asked(NamedTuple):
     draws_on: bool = False
 
 
-def asked(question: Typed | Record, where: object, seat: int | None) -> Asked:
+def asked(question: Typed | Record, where: object, seat: int | None) -> Question:
     """`seat` is for a record, and by default the one that plays the next card."""
     if isinstance(question, Record):
         state = refereed(question, where, open_ended=True)
         mover = next_player(state, where)
         seat = mover if seat is None else checked_seat(seat, state, where)
         _pass_swap(state, keep=state.is_open(seat, SWAP))
-        return Asked(knowledge_of(state, seat), state, draws_on=True)
+        return Question(knowledge_of(state, seat), state, draws_on=True)
     if seat not in (None, question.seat):
-        raise error_at(where, message("a typed position shows only the cards of its own `seat`. Ask without --seat."))
+        raise error_at(where, ONLY_ITS_SEAT)
     if isinstance(question, Remembered):
         with located(where):
-            return Asked(recollection_of(question))
+            return Question(recollection_of(question))
     state, named, before_draw = witness(question, where, at_own_turn=True)
     mover, seat = next_player(state, where), question.seat
     drawn = state.batch.trick == state.batch.settings.draws - 1 and not before_draw
@@ -45,7 +47,7 @@ def asked(question: Typed | Record, where: object, seat: int | None) -> Asked:
     may_declare = state.batch.swapping or paired_sotas(known.named) & ~state.row.sung or holds_tute(known.named)
     if state.batch.cards_played and seat != mover and not (state.batch.declaring and may_declare):
         raise error_at(where, not_your_turn(question, mover))
-    return Asked(known, state)
+    return Question(known, state)
 
 
 def _pass_swap(state: GameState, keep: bool) -> None:
@@ -58,14 +60,9 @@ def next_player(state: GameState, where: object) -> int:
     closed = state.copy()
     decline_all(closed)
     if closed.to_play is None:
-        why = (
-            message("no deal is in play")
-            if closed.winner is None
-            else message("side {side} has won the game", side=closed.winner)
-        )
-        raise error_at(
-            where, message("there is no card to choose: {why}. Stop at the turn that you are asking about.", why=why)
-        )
+        won = message("side {side} has won the game", side=closed.winner)
+        problem = message("there is no card to choose: {why}. Stop at the turn that you are asking about.")
+        raise error_at(where, problem(why=message("no deal is in play") if closed.winner is None else won))
     return closed.to_play
 
 

@@ -25,6 +25,12 @@ if TYPE_CHECKING:
     from guinote.analysis.output.results import Result
     from guinote.analysis.parallel.runner import Runner
 
+InferArg = Annotated[bool, Arg(message("Weigh the hidden cards by the play so far, or take all layouts as alike."))]
+LayoutsArg = Annotated[
+    int | str | None,
+    Arg(message("Play every card out on so many layouts, and not only for as long as it matters."), "N"),
+]
+
 
 class Consultation(ExitStack):
     """What all the positions of one run share. The kernel is not loaded until one of them has been read."""
@@ -34,6 +40,7 @@ class Consultation(ExitStack):
         options: Mapping[str, Any],
         *,
         policy: SideLike | None,
+        infer: bool,
         seat: int | str | None,
         games: int | str | None,
         seed: int | str | None,
@@ -42,11 +49,11 @@ class Consultation(ExitStack):
     ) -> None:
         super().__init__()
         with located("games"):
-            self.worlds = None if games is None else parse_whole(games, 1, limits.WORLDS)
+            self.layouts = None if games is None else parse_whole(games, 1, limits.WORLDS)
         with located("seat"):
             self.seat = None if seat is None else parse_whole(seat, 0, 3)
         self.seed, self.side = parse_seed(seed), None if policy is None else side(policy)
-        self._options, self._workers = options, (jobs, cluster)
+        self.infer, self._options, self._workers = infer, options, (jobs, cluster)
 
     @cached_property
     def runner(self) -> Runner:
@@ -61,7 +68,7 @@ class Consultation(ExitStack):
         return parse_record(value, where, self._options)
 
 
-def adviser(shared: Consultation, source: Source, open_hands: bool, infer: bool) -> Callable[[object, object], Result]:
+def adviser(shared: Consultation, source: Source, open_hands: bool) -> Callable[[object, object], Result]:
     """A function that answers one position of the `source`, and is told where it is."""
 
     def answer(value: object, where: object) -> Result:
@@ -74,14 +81,14 @@ def adviser(shared: Consultation, source: Source, open_hands: bool, infer: bool)
         if open_hands and isinstance(question, Record):
             return solved(question, where, shared.seed, shared.runner)
         turn = asked(question, where, shared.seat)
-        return Pricer(shared.side, shared.worlds, shared.seed, infer, shared.runner).advice(turn)
+        return Pricer(shared.side, shared.layouts, shared.seed, shared.infer, shared.runner).advice(turn)
 
     return answer
 
 
-def _printed(terminal: Terminal, source: str, *, open: bool, infer: bool, rules: object, **given: Any) -> None:
+def _printed(terminal: Terminal, source: str, *, open: bool, rules: object, **given: Any) -> None:
     with Consultation(terminal.options, **given) as shared:
-        each = outcomes(source, adviser(shared, source, open, infer))
+        each = outcomes(source, adviser(shared, source, open))
         terminal.print_each(each, lambda advice, where: f"{advice}" if where == source else f"\n{where}\n{advice}")
 
 
@@ -105,16 +112,12 @@ def advise(
     policy: Annotated[
         SideLike | None, policy_arg(message("Who plays on from here, in all seats; by default master."))
     ] = None,
-    infer: Annotated[
-        bool, Arg(message("Weigh the layouts by the play so far, and say who has the unseen cards."))
-    ] = False,
+    infer: InferArg = True,
     seat: Annotated[
         int | str | None, Arg(message("In a record, ask for this seat, and not for the next to play."), "N")
     ] = None,
     rules: RulesArg = None,
-    games: Annotated[
-        int | str | None, Arg(message("How many layouts of the hidden cards to play each card out on."), "N")
-    ] = None,
+    games: LayoutsArg = None,
     seed: SeedArg = None,
     jobs: JobsArg = None,
     cluster: ClusterArg = None,
@@ -122,11 +125,12 @@ def advise(
     """What to declare, and the chance of winning with each legal card, from what the player to move can know.
 
     A dict or a TOML file is one position, typed or recorded, and gives one result; a JSON file or a list gives a list.
-    Each card is played out by `policy` (by default `master`) in so many `games`. With `infer`, a layout of the hidden
-    cards counts by how likely the play so far would be in it. `seat` asks about a record for another seat than the next
-    to play. With `open`, each card's exact margin with all hands open is given instead. `rules` replace the position's.
+    `policy` (by default `master`) plays each card out until it is clearly out of the running, or in so many `games`.
+    A layout of the hidden cards counts by how likely the play so far would be in it, unless `infer` is false. `seat`
+    asks about a record for another seat than the next to play. With `open`, each card's exact margin with all hands
+    open is given instead. `rules` replace the position's.
     """
     options = {} if rules is None else as_rules(rules).to_dict()
-    shared = Consultation(options, policy=policy, seat=seat, games=games, seed=seed, jobs=jobs, cluster=cluster)
-    with shared:
-        return answers(source, adviser(shared, source, open, infer))
+    workers = {"jobs": jobs, "cluster": cluster}
+    with Consultation(options, policy=policy, infer=infer, seat=seat, games=games, seed=seed, **workers) as shared:
+        return answers(source, adviser(shared, source, open))

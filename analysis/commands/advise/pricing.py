@@ -1,67 +1,62 @@
 """What each move is worth in a position: from what one seat knows, or exactly with open hands."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from guinote.analysis.commands.advise.asking import Asked, next_player
-from guinote.analysis.commands.advise.measures import NO_COST, Gauge, ranked
-from guinote.analysis.commands.advise.reasons import Tried, deed, foil, reason, unsung
+from guinote.analysis.commands.advise.asking import Question, next_player
+from guinote.analysis.commands.advise.gauge import NO_COST, Gauge, Tried, margin, ranked
+from guinote.analysis.commands.advise.reasons import deed, foil, reason, unsung
 from guinote.analysis.commands.advise.result import Advice, OpenEnding
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
-from guinote.engine.advice import evidence
-from guinote.engine.advice.exact import margins
-from guinote.engine.advice.knowledge import knowledge_of
+from guinote.engine.advice.exact import Chances, margins
+from guinote.engine.advice.knowledge import Knowledge, knowledge_of
 from guinote.engine.advice.recollection import Recollection
-from guinote.engine.advice.trial import CHANCE, Choice, Outcomes, Trial, declarations, is_solved
-from guinote.engine.errors import error_at, warn
+from guinote.engine.advice.trial import CHANCE, Choice, Outcomes, Trial, belief_of, declarations, is_solved
+from guinote.engine.errors import error_at
 from guinote.engine.game.card_sets import BRESCAS, TRUMPS
 from guinote.engine.game.cards import cards_in
-from guinote.engine.messages import message
-from guinote.engine.play.state import Layouts
+from guinote.engine.messages import Message, message
 from guinote.engine.policy.naming import Side
 from guinote.engine.records.format import Record
 from guinote.engine.records.history import SWAP, Move
 from guinote.engine.records.referee import refereed
 from guinote.engine.records.state import GameState
-from guinote.engine.rollout import RolloutPolicy, default_side
+from guinote.engine.rollout import RolloutPolicy
 
-_WORLDS, _INFERRED_WORLDS = 6_000, 4 * evidence.LAYOUTS  # the first is enough for 1.3 points either way
+_LAYOUTS, _FIRST_LAP = 6_000, 750  # the first is enough for 1.3 points either way
+_OUT_AT = 3  # standard errors behind the best card
+_CARDS_A_REPLAY = 10  # each layout gets a replay for so many cards played, since more of them are harder to weigh
 
 
 @dataclass(frozen=True)
 class Pricer:
-    """How positions are weighed. `side` plays on; by default, the bundled net."""
+    """How positions are priced. `side` plays on. Given a number of `layouts`, no card is dropped early."""
 
     side: Side | None
-    worlds: int | None
+    layouts: int | None
     seed: int
     infer: bool
     runner: Runner
 
-    def advice(self, asked: Asked) -> Advice:
-        start, known = time.perf_counter(), asked.known
-        company = RolloutPolicy(known.rules, self.side or default_side())
-        gauge = self._gauge(asked, company)
-        trial, play = gauge.trial, partial(self._play, gauge.trial)
-        answers, weighed = declarations(trial, play, harms=lambda gains: gauge.gap(gains).high < 0)
+    def advice(self, question: Question) -> Advice:
+        start, known = time.perf_counter(), question.known
+        trial = self._trial(known, policy := RolloutPolicy.of(known.rules, self.side))
+        gauge = Gauge(trial)
+        answers, weighed = declarations(trial, harms=lambda gains: gauge.gap(gains).high < 0)
         declared = [
-            (
-                each.made,
-                each.declaration._asdict() | {"gain": gauge.gap(each.gains)},
-                deed(each.declaration, known.cards.trump),
-            )
-            for each in weighed
+            (made, declaration._asdict() | {"gain": gauge.gap(gains)}, deed(declaration, known.cards.trump))
+            for declaration, gains, made in weighed
         ]
-        if known.before_draw and asked.draws_on and asked.state:
-            (state := asked.state.copy()).apply(Move(known.seat, None, SWAP, weighed[0].made))
-            later = self.advice(Asked(knowledge_of(state, known.seat), state))
+        if known.before_draw and question.draws_on and question.state:
+            (state := question.state.copy()).apply(Move(known.seat, None, SWAP, weighed[0].made))
+            later = replace(self, side=policy.side).advice(Question(knowledge_of(state, known.seat), state))
             return replace(later, _declared=(*declared, *later._declared), _seconds=time.perf_counter() - start)
         return Advice(
             **self._cards(gauge, answers),
@@ -69,66 +64,53 @@ class Pricer:
             exact=trial.exhaustive,
             seat=known.seat,
             seed=self.seed,
-            games=trial.size if trial.copies is None else len(trial.copies),
+            games=len(trial.layouts.keys) if trial.exhaustive else len(trial),
             rules=known.rules,
             _declared=tuple(declared),
             _seated=not isinstance(known, Recollection) or known.mano is not None,
             _partial_hand=known.partial,
             _solved=is_solved(known),
-            _inferred=gauge.together > 1,
-            _sides=(company.side,),
+            _inferred=trial.belief is not None,
+            _sides=(policy.side,),
             _seconds=time.perf_counter() - start,
         )
 
-    def _gauge(self, asked: Asked, company: RolloutPolicy) -> Gauge:
-        if self.infer and asked.state is None:
-            warn(
-                message(
-                    "A position from memory does not say who played what, so nothing is inferred. Type its `tricks` "
-                    "for that."
-                )
-            )
-        if not (self.infer and asked.state and asked.state.batch.cards_played):
-            worlds = self.worlds or usual_worlds(company, _WORLDS)
-            return Gauge(Trial.of(asked.known, company, np.random.default_rng(self.seed), worlds))
-        if not company.compiled:
-            warn(
-                message(
-                    "{name} is too slow to be asked about every layout, so the play so far is weighed as if it were "
-                    "{other}'s.",
-                    name=company.side.name,
-                    other=default_side().name,
-                )
-            )
-        blocks = -(-(self.worlds or usual_worlds(company, _INFERRED_WORLDS)) // evidence.LAYOUTS)
-        task = partial(_inferred, evidence.Evidence.of(asked.known, asked.state), company, self.seed)
-        parts = self.runner.map(task, blocks, [company.table], message("Weighing the layouts"), largest=1)
-        return Gauge(Trial.on(asked.known, company, Layouts.joined([part for _, part in parts])), evidence.PER_CHAIN)
+    def _trial(self, known: Knowledge, policy: RolloutPolicy) -> Trial:
+        rng, size = np.random.default_rng(self.seed), self.layouts or usual_layouts(policy, _LAYOUTS)
+        belief = belief_of(known, policy, rng, size * known.cards_played // _CARDS_A_REPLAY) if self.infer else None
 
-    def _play(self, trial: Trial, answers: Sequence[int], choices: Sequence[Choice]) -> Outcomes:
-        task, largest = partial(trial.part, answers, choices), -(-trial.size // 16) if is_solved(trial.known) else None
-        parts = self.runner.map(task, trial.size, [trial.company.table], message("Playing out"), largest)
-        return trial.joined([part for _, part in parts])
+        def spread(task: Callable[[range], Outcomes], rows: int) -> Iterator[Outcomes]:
+            largest = -(-rows // 16) if is_solved(known) else None
+            return (part for _, part in self.runner.map(task, rows, [policy.table], message("Playing out"), largest))
+
+        return replace(Trial.of(known, policy, belief, rng, size), spread=spread)
 
     def _cards(self, gauge: Gauge, answers: list[int]) -> dict[str, Any]:
         """With a partial hand the best card may be one of the unnamed, so the policy's own choice is tried too."""
         trial, known = gauge.trial, gauge.trial.known
-        cards = trial.candidates(answers)
-        actions = [1 << card for card in cards]
-        outcomes = self._play(trial, answers, [*actions, None] if known.partial or not cards else actions)
-        order = ranked(outcomes[: len(cards)])
-        tried = [Tried(cards[number], outcomes[number]) for number in order]
+        stand_ins = trial.candidates(answers)
+        cards = sorted(set(stand_ins.values()))
+        own: list[Choice] = [None] if known.partial or not cards else []
+        first_lap = len(trial) if self.layouts or own else _FIRST_LAP
+        found = trial.race(answers, [*(1 << card for card in cards), *own], first_lap, _in_the_running)
+        finishers = [each[CHANCE] for each in found.values() if each.shape[1] == len(trial)]
+        best = max(finishers, key=np.mean)
+        rates = {card: gauge.chance(found[1 << card][CHANCE], best) for card in cards}
+        tried = ranked(Tried(card, found[1 << card], rates[card].value) for card in cards)
         pairs = unsung(known, trial.hand(answers), answers[-1] if answers else 0)
-        figures, reasons = {}, {}
+        figures: dict[str, dict[str, Estimate]] = {}
+        reasons: dict[str, Message] = {}
         for each in tried:
-            name, chances = known.cards.names[each.card], each.outcomes[CHANCE]
-            cost = NO_COST if each is tried[0] else gauge.gap(tried[0].outcomes[CHANCE] - chances)
-            figures[name] = {"win_rate": gauge.chance(chances), "cost": cost, **gauge.prospects(each.outcomes)}
-            reasons[name] = reason(known, each, foil(each, tried[1:]) if each is tried[0] else tried[0], pairs)
+            first, name = each is tried[0], known.cards.names[each.card]
+            cost = NO_COST if first else gauge.gap(tried[0].outcomes[CHANCE], each.outcomes[CHANCE])
+            figures[name] = {"win_rate": rates[each.card], "cost": cost, **gauge.prospects(each.outcomes)}
+            reasons[name] = reason(known, each, foil(each, tried[1:]) if first else tried[0], pairs)
+            for twin in (known.cards.names[card] for card in stand_ins if stand_ins[card] == each.card != card):
+                figures[twin] = dict(figures[name])
+                reasons[twin] = message("{card} does just what {other} does.", card=twin, other=name)
         won = trial.reached(answers).ended
-        best = outcomes[outcomes[:, CHANCE].mean(axis=1).argmax() if known.partial or not cards else order[0], CHANCE]
         return {
-            "win_rate": Estimate(1.0, 1.0, 1.0) if won else gauge.chance(best),
+            "win_rate": Estimate(1.0, 1.0, 1.0) if won else gauge.chance(best) if own else rates[tried[0].card],
             "best": next(iter(figures), None),
             "cards": figures,
             "reasons": {} if won else reasons,
@@ -136,20 +118,20 @@ class Pricer:
         }
 
 
-def usual_worlds(company: RolloutPolicy, most: int) -> int:
+def _in_the_running(chances: dict[Choice, Chances]) -> list[Choice]:
+    best = max(chances.values(), key=np.mean)
+    return [choice for choice, own in chances.items() if (best - own).mean() <= margin(best - own, _OUT_AT)]
+
+
+def usual_layouts(policy: RolloutPolicy, most: int) -> int:
     """A policy that is asked for each card gets through far fewer layouts."""
-    return most if company.compiled else min(most, company.table.usual_games // 4)
-
-
-def _inferred(seen: evidence.Evidence, company: RolloutPolicy, seed: int, blocks: range) -> Layouts:
-    return Layouts.joined([seen.layouts(company.model, np.random.default_rng([seed, block])) for block in blocks])
+    return most if policy.compiled else min(most, policy.table.usual_games // 4)
 
 
 def _holders(gauge: Gauge) -> dict[str, dict[str, Estimate]]:
     """For each unseen trump and bresca, trumps and high cards first: how often each player has it, or nobody."""
     trial, known = gauge.trial, gauge.trial.known
-    layouts = trial.layouts if trial.copies is None else trial.layouts.rows(trial.copies)
-    players = known.rules.players
+    layouts, players = trial.layouts.rows(trial.copies), known.rules.players
     others = {"next": 1, "partner": 2, "previous": 3} if players == 4 else {"next": 1}
     places = {name: layouts.hands[:, (known.seat + offset) % players] for name, offset in others.items()}
     places |= {"me": layouts.hands[:, known.seat]} if known.partial else {}

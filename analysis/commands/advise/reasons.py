@@ -1,10 +1,10 @@
 """Why a card is better or worse than another, in a sentence made of what was measured."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from guinote.analysis.commands.advise.gauge import Tried
 from guinote.engine.advice.knowledge import Knowledge
-from guinote.engine.advice.trial import CHANCE, LENGTH, POINTS, TAKES_TRICK, ULTIMAS, Outcomes
+from guinote.engine.advice.trial import POINTS, TAKES_TRICK, ULTIMAS
 from guinote.engine.game.card_sets import TRUMPS, CardSet, paired_sotas, with_reyes
 from guinote.engine.game.cards import SUITS, parse_suit
 from guinote.engine.game.scoring import may_sing
@@ -19,21 +19,6 @@ _CHANCE_GAP = 0.02  # a difference that must be given some reason
 _DEEDS = {"swap": message("swap the 7"), "tute": message("declare the tute")}
 
 
-class Tried(NamedTuple):
-    """A kernel card, and its outcomes: [measure, layout]."""
-
-    card: int
-    outcomes: Outcomes
-
-    def mean(self, measure: int) -> float:
-        return float(self.outcomes[measure].mean())
-
-    @property
-    def ends_game(self) -> bool:
-        """With this trick, and always in the same way."""
-        return bool(self.outcomes[LENGTH].max() <= 1) and self.mean(CHANCE) in (0, 1)
-
-
 def foil(best: Tried, others: Sequence[Tried]) -> Tried:
     """What the best card is compared with: the best that treats the trick otherwise, or else the second best."""
     unlike = [each for each in others if abs(each.mean(TAKES_TRICK) - best.mean(TAKES_TRICK)) >= _TRICK_GAP]
@@ -46,7 +31,7 @@ def plain_reason(known: Knowledge, this: Tried) -> Message:
     if known.start.vueltas and this.ends_game:
         return (
             message("{card} wins the game on the spot.", card=card)
-            if this.mean(CHANCE)
+            if this.chance
             else message("{card} loses the game on the spot.", card=card)
         )
     return message("With {card} your side {trick}.", card=card, trick=_trick(this))
@@ -54,7 +39,7 @@ def plain_reason(known: Knowledge, this: Tried) -> Message:
 
 def reason(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) -> Message:
     """The same, with the plainest way in which it is better or worse than the `other`. `pairs` could still be sung."""
-    gap = this.mean(CHANCE) - other.mean(CHANCE)
+    gap = this.chance - other.chance
     if not (known.start.vueltas and this.ends_game):
         for good, more in _differences(known, this, other, pairs):
             if not gap or good == (gap > 0):
@@ -85,10 +70,11 @@ def _differences(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) ->
     def only_one_in(cards: CardSet) -> bool:
         return bool((cards >> this.card ^ cards >> other.card) & 1)
 
-    chance, ultimas, points = (this.mean(measure) - other.mean(measure) for measure in (CHANCE, ULTIMAS, POINTS))
+    chance = this.chance - other.chance
+    ultimas, points = (this.mean(measure) - other.mean(measure) for measure in (ULTIMAS, POINTS))
     if known.start.vueltas and other.ends_game:
         yield either(
-            not other.mean(CHANCE),
+            not other.chance,
             message("stays in the game that {other} loses at once"),
             message("puts off the win that {other} makes at once"),
         )
@@ -123,8 +109,8 @@ def _differences(known: Knowledge, this: Tried, other: Tried, pairs: CardSet) ->
             chance > 0,
             message("wins more games than with {other} ({ours:.0%} against {theirs:.0%})"),
             message("wins fewer games than with {other} ({ours:.0%} against {theirs:.0%})"),
-            ours=this.mean(CHANCE),
-            theirs=other.mean(CHANCE),
+            ours=this.chance,
+            theirs=other.chance,
         )
 
 
@@ -135,7 +121,7 @@ def _tenths(rate: float) -> int:
 def unsung(known: Knowledge, hand: CardSet, sung: CardSet = 0) -> CardSet:
     """The Reyes and Sotas of a hand that could be sung after this trick."""
     trick = known.start.cards_played // known.rules.players
-    return with_reyes(paired_sotas(hand) & ~known.start.row().sung & ~sung) * may_sing(trick, known.start.settings)
+    return with_reyes(paired_sotas(hand) & ~known.row.sung & ~sung) * may_sing(trick, known.start.settings)
 
 
 def deed(declaration: Declaration, trump: int) -> Message:

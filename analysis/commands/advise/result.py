@@ -15,6 +15,19 @@ if TYPE_CHECKING:
 
     from guinote.analysis.output.charts import Chart
 
+_LIKELY = 0.6  # the text names only the cards that are so likely to be in one hand, and not certain
+_SOLVED_IN_ALL = plural(
+    "Exact, with best play: every card is known.",
+    "Exact, with best play in each of the {count:,} layouts of the hidden cards.",
+)
+_SOLVED = plural(
+    "Solved with best play on one layout of the hidden cards.",
+    "Solved with best play on {count:,} layouts of the hidden cards.",
+)
+_PLAYED_OUT = plural(
+    "Played out by {policy} on one layout of the hidden cards.",
+    "Played out by {policy} on {count:,} layouts of the hidden cards.",
+)
 _HOLDERS = {
     "next": message("the next player {share:.0%}"),
     "partner": message("your partner {share:.0%}"),
@@ -38,7 +51,9 @@ class Advice(Result):
     best: str | None
     cards: dict[str, dict[str, Estimate]]
     reasons: dict[str, Message] | None = None
-    holders: dict[str, dict[str, Estimate]] | None = None  # with `infer`: where each unseen trump and bresca is
+    holders: dict[str, dict[str, Estimate]] | None = (
+        None  # unless `infer` is false: where each unseen trump and bresca is
+    )
     exact: bool = False
     _declared: tuple[tuple[bool, dict[str, Any], Message], ...] = ()  # whether advised, as JSON, and as a deed
     _seated: bool = True
@@ -76,14 +91,8 @@ class Advice(Result):
         if self.best is not None and not self._partial_hand:
             deeds.append(message("play {card}", card=self.best))
         if deeds:
-            return _capital(
-                say(
-                    "{deeds:and}: {side} then wins {rate} of games.",
-                    deeds=deeds,
-                    side=side,
-                    rate=self._share(self.win_rate, rounded),
-                )
-            )
+            rate = self._share(self.win_rate, rounded)
+            return _capital(say("{deeds:and}: {side} then wins {rate} of games.", deeds=deeds, side=side, rate=rate))
         wording = (
             message("With these cards and any others, {side} wins {rate} of games.")
             if self._partial_hand
@@ -114,50 +123,27 @@ class Advice(Result):
 
     def _notes(self, costs: dict[str, Estimate]) -> Iterator[str]:
         for made, entry, deed in self._declared:
-            yield (
-                say("To {deed} now gains {gain} games in 100.", deed=deed, gain=self._share(entry["gain"], unit=""))
-                if made
-                else say(
-                    "Do not {deed} now: its gain would be {gain} games in 100.",
-                    deed=deed,
-                    gain=self._share(entry["gain"], unit=""),
-                )
-            )
+            gains = message("To {deed} now gains {gain} games in 100.")
+            wording = gains if made else message("Do not {deed} now: its gain would be {gain} games in 100.")
+            yield str(wording(deed=deed, gain=self._share(entry["gain"], unit="")))
         yield from map(str, (self.reasons or {}).values())
-        if close := [card for card, cost in costs.items() if not cost.excludes(0)]:
-            yield (
-                say("As good: {cards}.", cards=" ".join(close))
-                if self.exact
-                else say("Not clearly worse: {cards}.", cards=" ".join(close))
-            )
+        if same := [card for card, cost in costs.items() if cost.low == cost.high == 0]:
+            yield say("As good: {cards}.", cards=" ".join(same))
+        if close := [card for card, cost in costs.items() if not cost.excludes(0) and card not in same]:
+            yield say("Not clearly worse: {cards}.", cards=" ".join(close))
         if self._partial_hand and self.cards:
             yield say(
                 "Only the named cards are priced, each as if it were played whenever it is legal. One of the others "
                 "may be better."
             )
         for card, places in (self.holders or {}).items():
-            likely = sorted(((share.value, place) for place, share in places.items() if share.value), reverse=True)
-            shares = [_HOLDERS[place](share=share) for share, place in likely]
-            if shares:
+            if any(_LIKELY <= share.value < 1 for place, share in places.items() if place != "stock"):
+                likely = sorted(((share.value, place) for place, share in places.items()), reverse=True)
+                shares = [_HOLDERS[place](share=share) for share, place in likely if share >= 0.005]
                 yield say("Who has {card}: {shares:list}.", card=card, shares=shares)
 
     def _provenance(self) -> str:
-        wording = (
-            plural(
-                "Exact, with best play: every card is known.",
-                "Exact, with best play in each of the {count:,} layouts of the hidden cards.",
-            )
-            if self.exact
-            else plural(
-                "Solved with best play on one layout of the hidden cards.",
-                "Solved with best play on {count:,} layouts of the hidden cards.",
-            )
-            if self._solved
-            else plural(
-                "Played out by {policy} on one layout of the hidden cards.",
-                "Played out by {policy} on {count:,} layouts of the hidden cards.",
-            )
-        )
+        wording = _SOLVED_IN_ALL if self.exact else _SOLVED if self._solved else _PLAYED_OUT
         how = [str(wording(count=self.games, policy=self._sides[0].name))]
         how += [say("They are weighed by the play so far.")] if self._inferred else []
         return say("{how} Rules: {rules}. Seed: {seed}.", how=" ".join(how), rules=self.rules, seed=self.seed)

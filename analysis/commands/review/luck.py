@@ -1,4 +1,7 @@
-"""Luck: how far the chance of winning moves when cards are dealt or drawn. On average it is zero."""
+"""Luck: how far the chance of winning moves when cards are dealt or drawn. On average it is zero.
+
+The draw is blind to the play, so these layouts are uniform.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,33 +35,33 @@ class Draw(NamedTuple):
     known: Knowledge
     deal: int
 
-    def luck(self, company: RolloutPolicy, worlds: int, rng: np.random.Generator) -> Luck:
-        before = [_chance(known, company, -(-worlds // len(self.before)), rng) for known in self.before]
-        return Luck(float(np.mean(before)), _chance(self.known, company, worlds, rng))
+    def luck(self, policy: RolloutPolicy, size: int, rng: np.random.Generator) -> Luck:
+        before = [_chance(known, policy, -(-size // len(self.before)), rng) for known in self.before]
+        return Luck(float(np.mean(before)), _chance(self.known, policy, size, rng))
 
 
-def _chance(known: Knowledge, company: RolloutPolicy, worlds: int, rng: np.random.Generator) -> float:
-    layouts = known.layouts(rng, worlds if known.most_layouts > 1 else min(worlds, LANES))
-    chance = float(play_out(known, company, layouts, [], [None], solved=False)[0, CHANCE].mean())
+def _chance(known: Knowledge, policy: RolloutPolicy, size: int, rng: np.random.Generator) -> float:
+    layouts = known.layouts(rng, size if known.most_layouts > 1 else min(size, LANES))
+    chance = float(play_out(known, policy, layouts, [], [None], solved=False)[0, CHANCE].mean())
     return 1 - chance if known.seat % 2 else chance
 
 
-def _pooled(state: GameState, block: StateBatch, seats: Sequence[int], gone: CardSet) -> Knowledge:
-    known = between_tricks(block, state.cards, seats[0], gone)
+def _pooled(state: GameState, batch: StateBatch, seats: Sequence[int], gone: CardSet) -> Knowledge:
+    known = between_tricks(batch, state.cards, seats[0], gone)
     return replace(
-        known, holds=tuple(block.row().hands[s] if s in seats else held for s, held in enumerate(known.holds))
+        known, holds=tuple(batch.row().hands[s] if s in seats else held for s, held in enumerate(known.holds))
     )
 
 
 def dealt(state: GameState, seats: Sequence[int]) -> Draw:
     """The hands and the pinta of a deal that has just begun."""
-    block, before = state.batch, []
+    batch, before = state.batch, []
     for pinta in cards_in(TRUMPS):
         pack = [*(card for card in DECK if card != pinta), pinta]
-        undealt = StateBatch.dealt(state.rules, [pack], state.row.leader, state.score, block.deal)
+        undealt = StateBatch.dealt(state.rules, [pack], state.row.leader, state.score, batch.deal)
         undealt[at.TRUMP] = state.cards.trump
         before.append(between_tricks(undealt, state.cards, seats[0], gone=0, named=0))
-    return Draw(before, _pooled(state, block, seats, gone=0), len(state.deals))
+    return Draw(before, _pooled(state, batch, seats, gone=0), len(state.deals))
 
 
 def drawn(

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MARKS = {"blunder": 0.10, "mistake": 0.05, "inaccuracy": 0.02}
 _WORST = 3
+_NAMES = ["deal", "trick", "seat", "played", "best", "mark"]
+COLUMNS = [*_NAMES, "win_rate", "value", "low", "high"]
 
 _DECLARATIONS = {"swap": message("swap"), "cante": message("cante {suit}"), "tute": message("tute")}
 _MARK_NAMES = {"inaccuracy": message("inaccuracy"), "mistake": message("mistake"), "blunder": message("blunder")}
@@ -78,7 +80,8 @@ class Review(Result):
 
     `total_cost` is the chance of winning that each seat gave away in both. By side, `before` is the chance before the
     deal, and `luck` what the cards dealt to the reviewed seats, and drawn by them, added to it. A seat or side that was
-    not reviewed has None.
+    not reviewed has None. Where one seat was reviewed, `peers` has what some bundled players would have given away in
+    its turns.
     """
 
     decisions: list[Decision]
@@ -87,7 +90,12 @@ class Review(Result):
     luck: list[float | None]
     before: list[float]
     winner: int | None
+    peers: dict[str, float] | None = None
+    date: str | None = None
     _tricks: int
+    _carried: tuple[int, int] | None = None  # into a game that was joined in the vueltas
+    _carries: tuple[int, int] | None = None  # out of one that stops between two deals
+    _unaided: bool = True
 
     @property
     def worst(self) -> list[Decision]:
@@ -106,16 +114,17 @@ class Review(Result):
         """A row for each card chosen. Its `value`, `low` and `high` are those of its cost."""
         import pandas as pd
 
-        names = ["deal", "trick", "seat", "played", "best", "mark"]
         rows = [
-            (*(getattr(each, name) for name in names), each.win_rate.value, *each.cost.to_dict().values())
+            (*(getattr(each, name) for name in _NAMES), each.win_rate.value, *each.cost.to_dict().values())
             for each in self.decisions
         ]
-        return pd.DataFrame(rows, columns=[*names, "win_rate", "value", "low", "high"])
+        return pd.DataFrame(rows, columns=COLUMNS)
 
     def _findings(self) -> dict[str, Any]:
         choices = {name: [each._plain() for each in getattr(self, name)] for name in ("decisions", "declarations")}
-        return choices | {name: getattr(self, name) for name in ("total_cost", "luck", "before", "winner")}
+        return choices | {
+            name: getattr(self, name) for name in ("total_cost", "luck", "before", "winner", "peers", "date")
+        }
 
     def _headline(self) -> str:
         costs = [
@@ -146,18 +155,9 @@ class Review(Result):
 
     def _notes(self) -> Iterator[str]:
         for each in self.worst:
-            place = {
-                "deal": each.deal,
-                "trick": each.trick,
-                "seat": each.seat,
-                "mark": str(_MARK_NAMES[str(each.mark)]),
-            }
-            yield say(
-                "Deal {deal}, trick {trick}, seat {seat} ({mark}, {points:.1f} games in 100). {why}",
-                **place,
-                points=100 * each.cost.value,
-                why=" ".join(map(str, each.reasons)),
-            )
+            place = {"deal": each.deal, "trick": each.trick, "seat": each.seat, "mark": _MARK_NAMES[str(each.mark)]}
+            wording = message("Deal {deal}, trick {trick}, seat {seat} ({mark}, {points:.1f} games in 100). {why}")
+            yield str(wording(**place, points=100 * each.cost.value, why=" ".join(map(str, each.reasons))))
         if not self.worst:
             yield say("No choice clearly cost 2 games in 100 or more.")
         if len(self._seats) == 1 and any(each._doubtful for each in self._choices):
@@ -180,7 +180,7 @@ class Review(Result):
 
     def _provenance(self) -> str:
         return say(
-            "Each choice is played out by {policy} on {count:,} layouts of the hidden cards, or solved. Rules: "
+            "Each choice is played out by {policy} on up to {count:,} layouts of the hidden cards, or solved. Rules: "
             "{rules}. Seed: {seed}.",
             policy=self._sides[0].name,
             count=self.games,

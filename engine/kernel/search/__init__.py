@@ -1,1 +1,1 @@
-"""Compiled search: determinisation, rollouts and the alpha-beta solver."""
+"""Compiled search: worlds, the belief that weighs them, the race between cards, and the alpha-beta solver."""

@@ -24,7 +24,15 @@ from guinote.engine.game.card_sets import (
     suit_of,
     suits_of,
 )
-from guinote.engine.game.scoring import NOBODY, cante_points, cantes, first_deal_winner, holds_tute, may_sing
+from guinote.engine.game.scoring import (
+    NOBODY,
+    cante_points,
+    cantes,
+    first_deal_winner,
+    holds_tute,
+    may_sing,
+    trick_bonus,
+)
 from guinote.engine.game.settings import Settings
 from guinote.engine.game.tricks import beaters, legal_cards
 from guinote.engine.kernel import layout as at
@@ -117,7 +125,7 @@ def _take_trick(frame: Numbers, goal: Goal, rules: Settings, vueltas: int) -> in
     """Gives a full trick to its winner, who sings all that is allowed. The side that has now won the game, if any."""
     seat, trick = frame[HOLDER], frame[TRICK]
     side = seat & 1
-    won = frame[TABLE_POINTS] + (rules.ultimas if trick == rules.tricks - 1 else 0)
+    won = frame[TABLE_POINTS] + trick_bonus(trick, rules)
     frame[SCORE + side] += won
     frame[POINTS_LEFT] -= won
     frame[TRICK], frame[POSITION], frame[SEAT], frame[TABLE_POINTS], frame[BEATING] = trick + 1, 0, seat, 0, ALL_CARDS
@@ -245,7 +253,7 @@ def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int,
     table = block[at.TABLE, lane] if frame[POSITION] else 0
     frame[SUNG], frame[LIVE], frame[LED] = block[at.SUNG, lane], held | table, block[at.LED, lane]
     frame[TABLE_POINTS] = points(table, rules.points_table)
-    frame[POINTS_LEFT] = points(held | table, rules.points_table) + rules.ultimas
+    frame[POINTS_LEFT] = points(held | table, rules.points_table) + trick_bonus(rules.tricks - 1, rules)
     frame[SEAT] = leader + frame[POSITION] & rules.players - 1
     frame[BEATING] = block[at.BEATING, lane] if table else ALL_CARDS
     frame[HOLDER] = leader + block[at.HOLDER, lane] & rules.players - 1
