@@ -102,6 +102,7 @@ class _Seats:
         self._players = rules.players
         self._sides = [[lowering_of(strategy, rules, late=True) for strategy in side] for side in seating]
         self.nets = {strategy: NetInputs(lowering_of(strategy, rules, late=True)) for strategy in net_seats(seating)}
+        self._banks: dict[object, list[tuple[int, Value]]] = {}
 
     def seated(self, decision: Callable[[Lowering, Clock, int], Value], now: Clock, position: int) -> Value:
         second = add(column(layout.LEADER), column(layout.SEATING), position) & 2
@@ -117,13 +118,17 @@ class _Seats:
         outputs: list[tuple[int, Value]] = []
         for number, position in enumerate([moment] if moment < SWAPPING else range(0, self._players, 2)):
             shown = {strategy: inputs.columns(now, moment, position) for strategy, inputs in self.nets.items()}
-            anyones = {place: value for columns in shown.values() for place, value in columns.items()}
             for seat, (strategy, inputs) in enumerate(self.nets.items(), 1):
                 shown[strategy][net.ASKED] = inputs.question(now, moment, position) | seat << net.SEAT_SHIFT
-            # A lane without a net takes any net's inputs, which saves choosing.
-            for place, otherwise in (anyones | {net.ASKED: EMPTY}).items():
-                value = self.seated(partial(_shown, shown, place, otherwise), now, position)
-                outputs.append((net.FIRST_BANK + number * net.BANK + place, value))
+            key = position, *(value for columns in shown.values() for value in columns.values())
+            if key not in self._banks:  # few inputs change from trick to trick
+                # A lane without a net takes any net's inputs, which saves choosing.
+                anyones = {place: value for columns in shown.values() for place, value in columns.items()}
+                self._banks[key] = [
+                    (place, self.seated(partial(_shown, shown, place, otherwise), now, position))
+                    for place, otherwise in (anyones | {net.ASKED: EMPTY}).items()
+                ]
+            outputs += ((net.FIRST_BANK + number * net.BANK + place, value) for place, value in self._banks[key])
         return tuple(outputs)
 
 
