@@ -31,7 +31,7 @@ ARITHMETIC = 2**40  # as the largest value that a calculation in a policy could 
 
 ARMS = 500  # arms in a what-if
 CHOICES = 10  # choices in a spot
-SPLITS = 3  # times that `spot` takes `--by`
+SPLITS = 3  # expressions given to `spot --by`
 GROUPS = 500  # values of `--by`, which shows only as the games are played
 MEASURES = 20  # expressions given to `what-if --measure`
 COLUMNS = 200  # expressions given to `simulate --column`

@@ -294,8 +294,8 @@ def test_written_records_satisfy_the_model_and_agree_with_the_rows(seed, folder)
 
 
 def test_show_is_that_game_of_simulate(cli, folder):
-    flags = ["casual+random", "counter", "--rules", "aragon", "--seed", 4, "--games", 8]
-    assert cli("simulate", *flags, "--records", "games.jsonl").status == 0
+    flags = ["casual+random", "counter", "--rules", "aragon", "--seed", 4]
+    assert cli("simulate", *flags, "--games", 8, "--records", "games.jsonl").status == 0
     record, shown = lines(Path("games.jsonl").read_text())[7], cli("show", *flags, "--game", 7, "--json").json()
     assert all(shown[key] == record[key] for key in ("deals", "winner", "score"))
     assert guinote.replay(shown).score == record["score"]

@@ -26,8 +26,8 @@ _SETS = (
     *("hand", "trumps", "pinta", "sung", "led"),
     *(f"{who}_{what}" for what in ("card", "played", "shown", "ruled_out") for who in _SEATS),
 )
-_NUMBERS = ("our_points", "their_points", "cards_played", "stock", "arrastre", "vueltas")
-_WIDTHS = dict.fromkeys(_SETS, len(CARDS)) | dict.fromkeys(_NUMBERS, 1)
+_SCALARS = ("our_points", "their_points", "cards_played", "stock", "arrastre", "vueltas")
+_WIDTHS = dict.fromkeys(_SETS, len(CARDS)) | dict.fromkeys(_SCALARS, 1)
 _ENDS = np.cumsum(list(_WIDTHS.values())).tolist()
 _COLUMNS = {name: column for column, name in enumerate(CARDS)}
 
@@ -63,7 +63,7 @@ def observed(game: GameState, seat: int) -> NDArray[np.float32]:
     vector = np.zeros(_ENDS[-1], np.float32)
     vector[[FEATURES[name].start + _COLUMNS[card] for name, cards in sets.items() for card in cards]] = 1
     ours, theirs = (view.score[side % 2] / rules.target for side in (seat, seat + 1))
-    vector[-len(_NUMBERS) :] = (
+    vector[-len(_SCALARS) :] = (
         ours,
         theirs,
         len(plays) / len(CARDS),
