@@ -18,6 +18,7 @@ FREE_ENDING = 28  # cards left for `advise --open` under `arrastre = false`, whe
 POLICY_RULES = 1_000  # rules in a policy, inherited ones included
 POLICY_NAMES = 1_000  # params and `let` names in a policy
 POLICY_OPERATIONS = 5_000  # operators and calls in a policy
+DISTILLED = 40  # rules that `distil` is asked for
 EXTENDS_DEPTH = 20  # ancestors through `extends`
 NAME_LENGTH = 200  # characters in the name of a policy, rule, param or `let`
 CLAIM_LENGTH = 500  # characters in a maxim's `claim`, `origin` or `requires`, or in a question's `title`

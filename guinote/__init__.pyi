@@ -5,6 +5,7 @@ from .analysis.commands.ablate import Ablation as Ablation, ablate as ablate
 from .analysis.commands.advise.command import advise as advise
 from .analysis.commands.advise.result import Advice as Advice, OpenEnding as OpenEnding
 from .analysis.commands.compare import Comparison as Comparison, compare as compare
+from .analysis.commands.distil.command import Distillation as Distillation, distil as distil
 from .analysis.commands.env import env as env
 from .analysis.commands.event.command import event as event
 from .analysis.commands.event.result import Event as Event

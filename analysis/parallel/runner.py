@@ -46,6 +46,12 @@ class Runner:
         self._cluster, self._progress = cluster, progress
         self._pools: dict[Callable[[Any], Pool], Pool] = {}
 
+    @property
+    def jobs(self) -> int:
+        """How many of this machine's cores may be used."""
+        self._jobs = self._jobs or usable_cores()
+        return self._jobs
+
     def __enter__(self) -> Self:
         return self
 
@@ -110,8 +116,7 @@ class Runner:
         elif one_chunk and not needs_python:  # counting the cores takes longer than playing it
             kind = _one_thread
         else:
-            self._jobs = self._jobs or usable_cores()
-            kind = Processes if self._jobs > 1 and needs_python and _travels(task) else Threads
+            kind = Processes if self.jobs > 1 and needs_python and _travels(task) else Threads
         if kind not in self._pools:
             workers: Any = self._jobs if self._cluster is None else self._cluster
             self._pools[kind] = kind(workers)

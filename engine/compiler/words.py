@@ -130,6 +130,7 @@ WORDS: dict[str, Word] = {
     "caballos": _cards("the four Caballos", card_sets.CABALLOS),
     "sevens": _cards("the four sevens", card_sets.SEVENS),
     "brescas": _cards("the aces and threes", card_sets.BRESCAS),
+    "loads": _cards("the plain brescas, with which a trick is loaded", card_sets.BRESCAS & PLAIN),
     "faces": _cards("the Reyes, Sotas and Caballos", card_sets.REYES | card_sets.SOTAS | card_sets.CABALLOS),
     "blanks": _cards("the 2, 4, 5, 6 and 7 of each suit", card_sets.BLANKS),
     "pihicas": _cards("the blank trumps", card_sets.BLANKS & TRUMPS),

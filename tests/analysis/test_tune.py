@@ -1,12 +1,12 @@
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import guinote
+from guinote.analysis.commands.distil.grammar import Idea
 from guinote.analysis.commands.tune.edits import Draft, Placing, Setting
-from guinote.analysis.commands.tune.rule_grammar import any_idea, varied
+from guinote.analysis.commands.tune.search import _placings
 from guinote.analysis.commands.tune.toml_writer import rewritten
 from guinote.engine.policy.naming import side
 from guinote.engine.policy.sources import from_file
@@ -108,7 +108,7 @@ def test_discovery_finds_rules_that_hold_on_other_seeds_for_any_number_of_jobs(c
 def test_any_edits_are_written_faithfully_in_another_folder(mine, tmp_path, text, seed):
     path, dice = written(tmp_path / "here" / "mine.toml", text), np.random.default_rng(seed)
     original = side(f"{path}:forget=0.5").policies[0]
-    rules = [*original._recipe.rules, any_idea(dice).rule, any_idea(dice).rule]
+    rules = [*original._recipe.rules, Idea((), None, False, 0, seed).rule, Idea((seed,), seed, True, 3, 20).rule]
     placings = [Placing(rule, dice.uniform(-1, 4)) for rule in rules if dice.random() < 0.5]
     placings += [Placing(rule, None) for rule in original._recipe.rules if dice.random() < 0.2]
     draft = Draft(original).edited(Setting("worth", 7), *placings)
@@ -137,11 +137,22 @@ def test_a_policy_with_no_file_is_written_out_in_full(tmp_path):
     assert side(tmp_path / "tuned.toml").hash == result.policy.hash != policy.hash
 
 
-def test_every_rule_of_the_grammar_is_sound_and_has_a_name_of_its_own():
-    dice, policy = np.random.default_rng(0), side("random").policies[0]
-    rules = {varied(any_idea(dice), dice).rule for _ in range(300)}
-    assert len({rule.name for rule in rules}) == len(rules) > 250
-    assert not replace(policy, _recipe=replace(policy._recipe, rules=tuple(rules)))._warnings
+@pytest.mark.parametrize("seed", range(5))
+def test_a_list_that_the_search_changed_is_made_of_its_edits(seed):
+    dice, policy = np.random.default_rng(seed), side("casual").policies[0]
+    pool = [*policy._recipe.rules, *(Idea((), None, False, 0, cards).rule for cards in range(3))]
+    wanted = [pool[number] for number in dice.permutation(len(pool))[:8]]
+    assert list(Draft(policy).edited(*_placings(policy._recipe.rules, wanted)).places) == wanted
+
+
+def test_discovery_leaves_alone_the_words_that_a_policy_has_taken():
+    names = ["spare", "loads", "lone", "short_suit", "long_suit", "faces", "top_trump"]
+    lets = "".join(f'{name} = "sevens"\n' for name in names)
+    policy = guinote.Policy.from_toml(f'[let]\n{lets}[[play]]\navoid = "{" | ".join(names)}"')
+    result = guinote.tune(policy, discover=True, against="casual", games=4_000, jobs=1)
+    added = [rule for rule in result.policy._recipe.rules if rule not in policy._recipe.rules]
+    assert result.gain.low > 0.05
+    assert not [rule for rule in added for name in names if name in rule.cards.text]
 
 
 @pytest.mark.parametrize(

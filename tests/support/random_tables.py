@@ -27,7 +27,7 @@ SETS = (
     "trumps plain aces threes reyes sotas caballos sevens brescas blanks pihicas hand hand pinta sung pairs halves "
     "partner_led their_led unseen masters next_holds partner_holds previous_holds next_lacks partner_lacks "
     "previous_lacks last_trick my_played next_played partner_played previous_played partner_threw faces spare lone "
-    "top_trump short_suit long_suit ace_suits blank_suits"
+    "loads top_trump short_suit long_suit ace_suits blank_suits"
 )
 NUMBERS = (
     "trick tricks_left draws_left our_points their_points our_need their_need players target ultimas veinte hand_size"

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+from guinote.analysis.commands.distil.command import NAME_WIDTH, glossary, policy_path
 from guinote.analysis.commands.tune.edits import Draft, Edit, Placing, Setting
 from guinote.analysis.commands.tune.toml_writer import ancestors, rewritten
 from guinote.analysis.output.destinations import replacing
@@ -41,11 +42,9 @@ from guinote.engine.policy.sources import BUNDLED_NETS, PolicyText, find, from_f
 if TYPE_CHECKING:
     import pandas as pd
 
-    from guinote.analysis.commands.tune.racing import Trials
     from guinote.analysis.output.charts import Chart
 
 _USUAL_RIVALS = ("casual", "counter")
-_LABEL_WIDTH = 60  # the names of found rules are long
 
 _CHANGES = {
     "added": message('added "{rule}"'),
@@ -116,7 +115,7 @@ class Tuning(Result):
     def _summary(self) -> Summary:
         rows = [[say("change"), say("worth (95% interval)")]]
         for change, worth in self._worth.items():
-            first, *more = textwrap.wrap(change, _LABEL_WIDTH, subsequent_indent="  ")
+            first, *more = textwrap.wrap(change, NAME_WIDTH, subsequent_indent="  ")
             rows += [[first, with_interval(worth, 100, signed=True)], *([line, ""] for line in more)]
         notes = [
             say(
@@ -130,7 +129,7 @@ class Tuning(Result):
         notes.append(
             say("A change is worth the points of win rate lost by undoing it alone, on games that chose nothing.")
         )
-        return Summary(self._headline(), rows, notes)
+        return Summary(self._headline(), rows, [*glossary(self.policy), *notes])
 
     def _chart(self) -> Chart:
         from guinote.analysis.output.charts import Forest
@@ -183,7 +182,7 @@ def tune(
     rules, rivals, source = as_rules(rules), _rivals(original, against), _source(policy)
     import numpy as np
 
-    from guinote.analysis.commands.tune.racing import Trials, gain
+    from guinote.analysis.commands.tune.search import Trials, gain, improved
     from guinote.analysis.parallel.runner import Runner, games_to_play
     from guinote.engine.table import Table
 
@@ -196,7 +195,7 @@ def tune(
     ):
         with Runner(jobs, cluster) as runner:
             trials = Trials(rules, rivals, count, runner, np.random.default_rng(seed), message("Measuring the gain"))
-            draft = _improved(first, trials, discover)
+            draft = improved(first, trials, discover)
             (whole,) = trials.samples(first, [draft], count, seed)
             undone = trials.samples(draft, [draft.undone(edit) for edit in draft.edits], count, seed)
         worth = {
@@ -224,20 +223,11 @@ def tune(
     )
 
 
-def _improved(draft: Draft, trials: Trials, discover: bool) -> Draft:
-    from guinote.analysis.commands.tune.param_search import with_best_params
-    from guinote.analysis.commands.tune.rule_search import with_better_rules, without_idle_edits
-
-    if discover:
-        draft = with_better_rules(draft, trials)
-    return without_idle_edits(with_best_params(draft, trials), trials)
-
-
 def _subject(whole: Side, discover: bool) -> Policy:
     policy, *partners = whole.policies
     if partners:
         raise InputError(message("{name} is a partnership. Tune one policy at a time.", name=whole.label))
-    from guinote.analysis.commands.tune.param_search import tunable
+    from guinote.analysis.commands.tune.search import tunable
     from guinote.engine.players.kinds import player_of
 
     if not player_of(policy).takes_rules:
@@ -283,10 +273,6 @@ def _source(policy: SideLike) -> PolicyText:
 
 
 def _checked(out: PathLike, source: PolicyText, policy: Policy) -> PathLike:
-    if Path(out).suffix.lower() == ".py":
-        raise error_at(out, message("a tuned policy is TOML, not Python. End the name in .toml."))
-    if Path(out).suffix.lower() == ".npz":
-        raise error_at(out, message("a tuned policy is TOML, not a net. End the name in .toml."))
     if not source.text and any(net.name not in BUNDLED_NETS for net in policy._recipe.nets):
         raise error_at(
             out,
@@ -301,7 +287,7 @@ def _checked(out: PathLike, source: PolicyText, policy: Policy) -> PathLike:
             out,
             message("{child} extends this file, so it must stay as it is. Choose another name.", child=source.where),
         )
-    return out
+    return policy_path(out)
 
 
 def _verb(draft: Draft, edit: Placing) -> str:

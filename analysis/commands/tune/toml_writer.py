@@ -12,6 +12,7 @@ import tomlkit
 from tomlkit.exceptions import ParseError
 from tomlkit.items import AoT
 
+from guinote.analysis.commands.distil.command import rule_table
 from guinote.engine.compiler.recipe import ALWAYS, Param, Recipe, Rule, split_overrides
 from guinote.engine.inputs.files import parse_toml, path_from, standard_toml
 from guinote.engine.inputs.spelling import folded
@@ -183,8 +184,7 @@ def _is_toml(text: str) -> bool:
 
 
 def _rule_text(rule: Rule) -> str:
-    when = {} if rule.when.text == "true" else {"when": rule.when.text}
-    return "[[play]]\n" + tomlkit.dumps({"name": rule.name, **when, "card" if rule.picks else "avoid": rule.cards.text})
+    return tomlkit.dumps({"play": [rule_table(rule)]})
 
 
 def _remark(remarks: Mapping[Rule, str], rule: Rule) -> str:

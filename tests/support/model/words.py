@@ -28,6 +28,7 @@ class View:
 
         self.trumps = of_suit(game.trump)
         self.plain = DECK - self.trumps
+        self.loads = self.brescas & self.plain
         self.pihicas = self.blanks & self.trumps
         self.hand = set(game.hands[self.seat])
         self.table = set(game.table)
