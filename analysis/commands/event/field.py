@@ -25,7 +25,8 @@ _USUAL_RUNS, _FEWEST_GAMES = 4, 100  # by default the pairings share the games o
 _SHUFFLES = 32_768  # played at a time
 _NEIGHBOURS = 7  # sides whose pairings are played together, so that the compiler still has each of them at hand
 _GROUPS = 40  # of events, each with its own draws of what the true chances may be
-_EVENTS, _FEWEST_EVENTS, _THROWS = 20_000, 400, 150_000_000  # by default, unless their games would pass `_THROWS`
+_EVENTS, _FEWEST_EVENTS, _WORK = 20_000, 400, 60_000_000  # by default, unless they come to more `_WORK`, in games
+_TIE_WORK = 8  # what seating and scoring a tie costs, likewise
 _CELLS = 1 << 21  # events simulated at a time, times the square of their pairs
 
 
@@ -147,8 +148,8 @@ def simulated(
 
 
 def _usual_events(plan: Plan, races: Races, pairs: int) -> int:
-    throws = plan.rounds * pairs // 2 * most_games(races)
-    return min(max(_THROWS // throws, _FEWEST_EVENTS), _EVENTS)
+    ties = plan.rounds * pairs // 2 if plan.format in ("swiss", "league") else 2 * pairs
+    return min(max(_WORK // (ties * (most_games(races) + _TIE_WORK)), _FEWEST_EVENTS), _EVENTS)
 
 
 def _play_group(

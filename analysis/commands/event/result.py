@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.messages import message, say, with_marks
+from guinote.engine.messages import message, plural, say, with_marks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FORMAT_NAMES = {
     "knockout": message("knockout"),
     "double-knockout": message("double knockout"),
-    "swiss": message("{rounds}-round Swiss"),
+    "swiss": plural("Swiss ({count} round)", "Swiss ({count} rounds)"),
     "league": message("league"),
 }
 _TIES = {
@@ -55,7 +55,7 @@ class Format:
 
     @property
     def _name(self) -> str:
-        return str(FORMAT_NAMES[self.format.partition(":")[0]](rounds=self.rounds))
+        return str(FORMAT_NAMES[self.format.partition(":")[0]](count=self.rounds))
 
     def __str__(self) -> str:
         return str(_TIES[self.unit](format=self._name))
@@ -83,11 +83,12 @@ class Event(Result):
 
     def _headline(self) -> str:
         field = message("The best of {n} pairs") if self.rules.players == 4 else message("The best of {n} players")
-        least, *others = sorted(self.formats, key=lambda each: each.best_wins.value)
-        start = say("{who} wins {rate:.0%} of the time in a {format}", who=field(n=self.pairs), **_quoted(least))
+        *others, surest = sorted(self.formats, key=lambda each: each.best_wins.value)
+        shortest = min(others or [surest], key=lambda each: each.games.value)
+        start = say("{who} wins {rate:.0%} of the time in a {format}", who=field(n=self.pairs), **_quoted(shortest))
         if not others:
             return f"{start}."
-        return say("{start}, and {rate:.0%} in a {format}.", start=start, **_quoted(others[-1]))
+        return say("{start}, and {rate:.0%} in a {format}.", start=start, **_quoted(surest))
 
     def _summary(self) -> Summary:
         header = ["", say("the best wins"), say("top four"), say("rounds"), say("games long"), say("9 in 10")]
