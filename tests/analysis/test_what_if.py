@@ -121,6 +121,22 @@ def test_the_default_players_are_at_home_in_every_arm(change, policy):
     assert any("expert" in warning and "master" in warning for warning in result.warnings) == (policy == "expert")
 
 
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "casual:slip=0.5",
+        "casual+greedy",
+        lambda view: view.legal[0] if not view.winners else view.winners[0],
+        Policy.from_toml('extends = "casual"\n[params]\nslip = 3\n[[play]]\nwhen = "trick > slip"\navoid = "aces"'),
+    ],
+    ids=["slips already", "partnership", "Python", "has a param of that name"],
+)
+def test_the_default_rival_is_the_same_policy_with_more_slips(policy):
+    better, weaker = guinote.what_if(ultimas=0, policy=policy, games=2, jobs=1)._sides
+    for ours, theirs in zip(better.policies, weaker.policies, strict=True):
+        assert 1 - theirs._strategy.mind.slip == pytest.approx(0.8 * (1 - ours._strategy.mind.slip))
+
+
 def test_whole_sets_of_rules_agree_with_separate_runs(cli, folder):
     (folder / "Pueblo.toml").write_text('preset = "aragon"\nultimas = 20')
     asked = ("--players", 2, "--games", 2000, "--json")
@@ -153,6 +169,10 @@ def test_the_length_of_a_coto_picks_its_unit_and_hides_what_cannot_change():
     assert "luck counts for more" in result.summary
     assert "No change at all: games won by mano" in str(result)
     assert what_if("cotos_to_win=3", games=200).unit == "match"
+    assert [what_if(next_dealer=way, rules="aragon", games=2).unit for way in ("vueltas", "rotates")] == [
+        "coto",
+        "game",
+    ]
     assert "--unit match" in what_if("cotos_to_win=3", unit="coto", games=200).warnings[0]
 
 

@@ -1,7 +1,7 @@
 """A paired experiment on the rules: what a change does to the game, on the same shuffles."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, cast, get_args
 
@@ -26,12 +26,11 @@ from guinote.engine.game.rules import OPTIONS, RulesLike, as_rules
 from guinote.engine.inputs.spelling import parse_games, parse_seed
 from guinote.engine.messages import Message, message, plural
 from guinote.engine.policy.naming import Side, SideLike, side
-from guinote.engine.policy.policy import overridden
+from guinote.engine.policy.policy import Policy, overlaid
 
 _SLIP = 0.2
 _CHECKS = (("expert", "casual"), ("casual", "greedy"), ("expert", "greedy"))  # other kinds of skill, and quick to play
 _NET_GAMES = 40_000  # by default, since each arm plays a net at two tables
-_LEAST_UNIT: dict[str, Unit] = {"cotos_to_win": "match", "games_per_coto": "coto"}  # these change no single game
 _READ_THROUGH = {"swap_seven": "can_swap", "card_points": "points", "arrastre": ""}  # options that are not words
 
 
@@ -88,8 +87,9 @@ def what_if(
     variants = [Variant({}, base), *parse_arms([*changes, options], base)]
     changed = [name for name in OPTIONS if any(getattr(each.rules, name) != getattr(base, name) for each in variants)]
     # Whole sets may differ in the length of a coto too, but that is the question only where nothing else differs.
-    asked = changed if set(changed) <= set(_LEAST_UNIT) else [name for name in changed if name in variants[-1].set]
-    least = next((needed for name, needed in _LEAST_UNIT.items() if name in asked), "game")
+    needs = _least_units(changed, variants)
+    asked = changed if len(needs) == len(changed) else [name for name in changed if name in variants[-1].set]
+    least = next((needed for name, needed in needs.items() if name in asked), "game")
     counted = parse_unit(least if unit is None else unit)
 
     from guinote.analysis.commands.what_if.measures import Design, OwnMeasures
@@ -97,13 +97,13 @@ def what_if(
     from guinote.engine.players.net import default_policy
 
     better = side(default_policy(*(each.rules for each in variants)) if policy is None else policy)
-    sides = better, _slipping(better) if weaker is None else side(weaker)
+    sides = better, Side(tuple(map(_slipping, better.policies))) if weaker is None else side(weaker)
     checks = [(side(a), side(b)) for a, b in _CHECKS if (a, b) != (sides[0].name, sides[1].name)][:2]
     count = _usual_games(sides) if games is None else parse_games(games)
     own = OwnMeasures.of(measure, when, count)
     with Runner(jobs, cluster) as runner:
         arms = Design(base, [sides, *checks], counted, own).arms(variants, count, seed, runner)
-    for caution in _cautions(changed, asked, counted, sides[: 1 if weaker is None else 2]):
+    for caution in _cautions(changed, asked, needs, counted, sides[: 1 if weaker is None else 2]):
         warn(caution)
     return WhatIf(
         arms=arms,
@@ -119,8 +119,19 @@ def what_if(
     )
 
 
-def _slipping(better: Side) -> Side:
-    return Side(tuple(overridden(policy, {"slip": _SLIP}) for policy in better.policies))
+def _least_units(changed: Sequence[str], variants: Sequence[Variant]) -> dict[str, Unit]:
+    """For each changed option that alters no single game, the least unit that shows it; the longest first."""
+    units: dict[str, Unit] = {"cotos_to_win": "match", "games_per_coto": "coto"}
+    if all(each.rules.next_dealer != "rotates" for each in variants):  # the others deal the vueltas alike
+        units["next_dealer"] = "coto"
+    return {name: unit for name, unit in units.items() if name in changed}
+
+
+def _slipping(policy: Policy) -> Policy:
+    """The same policy, slipping in a share of the turns in which it did not."""
+    slip = round(1 - (1 - policy._strategy.mind.slip) * (1 - _SLIP), 6)
+    name = f"{policy.name}{',' if '=' in policy.name else ':'}slip={slip:g}"
+    return overlaid(policy, {"slip": slip}, name, name)
 
 
 def _usual_games(sides: Sequence[Side]) -> int:
@@ -132,7 +143,9 @@ def _usual_games(sides: Sequence[Side]) -> int:
     )
 
 
-def _cautions(changed: Sequence[str], asked: Sequence[str], unit: str, sides: Sequence[Side]) -> Iterator[Message]:
+def _cautions(
+    changed: Sequence[str], asked: Sequence[str], needs: Mapping[str, Unit], unit: Unit, sides: Sequence[Side]
+) -> Iterator[Message]:
     from guinote.engine.players.kinds import player_of
 
     if "figures" in asked:
@@ -140,7 +153,7 @@ def _cautions(changed: Sequence[str], asked: Sequence[str], unit: str, sides: Se
             "figures only exchanges the names of the Sota and the Caballo, so it changes nothing in the games "
             "of a policy that names no card."
         )
-    for option, least in _LEAST_UNIT.items():
+    for option, least in needs.items():
         if option in asked and unit not in (least, "match"):
             yield message("to see what {option} does, use --unit {unit}.", option=option, unit=least)
     players = {policy.name: player_of(policy) for each in sides for policy in each.policies}
@@ -148,7 +161,7 @@ def _cautions(changed: Sequence[str], asked: Sequence[str], unit: str, sides: Se
     for option in changed:
         word = _READ_THROUGH.get(option, option)
         blind = tuple(name for name, player in players.items() if player.blind_to(word))
-        if blind and option not in ("figures", *_LEAST_UNIT):
+        if blind and option not in ("figures", *needs):
             unread.setdefault(blind, []).append(option)
     for names, options in unread.items():
         yield plural(

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 Reward = Literal["skill", "luck", "disputed"]
 
 
-class _Measure(NamedTuple):
+class _Display(NamedTuple):
+    """How a measure is shown."""
+
     title: Text
     scale: int = 1
     unit: str = ""
@@ -36,13 +38,13 @@ class _Measure(NamedTuple):
 
 
 MEASURES = {
-    "edge": _Measure(message("the better side's edge"), 100, "%"),
-    "games": _Measure(message("games a coto")),
-    "mano_wins": _Measure(message("games won by mano"), 100, "%"),
-    "vueltas": _Measure(message("games with vueltas"), 100, "%"),
-    "tricks": _Measure(message("tricks a game")),
-    "cantes": _Measure(message("cantes a deal")),
-    "winner_changes": _Measure(message("games that change winner"), 100, "%"),
+    "edge": _Display(message("the better side's edge"), 100, "%"),
+    "games": _Display(message("games a coto")),
+    "mano_wins": _Display(message("games won by mano"), 100, "%"),
+    "vueltas": _Display(message("games with vueltas"), 100, "%"),
+    "tricks": _Display(message("tricks a game")),
+    "cantes": _Display(message("cantes a deal")),
+    "winner_changes": _Display(message("games that change winner"), 100, "%"),
 }
 _REWARDS = {
     "skill": in_context("rewards", "skill"),
@@ -109,11 +111,11 @@ class WhatIf(Result):
         arms = [{key: getattr(arm, key) for key in keys} | {"rules": arm.rules.to_dict()} for arm in self.arms]
         return {"arms": arms, "unit": self.unit, "summary": self.summary}
 
-    def _measures(self) -> dict[str, _Measure]:
+    def _measures(self) -> dict[str, _Display]:
         measures = {name: each for name, each in MEASURES.items() if name in self.arms[0].levels}
         if self.unit == "match":
-            measures["games"] = _Measure(message("games a match"))
-        return measures | {name: _Measure(name, 100, "%") if rate else _Measure(name) for name, rate in self._own}
+            measures["games"] = _Display(message("games a match"))
+        return measures | {name: _Display(name, 100, "%") if rate else _Display(name) for name, rate in self._own}
 
     def _still(self) -> list[str]:
         """The measures that no arm changes in any game."""
@@ -123,7 +125,7 @@ class WhatIf(Result):
             if all(name in arm.changes and not arm.changes[name].value for arm in self.arms)
         ]
 
-    def _shown_measures(self) -> dict[str, _Measure]:
+    def _shown_measures(self) -> dict[str, _Display]:
         still, measures = self._still(), self._measures()
         return {
             name: each for name, each in measures.items() if name not in still or name in dict(self._own)
@@ -183,7 +185,7 @@ class WhatIf(Result):
         width = 4 if any(arm.rewards for arm in self.arms) else 3
         return Summary(self._sentence(), [row[:width] for row in rows], list(self._notes()))
 
-    def _cells(self, arm: Arm, name: str, measure: _Measure) -> tuple[str, str]:
+    def _cells(self, arm: Arm, name: str, measure: _Display) -> tuple[str, str]:
         if arm.set and arm.rules == self.rules:
             return say("as unchanged"), say("none")
         if name not in arm.levels:
@@ -239,7 +241,7 @@ class WhatIf(Result):
         number = partial(_number, "+z.1f" if measures[name].unit else "+z.3f")
         return Heat(title, axis, across, down, cells, number=number, reference=0)
 
-    def _panels(self, measures: Mapping[str, _Measure]) -> Iterator[tuple[str, dict[str, Estimate]]]:
+    def _panels(self, measures: Mapping[str, _Display]) -> Iterator[tuple[str, dict[str, Estimate]]]:
         for name, measure in measures.items():
             if all(name in arm.changes for arm in self.arms[1:]):
                 yield measure.heading, {str(arm): measure.scaled(arm.changes[name]) for arm in self.arms[1:]}
