@@ -1,4 +1,4 @@
-"""How long `guinote serve` takes to answer a card, idle and during a question: `python benchmarks/serve_latency.py`.
+"""How long `guinote serve` takes to answer a card, idle and while it works: `python benchmarks/serve_latency.py`.
 
 A request is one move of the person's. Its answer holds every card that `master` plays until their next turn.
 """
@@ -27,11 +27,11 @@ def call(server: HTTPConnection, path: str, body: object = None) -> Any:
     return json.load(server.getresponse())
 
 
-def waits(server: HTTPConnection, process: psutil.Process) -> Iterator[tuple[float, float]]:
-    """Seconds on the clock and of the server's CPU, for each move of one game."""
+def waits(server: HTTPConnection, process: psutil.Process, whole: bool = False) -> Iterator[tuple[float, float]]:
+    """Seconds on the clock and of the server's CPU, for each move of one game. Only a `whole` one gets reviewed."""
     game = f"games/{call(server, 'games', {'rules': 'aragon'})['id']}"
     scene = call(server, game)
-    while scene["view"]["winner"] is None:
+    while scene["view"]["winner"] is None and (whole or scene["view"]["trick"] < 10):
         if scene["offers"]:
             move = {"move": "declare", **scene["offers"][0]}
         else:
@@ -64,9 +64,13 @@ def main() -> None:
                 wait_for_progress(server, call(server, "position/advice", {"trick": 10, "hand": "1o", "pinta": "2o"}))
                 print(f"{'ms':<20}{'moves':>6}{'median':>9}{'95%':>9}{'longest':>9}{'mean CPU':>9}")
                 report("idle", server, process)
+                for _ in range(GAMES):
+                    list(waits(server, process, whole=True))
+                report("during reviews", server, process)
+                assert call(server, "progress")["waiting"], "the reviews ended too soon to be measured"
                 question = {"a": "search", "b": "casual", "games": "10M"}
                 wait_for_progress(server, call(server, "questions/compare", question))
-                report("during a question", server, process)
+                report("and a question", server, process)
             finally:
                 with suppress(psutil.NoSuchProcess):
                     process.terminate()

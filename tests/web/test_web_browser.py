@@ -351,7 +351,7 @@ def test_each_kind_of_question_is_answered(visitor, kind):
     headline = visitor.see(".job h2").inner_text()
     assert not {"`", "="} & set(headline)
     rate = visitor.see(".job figure .bar b").inner_text()
-    visitor.control("figures").click()
+    visitor.control("all-figures").click()
     assert rate[:2] in visitor.see(".job table").inner_text()
     assert (visitor.tab.locator(".example .takes").count() > 1) == (kind == "spot")
     visitor.press("To repeat it in a terminal")

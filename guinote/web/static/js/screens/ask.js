@@ -106,7 +106,7 @@ function answered(answer, worded) {
     h("h2", {}, worded(answer.headline)),
     ...answer.more.map((text) => h("p", {}, worded(text))),
     ...figures,
-    h("details", { open: !figures.length }, h("summary", { "data-key": "figures" }, t("All the figures")), all),
+    h("details", { open: !figures.length }, h("summary", { "data-key": "all-figures" }, t("All the figures")), all),
     ...answer.examples.map((each) => example(each, worded)),
   ];
 }
