@@ -59,9 +59,13 @@ class Drill(_Stored):
 
 
 class Judgement(_Stored):
-    """The chance of winning that the person gave away, and how much of it by breaking each of `primer`'s rules."""
+    """The chance of winning that the person gave away, and that some bundled `peers` would have in the same turns.
+
+    `broken` has the cost of the clear mistakes that each of `primer`'s rules would have avoided.
+    """
 
     loss: float
+    peers: dict[str, float] = Field(default_factory=dict)
     broken: dict[str, float] = Field(default_factory=dict)
     drills: list[Drill] = Field(default_factory=list)
 

@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import UTC, date, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, cast
 from fsrs import Card, Rating, Scheduler
 
 import guinote
+from guinote.analysis.commands.review.summary import level_of
 from guinote.analysis.stats.estimates import Estimate, critical
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
@@ -103,7 +105,7 @@ def judge(folder: Path, id: str, record: dict[str, Any], review: dict[str, Any],
     for decision in review["decisions"] if state.to_record() == record else ():
         if decision["mark"] and decision["played"]:
             drills += _drill_at(state.rewound(starts[decision["step"]]), decision["played"], jobs)
-    judgement = Judgement(loss=review["total_cost"], drills=drills)
+    judgement = Judgement(loss=review["total_cost"], peers=review["peers"], drills=drills)
 
     def noted(saved: SavedGame) -> SavedGame:
         same = saved.judgement is None and Game(saved).state.to_record() == record
@@ -236,7 +238,8 @@ def tables_in(listing: Sequence[Listed]) -> list[Shown]:
 
 def _table(rules: Rules, judgements: Sequence[Judgement]) -> Shown:
     losses = [each.loss for each in judgements]
-    return {"rules": rules.to_dict(), "games": len(losses), "trend": trend(losses)}
+    level = level_of((each.loss, each.peers) for each in judgements)
+    return {"rules": rules.to_dict(), "games": len(losses), "level": level and asdict(level), "trend": trend(losses)}
 
 
 def _mean(values: Sequence[float]) -> tuple[float, float]:

@@ -4,7 +4,7 @@ A policy in a request is a bundled name or its own text, and rules are a table o
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,7 @@ from guinote.engine.messages import LANGUAGES, language, message, plural, say
 from guinote.engine.policy.naming import policy_from_text, side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.policy.sources import BUNDLED
+from guinote.engine.queries.features import worded
 from guinote.engine.records.format import header_of, whole
 from guinote.engine.records.positions import parse_position
 from guinote.web.wording import DISTINCT_NAMES, field_name, in_words, value_name
@@ -121,9 +122,11 @@ def _what_if(result: guinote.WhatIf) -> Shown:
 
 
 def _spot(result: guinote.SpotResult) -> Shown:
-    """Its examples are shown as cards, in place of their TOML."""
-    named = zip(result._names(), result.choices, strict=True)
-    bars = [_bar(name, choice.win_rate) for name, choice in named if choice.win_rate]
+    """Its examples are shown as cards, in place of their TOML, and the conditions of its exceptions in words."""
+
+    def bars(choices: Sequence[Any]) -> list[Shown]:
+        return [_bar(name, each.win_rate) for name, each in zip(result._names(), choices, strict=True) if each.win_rate]
+
     examples = []
     for example in (each for each in result.examples if each.plays):
         position = example.position
@@ -136,8 +139,13 @@ def _spot(result: guinote.SpotResult) -> Shown:
                 "plays": list(zip(result._names(), example.plays, strict=True)),
             }
         )
-    charts = [(say("Games won with each choice"), bars)] if bars else []
-    return _summary(replace(result, examples=())) | {"charts": charts, "examples": examples}
+    charts = [(say("Games won with each choice"), bars(result.choices))] if bars(result.choices) else []
+    shown = _summary(replace(result, examples=()))
+    for each in result.exceptions:
+        clause = str(worded(each.when))
+        charts.append((say("But when {condition}", condition=clause), bars(each.choices)))
+        shown["rows"] = [[label.replace(f"`{each.when}`", clause), *cells] for label, *cells in shown["rows"]]
+    return shown | {"charts": charts, "examples": examples}
 
 
 def _event(result: guinote.Event) -> Shown:

@@ -98,6 +98,7 @@ def review(folder: Path, id: str, record: dict[str, Any], seat: int, *, jobs: in
             "decisions": sorted(map(judged, found.decisions + found.declarations), key=itemgetter("step")),
             "before": found.before[seat % 2],
             "total_cost": found.total_cost[seat],
+            "peers": found.peers or {},
             "luck": found.luck[seat % 2],
             "notes": [_method(found)],
         }

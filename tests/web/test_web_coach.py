@@ -124,11 +124,12 @@ def coached(tmp_path_factory):
 
 
 def test_a_finished_game_is_reviewed_unasked_as_the_terminal_would(coached):
-    client, game, _ = coached
+    client, game, folder = coached
     kept = ok(game.post("/review"))
     assert kept["state"] == "done"
     assert kept["result"]["total_cost"] == listed(client)[0]["loss"] > 0
-    assert [table["games"] for table in ok(client.get("/api/progress"))["tables"]] == [1]
+    (table,) = ok(client.get("/api/progress"))["tables"]
+    assert table["level"] == guinote.review(folder / "games", jobs=1).summary.to_dict()["level"]
 
 
 def test_a_mistake_comes_back_at_growing_intervals(coached, monkeypatch):

@@ -75,6 +75,24 @@ def test_a_spot_has_examples_to_lay_out(client, when, on_table):
     ]
 
 
+def test_a_spots_exceptions_are_charted_in_words(client):
+    question = {"when": "last and not partner_winning", "choices": ["winners & trumps", "plain - winners"]}
+    job = ok(client.post("/api/questions/spot", json=question | {"policy": "casual", "games": "20k"}))
+    answer = ended(client, job)["result"]
+    exceptions = guinote.spot(question["when"], *question["choices"], policy="casual", games="20k", jobs=1).exceptions
+    charted = [[bar["rate"] for bar in bars] for _, bars in answer["charts"][1:]]
+    assert exceptions and charted == [[choice.win_rate.to_dict() for choice in each.choices] for each in exceptions]
+    assert not re.search("[`_<>]", " ".join(row[0] for row in (*answer["charts"], *answer["rows"])))
+
+
+def test_an_event_is_asked_for_by_its_pairs_alone(client):
+    assert [each["name"] for each in ok(client.get("/api/about"))["questions"]["event"]] == ["pairs", "games"]
+    job = ok(client.post("/api/questions/event", json={"pairs": "2", "games": 200}))
+    ((_, bars),) = ended(client, job)["result"]["charts"]
+    assert "--pairs 2" in job["command"]
+    assert len(bars) == 12 and all(bar["rate"]["value"] > 0.5 for bar in bars)
+
+
 def test_a_position_is_advised_as_its_toml_is(client):
     advice = ended(client, ok(client.post("/api/position/advice", json=LATE)))["result"]
     position = tomllib.loads(ok(client.post("/api/position/toml", json=LATE))["toml"])

@@ -121,7 +121,8 @@ interface Drill extends Seating {
 type DrillCounts = { due: number; total: number; next: number | null };
 
 type Trend = { points: { games: number; loss: number }[]; change: Estimate };
-type TableProgress = { rules: Options; games: number; trend: Trend | null };
+type Level = { loss: Estimate; marks: Record<string, Estimate>; like: string };
+type TableProgress = { rules: Options; games: number; level: Level | null; trend: Trend | null };
 type Progress = { tables: TableProgress[]; waiting: number; uncounted: number; drills: DrillCounts };
 
 /** The table before a card, with every hand; the last step has no card. */

@@ -103,7 +103,7 @@ function answered(answer, worded) {
   );
   const all = [answer.rows.length > 1 && table(answer.rows, worded), ...notes(answer.notes.map(worded))];
   return [
-    h("h2", {}, worded(answer.headline)),
+    h("h2", { class: answer.headline.length > 100 && "long" }, worded(answer.headline)),
     ...answer.more.map((text) => h("p", {}, worded(text))),
     ...figures,
     h("details", { open: !figures.length }, h("summary", { "data-key": "all-figures" }, t("All the figures")), all),

@@ -2,9 +2,10 @@
 
 import { api, reasonOf } from "../api.js";
 import { fill, h, redraw, svg } from "../dom.js";
+import { track } from "../parts/advice.js";
 import { alertBox, field, fileButton, select } from "../parts/controls.js";
 import { rulesName } from "../parts/rules.js";
-import { inHundred, interval, number, t, tn } from "../words.js";
+import { inHundred, interval, number, t, tc, tn } from "../words.js";
 import { drillsToCome, topics } from "./drill.js";
 import { textOf } from "./library.js";
 
@@ -118,8 +119,9 @@ function* pieces(text) {
 }
 
 /** @type {(table: TableProgress, about: About) => (Node | false)[]} */
-function levelAt({ rules, games, trend }, about) {
+function levelAt({ rules, games, level, trend }, about) {
   return [
+    ...(level ? ladder(level, about) : []),
     h(
       "p",
       { class: "faint" },
@@ -129,6 +131,34 @@ function levelAt({ rules, games, trend }, about) {
     ...(trend
       ? [h("p", {}, trendText(trend.change)), trendChart(trend.points)]
       : [h("p", {}, t("That takes ten games to begin to tell."))]),
+  ];
+}
+
+/** The person among the bundled players. One is named alone only if no other lies within the person's interval.
+ * @type {(level: Level, about: About) => Node[]} */
+function ladder({ loss, marks, like }, about) {
+  const label = (/** @type {string} */ name) => about.players[name]?.label ?? name;
+  const ranked = Object.entries(marks).sort(([, a], [, b]) => a.value - b.value);
+  const near = ranked.filter(([name, { value }]) => name === like || (loss.low <= value && value <= loss.high));
+  const [best, worst] = [near[0][0], near[near.length - 1][0]].map(label);
+  const [lowest, highest] = [ranked[0][1], ranked[ranked.length - 1][1]];
+  const headline = () => {
+    if (near.length === ranked.length) return t("It is too soon to tell your level.");
+    if (near.length > 1) return t("Your level is between “{worst}” and “{best}”.", { worst, best });
+    if (loss.low > highest.high) return t("You have yet to reach the level of “{player}”.", { player: best });
+    if (loss.high < lowest.low) return t("You give away even less than “{player}”.", { player: best });
+    return t("Your level is nearest that of “{player}”.", { player: best });
+  };
+  const rows = [{ name: tc("seat", "You"), rate: loss }, ...ranked.map(([name, rate]) => ({ name: label(name), rate }))];
+  const most = 1.5 * Math.max(loss.value, highest.value, 0.01);
+  const rungs = rows.sort((a, b) => a.rate.value - b.rate.value).map(({ name, rate }) =>
+    h("div", { class: `rung ${rate === loss ? "own" : ""}` }, h("span", {}, name), track(rate, most), h("b", {}, inHundred(rate.value))),
+  );
+  const words = { loss: inHundred(loss.value), interval: interval(loss) };
+  return [
+    h("h2", { id: "level" }, headline()),
+    h("p", {}, t("Your choices give away {loss} games in 100{interval}.", words)),
+    h("figure", { class: "ladder" }, rungs, h("figcaption", { class: "faint" }, t("What each player would have given away in your own turns. Less is better."))),
   ];
 }
 
