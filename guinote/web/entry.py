@@ -3,6 +3,7 @@
 A tap is "dealt 3o", "pinta 5c", "played 1e", "drew 7b", "swap 1" or "cante 1 o". Seats count from the first mano.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from guinote.engine.errors import InputError
-from guinote.engine.game.cards import DECK, SUITS, card_name
+from guinote.engine.game.cards import DECK, card_name
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import message
 from guinote.engine.records.format import header_of
@@ -119,17 +120,45 @@ class Entry:
         tricks = self._deal.told["tricks"]
         return bool(tricks) and len(tricks[-1]) == self.rules.players
 
+    @property
+    def _hand(self) -> list[str]:
+        """Without a card that is made up, in place of one that is still to be told."""
+        told = self._deal.told
+        if "pinta" not in told:
+            return list(told["dealt"])
+        face_up = [told["pinta"], *([f"7{told['pinta'][-1]}"] if "swap" in told else [])]
+        return [card for card in self._state.hand(self.seat) if card in (*told["dealt"], *told["drew"], *face_up)]
+
     def _candidates(self) -> Iterator[str]:
-        told, wanted = self._deal.told, self.wanted
-        gone = {card for trick in told["tricks"] for card in trick} | set(told["dealt"] if wanted == "dealt" else ())
-        yield from (f"{wanted} {card}" for card in _CARDS if wanted and card not in gone)
+        """All the possible taps, and few others."""
+        told, wanted, hand = self._deal.told, self.wanted, self._hand
+        gone = {card for trick in told["tricks"] for card in trick}
+        if wanted == "played" and self._state.to_play == self.seat:
+            yield from (f"played {card}" for card in hand)
+        elif wanted:
+            yield from (
+                f"{wanted} {card}" for card in _CARDS if card not in gone and (wanted == "pinta" or card not in hand)
+            )
         if wanted and self._between_tricks:
             for seat in range((self._state.to_play or 0) % 2, self.rules.players, 2):
-                yield from [f"swap {seat}"] if "swap" not in told else []
-                yield from (f"cante {seat} {suit[0]}" for suit in SUITS)
+                held = [card for card in _CARDS if card not in gone and (card in hand) == (seat == self.seat)]
+                yield from [f"swap {seat}"] if "swap" not in told and f"7{told['pinta'][-1]}" in held else []
+                yield from (f"cante {seat} {card[-1]}" for card in held if card.startswith("12"))
 
     def _allows(self, tap: str) -> bool:
         return tap.startswith("dealt") or self._deal.allows(tap)
+
+    def options(self) -> list[str]:
+        """Until the arrastre, the unseen cards that no cante or swap can have shown are all alike, so one is tried."""
+        told, candidates = self._deal.told, list(self._candidates())
+        alike = []
+        if self.wanted in ("played", "drew") and not self._state.view(self.seat).arrastre:
+            shown = [told["pinta"], *self._hand]
+            alike = [
+                tap for tap in candidates if re.fullmatch(r"(played|drew) [1-6].", tap) and tap.split()[1] not in shown
+            ]
+        possible = alike if alike and self._allows(alike[0]) else []
+        return [tap for tap in candidates if (tap in possible if tap in alike else self._allows(tap))]
 
     def check(self, tap: str) -> None:
         if tap not in self._candidates() or not self._allows(tap):
@@ -144,10 +173,8 @@ class Entry:
 
     def shown(self) -> Shown:
         told, wanted = self._deal.told, self.wanted
-        shown = {"wanted": wanted, "options": list(filter(self._allows, self._candidates())), "deal": len(self._deals)}
+        shown = {"wanted": wanted, "options": self.options(), "deal": len(self._deals), "hand": self._hand}
         if wanted in ("dealt", "pinta"):
-            return shown | {"hand": told["dealt"], "view": None, "score": told.get("carried", [0, 0])}
-        view = table_view(self._state.view(self.seat))
-        face_up = [told["pinta"], *([f"7{view['trump']}"] if "swap" in told else [])]
-        view["hand"] = [card for card in view["hand"] if card in (*told["dealt"], *told["drew"], *face_up)]
-        return shown | {"hand": view["hand"], "pinta": told["pinta"], "view": view, "score": view["score"]}
+            return shown | {"view": None, "score": told.get("carried", [0, 0])}
+        view = table_view(self._state.view(self.seat)) | {"hand": self._hand}
+        return shown | {"pinta": told["pinta"], "view": view, "score": view["score"]}

@@ -130,7 +130,8 @@ def _copy(call: Call) -> object:
             return ""
 
     name = f'attachment; filename="guinote-{date.today()}.jsonl"'
-    lines = (line(each.id) for each in call.store.listing())
+    ids = [each.id for each in call.store.listing()]
+    lines = ("".join(map(line, ids[start : start + 200])) for start in range(0, len(ids), 200))
     return StreamingResponse(lines, media_type="application/octet-stream", headers={"Content-Disposition": name})
 
 

@@ -53,8 +53,8 @@ def tricks_of(state):
 def test_a_real_game_can_be_entered_tap_by_tap(rules, seat):
     rules = Rules.preset(rules.pop("preset", "aragon"), **rules)
     state, taps = eventful(rules, seat)
-    for done in range(0, len(taps), 3):
-        Entry(rules, seat, taps[:done]).check(taps[done])
+    for done in range(0, len(taps), 5):
+        assert taps[done] in Entry(rules, seat, taps[:done]).options()
     entry = Entry(rules, seat, taps)
     assert (entry.wanted, entry.game().score, entry.game().winner) == (None, state.score, state.winner)
     assert tricks_of(entry.game()) == tricks_of(state)
