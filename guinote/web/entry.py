@@ -3,10 +3,11 @@
 A tap is "dealt 3o", "pinta 5c", "played 1e", "drew 7b", "swap 1" or "cante 1 o". Seats count from the first mano.
 """
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,6 +25,15 @@ from guinote.web.views import Shown, table_view
 
 _CARDS = [card_name(card) for card in DECK]
 _IMPOSSIBLE = message("That cannot have happened at this point of the game. Check the cards before it.")
+
+
+@lru_cache(maxsize=128)
+def _witnessed(rules: Rules, told: str) -> GameState:
+    """Each tap goes over the same deals again. The state is shared, and is only to be read."""
+    game = parse_position(json.loads(told) | {"rules": rules.to_dict()}, "", {}, Path())
+    assert isinstance(game, TypedGame)
+    decline_all(state := witness(game, "", at_own_turn=False).state)
+    return state
 
 
 class _Deal:
@@ -50,10 +60,7 @@ class _Deal:
 
     def state(self) -> GameState:
         """A game that agrees with what has been told, at its next card. Raises `InputError` if there is none."""
-        told = parse_position(self.told | {"seat": self.seat, "rules": self.rules.to_dict()}, "", {}, Path())
-        assert isinstance(told, TypedGame)
-        decline_all(state := witness(told, "", at_own_turn=False).state)
-        return state
+        return _witnessed(self.rules, json.dumps(self.told | {"seat": self.seat}))
 
     def allows(self, tap: str) -> bool:
         (tried := deepcopy(self)).note(tap)

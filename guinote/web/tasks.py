@@ -10,7 +10,7 @@ from typing import Any
 
 import guinote
 from guinote.engine.errors import collected_warnings
-from guinote.engine.messages import message, plural, say
+from guinote.engine.messages import message, say
 from guinote.engine.records.state import GameState
 from guinote.web.jobs import Outcome
 from guinote.web.questions import QUESTIONS, Question
@@ -66,11 +66,13 @@ def advise(
 def _method(result: Any) -> str:
     if getattr(result, "exact", False):
         return say("These figures are exact, with the best play on both sides.")
-    played = plural(
-        "Each card was tried in {count:,} way that the hidden cards could lie, with “{player}” playing on for all.",
-        "Each card was tried in {count:,} ways that the hidden cards could lie, with “{player}” playing on for all.",
+    played = say(
+        "Each card was tried in up to {count:,} ways that the hidden cards could lie, with “{player}” playing on.",
+        count=result.games,
+        player=player_name(result._sides[0].name),
     )
-    return str(played(count=result.games, player=player_name(result._sides[0].name)))
+    weighed = say("Those that fit what the others had played count for more.")
+    return f"{played} {weighed}" if getattr(result, "_inferred", True) else played
 
 
 def digest_of(record: Mapping[str, Any]) -> str:

@@ -149,16 +149,36 @@ function ladder({ loss, marks, like }, about) {
     if (loss.high < lowest.low) return t("You give away even less than “{player}”.", { player: best });
     return t("Your level is nearest that of “{player}”.", { player: best });
   };
-  const rows = [{ name: tc("seat", "You"), rate: loss }, ...ranked.map(([name, rate]) => ({ name: label(name), rate }))];
+  const rows = [
+    { name: tc("seat", "You"), rate: loss },
+    ...ranked.map(([name, rate]) => ({ name: label(name), rate })),
+  ];
   const most = 1.5 * Math.max(loss.value, highest.value, 0.01);
-  const rungs = rows.sort((a, b) => a.rate.value - b.rate.value).map(({ name, rate }) =>
-    h("div", { class: `rung ${rate === loss ? "own" : ""}` }, h("span", {}, name), track(rate, most), h("b", {}, inHundred(rate.value))),
-  );
+  const rungs = rows
+    .sort((a, b) => a.rate.value - b.rate.value)
+    .map(({ name, rate }) =>
+      h(
+        "div",
+        { class: `rung ${rate === loss ? "own" : ""}` },
+        h("span", {}, name),
+        track(rate, most),
+        h("b", {}, inHundred(rate.value)),
+      ),
+    );
   const words = { loss: inHundred(loss.value), interval: interval(loss) };
   return [
     h("h2", { id: "level" }, headline()),
     h("p", {}, t("Your choices give away {loss} games in 100{interval}.", words)),
-    h("figure", { class: "ladder" }, rungs, h("figcaption", { class: "faint" }, t("What each player would have given away in your own turns. Less is better."))),
+    h(
+      "figure",
+      { class: "ladder" },
+      rungs,
+      h(
+        "figcaption",
+        { class: "faint" },
+        t("What each player would have given away in your own turns. Less is better."),
+      ),
+    ),
   ];
 }
 
