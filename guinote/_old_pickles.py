@@ -200,7 +200,13 @@ def _game(state: Form) -> Form:
     ]
     record = state.get("_record") or {"format": 1, "rules": state["rules"].to_dict(), "deals": deals}
     origin = {name.lstrip("_"): _plain(state[name]) for name in ("seed", "game", "_sides", "_seconds") if name in state}
-    return {"record": record, "reasons": list(state["_reasons"]), "warnings": (), **origin}
+    return {
+        "record": record,
+        "rules": state["rules"].to_dict(),
+        "reasons": list(state["_reasons"]),
+        "warnings": (),
+        **origin,
+    }
 
 
 def _book(state: Form) -> Form:

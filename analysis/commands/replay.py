@@ -44,6 +44,7 @@ class Game(Pickled):
     """
 
     warnings: tuple[str, ...] = ()
+    _about: Mapping[str, Any] = {}  # its record's `date` and `names`
 
     def __init__(self, state: GameState, reasons: Sequence[str] = ()) -> None:
         self.rules, self.winner, self.score = state.rules, state.winner, list(state.score)
@@ -58,7 +59,7 @@ class Game(Pickled):
 
     def to_record(self) -> dict[str, Any]:
         """The game as a record, which `replay`, `advise` and `review` read. They also take the game itself."""
-        return record_of(self.rules, self._deals, self.winner, self.score)
+        return {**record_of(self.rules, self._deals, self.winner, self.score), **self._about}
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each card played, with the hand that it came from and the score after its trick."""
@@ -99,12 +100,15 @@ class Game(Pickled):
         return drawn(chart, path)
 
     def _form(self) -> Form:
-        return {"record": self.to_record(), "reasons": list(self._reasons), "warnings": self.warnings}
+        about = {"rules": self.rules.to_dict(), "reasons": list(self._reasons), "warnings": self.warnings}
+        return {"record": self.to_record(), **about}
 
     @classmethod
     def _from_form(cls, form: Form) -> Self:
         game = cls.__new__(cls)
-        vars(game).update(vars(replay(form["record"])), _reasons=form["reasons"], warnings=form["warnings"])
+        vars(game).update(
+            vars(replay(form["record"], rules=form["rules"])), _reasons=form["reasons"], warnings=form["warnings"]
+        )
         return game
 
     def _outcome(self) -> str:
@@ -147,7 +151,9 @@ def replayed(value: object, where: object, options: Mapping[str, Any]) -> Game:
     record = parse_record(value, where, options)
     from guinote.engine.records.referee import refereed  # a record that cannot be read need not wait for the kernel
 
-    return Game(refereed(record, where))
+    game, about = Game(refereed(record, where)), {"date": record.date and str(record.date), "names": record.names}
+    game._about = {key: each for key, each in about.items() if each}
+    return game
 
 
 def _printed(

@@ -21,7 +21,7 @@ from guinote.engine.game.card_sets import (
 )
 from guinote.engine.game.cards import CardMap, card_set, cards_in
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import swap_precedes_draw
+from guinote.engine.game.scoring import open_swap, swap_precedes_draw
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.entries import entry
 from guinote.engine.kernel.search import worlds
@@ -110,7 +110,7 @@ class Knowledge:
         settings, table = self.start.settings, card_set(self.table)
         winning = highest(table & TRUMPS or table & suit_at(self.table[0])) if table else 0
         live = ALL_CARDS & ~(self.gone | table) | winning
-        seven = SEVEN_OF_TRUMPS if self.row.pinta & settings.swappable else 0
+        seven = open_swap(SEVEN_OF_TRUMPS, self.row.pinta, settings)
         kept = distinct(cards, live, settings.alike & ~(seven | seven << 4))
         return {card: index_of(highest(kept & (1 << card | lower_in_suit(1 << card)))) for card in cards_in(cards)}
 

@@ -25,11 +25,15 @@ from guinote.engine.game.settings import Settings
 
 NOBODY = -1
 PASS, SWAP, TUTE = 0, SEVEN_OF_TRUMPS, 1 << 40
+BOTH_SIDES = 0b11
 TUTES = TUTE | TUTE << 2
 
 
-def trick_bonus(trick: int, rules: Settings) -> int:
-    """What the winner of a trick, counted from 0, scores beyond its cards."""
+def trick_bonus(trick: int, takers: int, rules: Settings) -> int:
+    """What the winner of a trick, counted from 0, scores beyond its cards.
+
+    `takers` has a bit for each side that has taken a trick of the deal, this one included.
+    """
     return rules.ultimas if trick == rules.tricks - 1 else 0
 
 
@@ -78,6 +82,12 @@ def cantes(hand: CardSet, open_to_sing: CardSet, rules: Settings) -> CardSet:
     if rules.one_cante:
         return first_of(sotas & TRUMPS, lowest(sotas))
     return sotas
+
+
+def still_open(offered: int, made: int, rules: Settings) -> int:
+    """Those of one player's declarations that may go with the ones `made`."""
+    excluded = select(made & offered & SOTAS, SOTAS * rules.one_cante, 0)
+    return select(made & TUTES, 0, offered & ~made & ~excluded)
 
 
 def cante_points(sotas: CardSet, rules: Settings) -> int:

@@ -49,6 +49,7 @@ PACK = _columns(5)  # the forty cards in the order dealt, a byte each
 HAND = _columns(4)
 PINTA = _columns()  # empty once drawn
 SUNG = _columns()  # Reyes and Sotas
+TAKERS = _columns()  # a bit for each side that has taken a trick
 RULE_STATE = _bits(PINTA, _width)  # what the rules must remember: it goes wherever its game does
 
 # What an attentive player could remember. From LACKS on, they are kept only for programs that read them.

@@ -89,7 +89,7 @@ def deal(block: Columns, rules: Settings) -> None:
         s[at.DEALS] += 1
         pinta = 1 << card_at(s, 39)
         s[at.PINTA], s[at.SHOWN] = select(stock, pinta, 0), select(stock, 0, pinta)
-        s[at.SUNG] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
+        s[at.SUNG] = s[at.TAKERS] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
         s[at.CUARENTA] = s[at.TUTE] = NOBODY
         for position in range(rules.players):
             hand = s[at.ZERO]
@@ -164,11 +164,12 @@ def take_trick(block: Columns, program: Program, rules: Settings, vueltas: int, 
         rotate(s, at.HAND, holder, rules)
         s[at.LEADER] = seat_at(s, holder, rules)
         s[at.PLAYED] |= table
+        s[at.TAKERS] |= (s[at.LEADER] & 1) + 1
         s[at.TRICKS] -= playing
         s[at.FINGERPRINT] = select(playing, digest(s[at.FINGERPRINT] << 40 | table), s[at.FINGERPRINT])
         if not rules.rotates_after_game:
             s[at.NEXT_MANO] = select(playing, seat_at(s, 1, rules), s[at.NEXT_MANO])
-        _score(s, (s[at.TABLE_POINTS] + trick_bonus(trick, rules)) & playing, rules, vueltas)
+        _score(s, (s[at.TABLE_POINTS] + trick_bonus(trick, s[at.TAKERS], rules)) & playing, rules, vueltas)
 
 
 @compiled

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from guinote.engine.compiler.assembly import Assembler
-from guinote.engine.game.card_sets import ALL_CARDS, SOTAS, CardSet, index_of, lowest, with_reyes
-from guinote.engine.game.cards import cards_in
+from guinote.engine.game.card_sets import ALL_CARDS, SOTAS, CardSet, index_of, lowest
 from guinote.engine.game.rules import Rules
-from guinote.engine.game.scoring import NOBODY, TUTE, TUTES, cantes, may_sing, may_swap
+from guinote.engine.game.scoring import BOTH_SIDES, NOBODY, SWAP, TUTE, TUTES, may_sing, may_swap, open_swap, still_open
 from guinote.engine.game.settings import Settings, settings_of
 from guinote.engine.kernel import batches, deal_loop, layout as at
 from guinote.engine.kernel.entries import entry
@@ -134,8 +133,9 @@ class StateBatch:
         """
         states = cls.dealt(rules, [range(40)], leader, deal=int(vueltas))
         states.trick, states[at.PINTA], states[at.SUNG], states[at.SHOWN] = tricks, pinta, sung, 0
+        states[at.TAKERS] = BOTH_SIDES if tricks > 1 else tricks << leader % 2  # as is nearly always so
         if declaring and tricks and may_sing(tricks - 1, states.settings):
-            swaps = may_swap(tricks - 1, states.settings) and pinta & states.settings.swappable
+            swaps = may_swap(tricks - 1, states.settings) and open_swap(SWAP, pinta, states.settings)
             states.trick, states.moment = tricks - 1, at.SWAPPING if swaps else at.SINGING
         return states
 
@@ -269,8 +269,8 @@ class StateBatch:
         if position is None:
             return np.bitwise_or.reduce([self.legal_actions(each, made) for each in range(0, self.rules.players, 2)])
         offered = self[at.OPEN] & (self[at.HAND + position] | TUTE << position)
-        excluded = _excluded_cantes(self.settings)[(made & offered & SOTAS) >> _FIRST_SOTA]
-        return np.where(made & TUTES, 0, offered & ~made & ~excluded)
+        cantes = _cantes_left(self.settings)[(made & offered & SOTAS) >> _FIRST_SOTA]
+        return np.where(made & TUTES, 0, offered & ~made & (cantes | ~SOTAS))
 
     def actions(self) -> Numbers:
         """What stands to be done. Of cantes that may not be sung together, `step` takes the best."""
@@ -428,11 +428,6 @@ def _new_blocks(count: int, height: int) -> Blocks:
 
 
 @cache
-def _excluded_cantes(settings: Settings) -> Numbers:
-    """For each of the sixteen sets of cantes that a player could sing, those that it could not sing as well."""
-
-    def excluded(sung: CardSet) -> CardSet:
-        together = (sung | 1 << sota for sota in cards_in(SOTAS))
-        return sum(both & ~sung for both in together if cantes(with_reyes(both), both, settings) != both)
-
-    return np.array([excluded(suits << _FIRST_SOTA) for suits in range(16)])
+def _cantes_left(settings: Settings) -> Numbers:
+    """For each of the sixteen sets of cantes that a player could sing, those that it could sing as well."""
+    return np.array([still_open(SOTAS, suits << _FIRST_SOTA, settings) for suits in range(16)])

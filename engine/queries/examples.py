@@ -6,6 +6,7 @@ import numpy as np
 
 from guinote.engine.game.cards import SUITS, card_map, cards_in
 from guinote.engine.game.rules import Rules, nearest_preset
+from guinote.engine.game.scoring import swap_precedes_draw
 from guinote.engine.game.settings import settings_of
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.structs import Grid
@@ -41,7 +42,9 @@ def _examples(fields: Grid, decisions: Grid, rules: Rules, games: range) -> list
     settings = settings_of(rules)
     trick, moment = np.divmod(fields[to.TIME] % to.DEAL_TIME, at.MOMENTS)
     # A position is that of the player to move, with the draw made.
-    typable = (fields[to.VALUES + value.POSITION] == 0) & ((moment == at.SINGING) | (trick < settings.draws - 1))
+    typable = (fields[to.VALUES + value.POSITION] == 0) & (
+        (moment == at.SINGING) | ~np.asarray(swap_precedes_draw(trick, settings))
+    )
     places = np.flatnonzero((decisions != decisions[0]).any(axis=0) & ((moment < at.SWAPPING) | typable))
     examples: list[Example] = []
     while len(places) and len(examples) < EXAMPLES:

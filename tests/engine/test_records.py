@@ -2,6 +2,7 @@
 
 import copy
 import json
+import pickle
 import random
 import re
 from pathlib import Path
@@ -347,3 +348,10 @@ def test_so_is_a_typed_game():
     swapped = {"seat": 0, "pinta": "1o", "dealt": "1c 7o 2e 4e 5b 6b", "tricks": ["1c 2c 4c 5c"]}
     with pytest.raises(InputError, match=r"basic was assumed. It is legal under aragon"):
         guinote.review(swapped | {"swap": {"after": 1, "seat": 0}})
+
+
+def test_a_game_keeps_its_date_and_names():
+    about = {"date": "2026-03-14", "names": ["Pilar", "Chesús"]}
+    game = guinote.replay(SHORT | about)
+    assert about.items() <= pickle.loads(pickle.dumps(game)).to_record().items()
+    assert "not a date" in refusal(SHORT | {"date": "14/3/26"})

@@ -10,6 +10,7 @@ import guinote
 from guinote.engine.game.card_sets import REYES, SOTAS
 from guinote.engine.game.cards import cards_in
 from guinote.engine.game.scoring import TUTE
+from guinote.engine.kernel import layout
 from guinote.engine.kernel.structs import Batch
 from guinote.engine.play.state import StateBatch
 from guinote.engine.policy.naming import side
@@ -168,3 +169,11 @@ def test_a_rollout_is_the_same_compiled_and_stepped():
     assert (ends.scores[0, 1] == dealer.play(1, range(200), 0)["points_0"]).all()
     assert (ends.scores[:, 0] == ends.scores[:, 2]).all()
     assert (ends.scores[:, 0] != ends.scores[:, 1]).any()
+
+
+def test_the_state_knows_which_sides_have_taken_a_trick():
+    state = GameState.seeded(RULES[0], 3)
+    while len(state.deals) == 1 and state.winner is None:
+        sides = {trick.winner % 2 for trick in state.deals[0].tricks if trick.winner is not None}
+        assert state.batch[layout.TAKERS] == sum(1 << side for side in sides)
+        state.apply(state.suggestion("casual"))

@@ -6,7 +6,7 @@ from guinote.engine.advice.knowledge import Knowledge, knowledge_of
 from guinote.engine.advice.memory import recollection_of
 from guinote.engine.errors import error_at, located
 from guinote.engine.game.card_sets import SEVEN_OF_TRUMPS, paired_sotas
-from guinote.engine.game.scoring import holds_tute
+from guinote.engine.game.scoring import holds_tute, swap_precedes_draw
 from guinote.engine.messages import message
 from guinote.engine.records.format import Record
 from guinote.engine.records.history import SWAP
@@ -41,7 +41,7 @@ def asked(question: Typed | Record, where: object, seat: int | None) -> Question
             return Question(recollection_of(question))
     state, named, before_draw = witness(question, where, at_own_turn=True)
     mover, seat = next_player(state, where), question.seat
-    drawn = state.batch.trick == state.batch.settings.draws - 1 and not before_draw
+    drawn = swap_precedes_draw(state.batch.trick, state.batch.settings) and not before_draw
     _pass_swap(state, keep=state.is_open(seat, SWAP) and bool(named & SEVEN_OF_TRUMPS) and not drawn)
     known = knowledge_of(state, seat, named)
     may_declare = state.batch.swapping or paired_sotas(known.named) & ~state.row.sung or holds_tute(known.named)

@@ -13,6 +13,7 @@ from guinote.engine.advice.knowledge import Knowledge, between_tricks
 from guinote.engine.advice.trial import CHANCE, play_out
 from guinote.engine.game.card_sets import ALL_CARDS, SEVEN_OF_TRUMPS, TRUMPS, CardSet
 from guinote.engine.game.cards import DECK, card_set, cards_in
+from guinote.engine.game.scoring import swap_precedes_draw
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.play.state import StateBatch
@@ -70,7 +71,7 @@ def drawn(
     """The draw after the last of `tricks`, whose last card `state` has yet to play. None without a `named` card."""
     after, kernel = state.batch.copy(), state.cards.kernel
     after.step(1 << kernel[tricks[-1].recorded.cards[-1]])
-    if after.swapping and after.trick == after.settings.draws - 1:
+    if after.swapping and swap_precedes_draw(after.trick, after.settings):
         after.step(SEVEN_OF_TRUMPS * (tricks[-1].recorded.swap is not None))
     cards = sum(after.row().hands[seat] & ~state.row.hands[seat] for seat in seats) & ~after.row().shown
     if not after.playing[0] or not cards & named:

@@ -28,7 +28,7 @@ from guinote.engine.game.card_sets import (
     paired_sotas,
     suits_of,
 )
-from guinote.engine.game.scoring import NOBODY, SWAP, TUTE, cante_points, place_drawn, swap_precedes_draw
+from guinote.engine.game.scoring import NOBODY, SWAP, TUTE, cante_points, place_drawn, still_open, swap_precedes_draw
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at, steps
 from guinote.engine.kernel.deal_loop import carry_out
@@ -229,8 +229,8 @@ def _weigh_silence(
         now = _position(game, rules, past[at.LEADER, 0] + position)
         for lane in range(LANES if gap(game, now) else 0):
             offered = past[at.OPEN, lane] & (past[at.HAND + position, lane] | TUTE << position)
-            passed = offered & ~(SOTAS if offered & made and rules.one_cante else made)
-            if passed & ~made:
+            passed = still_open(offered, made, rules)
+            if passed:
                 if not asked:
                     decide(past, evidence.good, rules, vueltas, trick, moment)
                     asked = True

@@ -19,6 +19,7 @@ from guinote.engine.game.card_sets import (
     lowest,
     nth,
 )
+from guinote.engine.game.scoring import open_swap
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.interpreter import decide
@@ -92,7 +93,7 @@ class Search(NamedTuple):
 @inline
 def _candidates(game: Numbers, rules: Settings, legal: CardSet) -> CardSet:
     live = game[UNSEEN] | game[HOLDS + game[VIEWER]] | game[at.PINTA] | (game[at.TABLE] if game[VIEWER] else 0)
-    seven = SEVEN_OF_TRUMPS if game[at.PINTA] & rules.swappable else 0
+    seven = open_swap(SEVEN_OF_TRUMPS, game[at.PINTA], rules)
     return distinct(legal, live, rules.alike & ~(seven | seven << 4))
 
 

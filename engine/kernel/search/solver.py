@@ -31,6 +31,7 @@ from guinote.engine.game.scoring import (
     first_deal_winner,
     holds_tute,
     may_sing,
+    most_bonus,
     trick_bonus,
 )
 from guinote.engine.game.settings import Settings
@@ -46,8 +47,8 @@ from guinote.engine.kernel.structs import Columns, Goal, Numbers, Solver
 HANDS = 0  # four, by seat
 SCORE = 4  # two, by side
 CANTE_POINTS = 6  # likewise
-SUNG, POINTS_LEFT, TRICK, POSITION, SEAT, LED, BEATING, HOLDER, TABLE_POINTS, LIVE = range(8, 18)
-UNTRIED, TRIED, BEST, BEST_CARD, CHOICE = range(18, 23)  # CHOICE is the row of the table that holds its killer
+SUNG, TAKERS, POINTS_LEFT, TRICK, POSITION, SEAT, LED, BEATING, HOLDER, TABLE_POINTS, LIVE = range(8, 19)
+UNTRIED, TRIED, BEST, BEST_CARD, CHOICE = range(19, 24)  # CHOICE is the row of the table that holds its killer
 FRAME_SIZE = 24
 
 # A row of the table. Bounds are kept less the margin so far, unless the score itself matters.
@@ -125,7 +126,8 @@ def _take_trick(frame: Numbers, goal: Goal, rules: Settings, vueltas: int) -> in
     """Gives a full trick to its winner, who sings all that is allowed. The side that has now won the game, if any."""
     seat, trick = frame[HOLDER], frame[TRICK]
     side = seat & 1
-    won = frame[TABLE_POINTS] + trick_bonus(trick, rules)
+    frame[TAKERS] |= 1 << side
+    won = frame[TABLE_POINTS] + trick_bonus(trick, frame[TAKERS], rules)
     frame[SCORE + side] += won
     frame[POINTS_LEFT] -= won
     frame[TRICK], frame[POSITION], frame[SEAT], frame[TABLE_POINTS], frame[BEATING] = trick + 1, 0, seat, 0, ALL_CARDS
@@ -171,7 +173,7 @@ def _margin_bounds(frame: Numbers, rules: Settings) -> tuple[int, int]:
 @inline
 def _slot(solver: Solver, frame: Numbers, goal: Goal, rules: Settings) -> int:
     """The table's row for the position at which a trick begins, taken over if it held another."""
-    cards = frame[LIVE] | frame[SEAT] << 40 | (frame[SUNG] & frame[LIVE] & SOTAS) << 18
+    cards = frame[LIVE] | frame[SEAT] << 40 | (frame[SUNG] & frame[LIVE] & SOTAS) << 18 | frame[TAKERS] << 46
     context = solver.solved[0]
     if plays_for_game(goal):
         for field in range(SCORE, SUNG):
@@ -252,8 +254,9 @@ def _load(frame: Numbers, block: Columns, lane: int, rules: Settings, step: int,
         frame[CANTE_POINTS + side] = block[at.CANTE_POINTS + side, lane]
     table = block[at.TABLE, lane] if frame[POSITION] else 0
     frame[SUNG], frame[LIVE], frame[LED] = block[at.SUNG, lane], held | table, block[at.LED, lane]
+    frame[TAKERS] = block[at.TAKERS, lane]
     frame[TABLE_POINTS] = points(table, rules.points_table)
-    frame[POINTS_LEFT] = points(held | table, rules.points_table) + trick_bonus(rules.tricks - 1, rules)
+    frame[POINTS_LEFT] = points(held | table, rules.points_table) + most_bonus(rules)
     frame[SEAT] = leader + frame[POSITION] & rules.players - 1
     frame[BEATING] = block[at.BEATING, lane] if table else ALL_CARDS
     frame[HOLDER] = leader + block[at.HOLDER, lane] & rules.players - 1
