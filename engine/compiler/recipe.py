@@ -24,7 +24,7 @@ from guinote.engine.messages import Text, message, within
 if TYPE_CHECKING:
     from guinote.engine.nets.file import Net
 
-RIVALS = OneOf("same", "random", "greedy", "casual", "counter", "expert", "master")
+RIVALS = OneOf("same", "random", "greedy", "casual", "counter", "primer", "expert", "master")
 MEMORIES = ("none", "trumps", "brescas", "cards", "full")
 SETTINGS = ("memory", "forget", "peek", "worlds", "sing", "swap")  # no param or `let` may have these names
 LATER_SETTINGS = ("rivals", "slip", "score")  # a saved policy may have a param of such a name, and keeps it

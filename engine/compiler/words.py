@@ -112,6 +112,15 @@ def _need(side: str, ours: bool) -> Word:
     return Word(NUMBER, f"the points that {side} lacks for the `target`, without the table; 0 once it has them", need)
 
 
+def _enough(me: Viewpoint) -> Value:
+    short = subtract(subtract(me.option("target"), me.score(ours=True)), me.points(me.table))
+    ranks = card_sets.ACES, card_sets.THREES, card_sets.REYES, card_sets.SOTAS, card_sets.CABALLOS, card_sets.BLANKS
+    cards = EMPTY
+    for rank, worth in zip(ranks, (*me.rules.card_points, 0), strict=True):
+        cards |= ~greater(short, constant(worth)) & rank
+    return me.winners & cards
+
+
 def _partner_safe(me: Viewpoint) -> Value:
     return me.partner_winning & (truth(me.position == me.rules.players - 1) | apply(op.ANY, me.table & TRUMPS))
 
@@ -201,6 +210,9 @@ WORDS: dict[str, Word] = {
         SET, "the cards that a rival still to play to this trick may hold", lambda me: me.threats, in_trick=True
     ),
     "sure": Word(SET, "the `winners` that no threat would beat", _sure, in_trick=True),
+    "enough": Word(
+        SET, "the `winners` whose points, with the table's, would give my side the `target`", _enough, in_trick=True
+    ),
     "ruffed": Word(
         SET,
         "in the arrastre, each plain suit that a rival still to play to this trick lacks and may trump",

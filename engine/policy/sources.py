@@ -33,7 +33,8 @@ BUNDLED_NETS = {
     "master": ("master-4.npz", "master-2.npz", "master-ten.npz"),
     **{name: (f"{name}.npz",) for name in ("master-b", "master-no-ultimas", "master-no-cantes")},
 }
-BUNDLED = ("random", "greedy", "casual", "counter", "expert", "search", "master", "champion", "oracle")  # weakest first
+# Weakest first.
+BUNDLED = ("random", "greedy", "casual", "counter", "primer", "expert", "search", "master", "champion", "oracle")
 PYTHON_SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<function>[^:/\\]*))?", re.IGNORECASE)
 
 _BUNDLED_FOLDER = Path(__file__).parent / "bundled"

@@ -178,3 +178,16 @@ def test_bad_input_is_refused_and_nothing_is_written(cli, tmp_path, monkeypatch,
     assert (done.status, done.out) == (2, "")
     assert message in done.err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("players", [4, 2])
+def test_primer_is_a_dozen_plain_rules_that_beat_casual(players):
+    file = tomllib.loads(guinote.policies("primer"))
+    rules = [rule for rule in file["play"] if rule["when"].split(" and ")[0] == f"players == {players}"]
+    assert (set(file), file["memory"]) == ({"description", "memory", "play"}, "trumps")
+    assert 2 * len(rules) == len(file["play"]) == 24
+    for rule in rules:
+        assert rule["when"].count(" and ") <= 3 and " or " not in rule["when"]
+        assert len(re.findall(r"\w+", rule.get("card", "").partition("(")[2] or rule["avoid"])) <= 2
+    table = guinote.Rules.preset("aragon", players=players)
+    assert guinote.compare("primer", "casual", rules=table, games=20_000, jobs=1).win_rate.low > 0.57

@@ -76,8 +76,8 @@ def test_random_rules_and_policies(seed):
 
 
 @pytest.mark.parametrize("options", [{"preset": "aragon"}, {"preset": "fournier"}, {"players": 2}])
-def test_bundled_policies(options):
-    names = ("expert", "counter")
+@pytest.mark.parametrize("names", [("expert", "counter"), ("primer", "casual")])
+def test_bundled_policies(options, names):
     table = games.Table(as_rules(options), tuple(map(side, names)))
     check_same_games(table, [[model.Policy.bundled(name)] for name in names], 1, range(5), mano=0)
 

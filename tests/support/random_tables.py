@@ -34,7 +34,7 @@ NUMBERS = (
 )
 TRUTHS = "arrastre vueltas can_swap must_beat partner_sings tute true false"
 IN_TRICK = (
-    "legal table best led winners winners threats sure ruffed",
+    "legal table best led winners winners threats sure enough ruffed",
     "position",
     "leading last partner_winning partner_safe rival_winning",
 )

@@ -129,12 +129,12 @@ class Distillation(Result):
 def distil(
     policy: Annotated[SideLike | None, policy_arg(message("The player to learn from; master by default."))] = None,
     *,
-    size: Annotated[int, Arg(message("At most so many rules; 12 by default."), "N", whole(1, limits.DISTILLED))] = 12,
+    size: Annotated[int, Arg(message("At most so many rules."), "N", whole(1, limits.DISTILLED))] = 12,
     out: Annotated[PathLike | None, Arg(message("Where to write the list, as a policy."), FILE)] = None,
     memory: Annotated[
         str,
         Arg(
-            message("What the list may remember; trumps by default."),
+            message("What the list may remember."),
             read=partial(parse_name, known=MEMORIES, what="memory"),
             choices=MEMORIES,
         ),

@@ -131,6 +131,7 @@ LIMITS = (
     Limit("- sure", message("that is not sure to win")),
     Limit("& masters", message("that is the best of its suit")),
     Limit("- masters", message("that is not the best of its suit")),
+    Limit("& enough", message("that would take you out")),
     Limit("- trumps", message("that is not a trump")),
     Limit("& trumps", message("of trumps")),
     Limit("& lone", message("that is alone in a plain suit")),
@@ -159,7 +160,7 @@ NOUNS = (
             "cheapest": message("your cheapest card {which}"),
             "avoid": message("a card {which}"),
         },
-        f"winners sure masters {_SHAPES} blank_suits pairs brescas aces top_trump",
+        f"winners sure masters enough {_SHAPES} blank_suits pairs brescas aces top_trump",
     ),
     _ranked(
         "plain",
@@ -170,7 +171,7 @@ NOUNS = (
     ),
     _ranked(
         "trumps",
-        "winners sure masters pairs brescas top_trump",
+        "winners sure masters enough pairs brescas top_trump",
         message("your lowest trump {which}"),
         message("your highest trump {which}"),
         message("a trump {which}"),
@@ -217,6 +218,7 @@ NOUNS = (
         message("your highest card {which}"),
         message("a card {which}"),
     ),
+    Noun("enough & sure", {"highest": message("your highest sure winner that takes you out")}),
     _single("aces", "winners trumps lone ruffed", message("an As {which}")),
     _single("threes", "winners masters trumps lone", message("a Tres {which}")),
     _single("reyes", "winners trumps", message("a Rey {which}")),

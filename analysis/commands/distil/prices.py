@@ -83,7 +83,7 @@ def _noted(states: StateBatch, policy: Policy, dealer: Dealer) -> PricedTurns:
     for card in cards:
         card[:] = left & -left
         left = left & ~card
-    chances = rollout(states, np.where(cards, cards, SKIP), dealer).chances(_odds(states.rules))
+    chances = rollout(states, np.where(cards, cards, SKIP), dealer, winners_only=True).chances(_odds(states.rules))
     prices = np.where(cards, np.rint(WIN * (chances - 0.5)), 0).astype(np.int8)
     rows = np.flatnonzero(((prices != prices[0]) & (cards != 0)).any(axis=0))
     program, values = _probe(policy, states.rules)

@@ -166,6 +166,10 @@ class View:
     def sure(self):
         return {card for card in self.winners if not any(beats(t, card, self.game.trump) for t in self.threats)}
 
+    @cached_property
+    def enough(self):
+        return {card for card in self.winners if self.points(self.table | {card}) >= self.our_need}
+
     def _suit_order(self, letter):
         return letter == self.game.trump, SUITS.index(letter)
 
