@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report book test lint lint-page manual browser notebook bench test-slow test-train test-install test-oldest clean
+.PHONY: report book test lint lint-page manual browser notebook bench test-slow test-train test-install test-oldest play-oldest clean
 .DELETE_ON_ERROR:
 
 report: $(VENV)/has-guinote
@@ -63,11 +63,19 @@ bench: $(VENV)/has-bench
 test-install: $(VENV)/has-guinote
 	.ci/installations $(BIN)/python $(or $(WAYS),$(ARGS),wheel sdist git)
 
-test-oldest:
-	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
-	sed -nE '/^dependencies/,/^test/s/.*"([a-z0-9]+)>=([0-9.]+)[",].*/\1==\2/p' pyproject.toml > build/oldest/pins.txt
-	build/oldest/bin/python -m pip install --quiet --constraint build/oldest/pins.txt --editable '.[test]'
+test-oldest: build/oldest/has-test
 	build/oldest/bin/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+# Compiles the engine with the oldest numba that is claimed, and sees that it plays the same games.
+play-oldest: build/oldest/has-test
+	build/oldest/bin/pytest -q tests/compatibility/test_signature.py -k 'counting or master'
+	build/oldest/bin/guinote compare champion:worlds=128 search:worlds=8 --games 2
+
+build/oldest/has-test: pyproject.toml
+	rm -rf build/oldest && $(PYTHON) -m venv build/oldest
+	sed -nE '/^dependencies/,/^test/s/.*"([a-z0-9_-]+)>=([0-9.]+)[",].*/\1==\2/p' pyproject.toml > build/oldest/pins.txt
+	build/oldest/bin/python -m pip install --quiet --no-compile --constraint build/oldest/pins.txt --editable '.[test]'
+	@touch $@
 
 clean:
 	rm -rf $(VENV) build dist out *.egg-info tools/page/node_modules
