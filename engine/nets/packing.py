@@ -24,10 +24,11 @@ def packed(net: Net) -> tuple[NDArray[np.int8], Numbers]:
         net.arrays["numbers"],
         np.resize(net.arrays["gain"], _CACHE_LINE // 4),
     ]
-    for weights, biases in layers:
+    for weights, biases in layers[:-1]:
         small, outliers = _split(weights)
         by_fours = small.reshape(-1, layout.LATER_STEP, small.shape[1] // 4, 4).swapaxes(1, 2)
         parts.append(np.concatenate([biases.view(np.int8), by_fours.ravel(), outliers.view(np.int8)]))
+    parts.append(np.concatenate([layers[-1][1].view(np.int8), layers[-1][0].ravel()]))
     seat = np.zeros(layout.SEAT_SIZE, np.int64)
     seat[_PLACES[: len(parts)]] = np.cumsum([0, *(part.nbytes for part in parts[:-1])])
     seat[layout.PLANE_COUNT : layout.LAYER_COUNT + 1] = len(inputs.planes), len(inputs.numbers), len(layers)

@@ -16,7 +16,7 @@ from guinote.engine.compiler.recipe import MEMORIES, Recipe
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import forward, layout
-from guinote.engine.kernel.net.int8 import TILE, get, put, scratch
+from guinote.engine.kernel.net.int8 import TILE, put, scratch
 from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.nets.file import Arrays, Net
 from guinote.engine.nets.header import FORMAT, Header
@@ -139,7 +139,7 @@ def _evaluate(
                 seat, situation = tape[layout.TAPE_SEAT, at], tape[layout.TAPE_SITUATION, at]
                 forward.sum_settings(room, weights, first, settings[seat, situation])
             forward.take_in(room, weights, first, tape, layout.TAPE_PLANES - layout.PLANES, at, slot)
-            hidden = room + forward._ACTIVATIONS + slot * layout.WIDEST + WIDTH
+            hidden = room + forward.ACTIVATIONS + slot * layout.WIDEST + WIDTH
             for other in range(3):
                 for rank in range(10):  # the product spreads four bits over four bytes
                     four = tape[layout.TAPE_HANDS + other, at] >> 4 * rank & 15
@@ -148,7 +148,7 @@ def _evaluate(
                 put(hidden, 30 + word, seating[tape[layout.TAPE_SIDE, at], word])
         forward.think(room, weights, later, slots)
         for slot in range(slots):
-            values[start + slot] = get(room + forward._SUMS, slot * layout.WIDEST)
+            values[start + slot] = forward.output(room, forward.last_layer(weights, later), slot, 0)
 
 
 def _decisions(critic: _Critic, seed: int, table: CompiledTable, games: range, mano: int) -> Decisions:

@@ -43,6 +43,27 @@ def _steps(builder: Any, stop: Any, step: int = 1) -> Iterator[Any]:
     builder.position_at_end(end)
 
 
+@contextmanager
+def _each_bit(builder: Any, word: Any) -> Iterator[Any]:
+    """A loop over the places of the bits that are set."""
+    left = _variable(builder, word)
+    test, body, end = (builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    bits = builder.load(left)
+    builder.cbranch(builder.icmp_signed("!=", bits, _I64(0)), body, end)
+    builder.position_at_end(body)
+    builder.store(builder.and_(bits, builder.sub(bits, _I64(1))), left)
+    yield builder.cttz(bits, ir.IntType(1)(1))
+    builder.branch(test)
+    builder.position_at_end(end)
+
+
+def _nonzero(builder: Any, vector: Any) -> Any:
+    """A bit for each of 64 elements."""
+    return builder.bitcast(builder.icmp_signed("!=", vector, vector.type(None)), _I64)
+
+
 def _moved(builder: Any, address: Any, *offsets: tuple[Any, int]) -> Any:
     for index, size in offsets:
         address = builder.add(address, builder.mul(_I64(index) if isinstance(index, int) else index, _I64(size)))
@@ -105,6 +126,45 @@ def put(builder: Any, address: Any, index: Any, value: Any) -> None:
 @intrinsic
 def trailing_zeros(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.IntType(1)(0))
+
+
+@intrinsic
+def put_word(builder: Any, address: Any, word: Any) -> None:
+    _store(builder, word, address)
+
+
+@intrinsic
+def clear(builder: Any, address: Any) -> None:
+    """128 bytes."""
+    _store(builder, ir.VectorType(_I8, 128)(None), address)
+
+
+def _bit_places(builder: Any) -> Any:
+    """The address of a table that has, for each byte, the places of its bits in eight bytes."""
+    if (table := builder.module.globals.get("bit_places")) is None:
+        places = (bytes(bit for bit in range(8) if byte >> bit & 1).ljust(8, b"\0") for byte in range(256))
+        table = ir.GlobalVariable(builder.module, ir.ArrayType(_I8, 8 * 256), "bit_places")
+        table.initializer = ir.Constant(table.value_type, bytearray(b"".join(places)))
+        table.global_constant, table.linkage = True, "internal"
+    return builder.ptrtoint(table, _I64)
+
+
+@intrinsic
+def list_bits(builder: Any, out: Any, bits: Any, scale: Any) -> Any:
+    """Lists the place, times `scale`, of each bit that is set in 128 bytes, and returns how many there are.
+
+    It takes a byte at a time, as a loop over bits would often miss its branch. So it may write eight numbers too many.
+    """
+    listed, eight, table = _variable(builder, _I64(0)), ir.VectorType(_I32, 8), _bit_places(builder)
+    scales = _spread(builder, builder.trunc(scale, _I32), 8)
+    for half in (0, 64):
+        with _each_bit(builder, _nonzero(builder, _load(builder, ir.VectorType(_I8, 64), bits, (half, 1)))) as place:
+            byte, count = builder.zext(_load(builder, _I8, bits, (half, 1), (place, 1)), _I64), builder.load(listed)
+            within = builder.zext(_load(builder, ir.VectorType(_I8, 8), table, (byte, 8)), eight)
+            first = _spread(builder, builder.trunc(_moved(builder, _I64(8 * half), (place, 8)), _I32), 8)
+            _store(builder, builder.mul(builder.add(within, first), scales), out, (count, 4))
+            builder.store(builder.add(count, builder.ctpop(byte)), listed)
+    return builder.load(listed)
 
 
 _SUMS, _HALF = ir.VectorType(_I16, FIRST_STEP), ir.VectorType(_I16, FIRST_STEP // 2)
@@ -261,9 +321,32 @@ def dense(builder: Any, out: Any, inputs: Any, layer: Any, width_in: Any, width_
 
 
 @intrinsic
-def activate(builder: Any, out: Any, sums: Any, width: Any) -> None:
+def activate(builder: Any, out: Any, sums: Any, width: Any, games: Any) -> None:
     """The activations from what `dense` left."""
-    with _steps(builder, width, LATER_STEP) as column:
-        for game in range(TILE):
-            some = _load(builder, ir.VectorType(_I32, LATER_STEP), sums, (game, 4 * WIDEST), (column, 4))
-            _store(builder, _activated(builder, some, LATER_SHIFT), out, (game, WIDEST), (column, 1))
+    with _steps(builder, games) as game, _steps(builder, width, LATER_STEP) as column:
+        some = _load(builder, ir.VectorType(_I32, LATER_STEP), sums, (game, 4 * WIDEST), (column, 4))
+        _store(builder, _activated(builder, some, LATER_SHIFT), out, (game, WIDEST), (column, 1))
+
+
+@intrinsic
+def one_sum(builder: Any, inputs: Any, weights: Any, width: Any) -> Any:
+    """The dot product of some activations and a row of weights."""
+    dot = dot_product(CPU, FEATURES)
+    kind = ir.VectorType(_I32, dot.size)
+    total = _variable(builder, kind(None))
+    with _steps(builder, width, LATER_STEP) as first:
+        for offset in range(0, LATER_STEP, 4 * dot.size):
+            some = ([_load(builder, kind, each, (first, 1), (offset, 1))] for each in (inputs, weights))
+            builder.store(dot.add(builder, builder.load(total), *some), total)
+    return builder.sext(_call(builder, f"llvm.vector.reduce.add.v{dot.size}i32", _I32, builder.load(total)), _I64)
+
+
+@intrinsic
+def add_to_cards(builder: Any, numbers: Any, cards: Any, amount: Any) -> None:
+    """Adds to some of a list of forty 32-bit numbers."""
+    eight = ir.VectorType(_I32, 8)
+    amounts, bits = _spread(builder, builder.trunc(amount, _I32), 8), eight([1 << bit for bit in range(8)])
+    for first in range(0, 40, 8):
+        byte = _spread(builder, builder.trunc(builder.lshr(cards, _I64(first)), _I32), 8)
+        added = builder.select(builder.icmp_signed("==", builder.and_(byte, bits), bits), amounts, eight(None))
+        _store(builder, builder.add(_load(builder, eight, numbers, (first, 4)), added), numbers, (first, 4))

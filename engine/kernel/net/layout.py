@@ -21,7 +21,7 @@ SITUATIONS = 8  # in a trick: the moments, and the partner's two declarations
 
 # A row of `Nets.seats`. Places in the weights are in bytes.
 MODE, PLANE_COUNT, NUMBER_COUNT, LAYER_COUNT, PLANE_ROWS, NUMBER_ROWS, GAIN, WIDTHS = range(8)
-LAYERS = WIDTHS + MOST_LAYERS + 1  # where each layer's biases are; its weights follow them, and then its outliers
+LAYERS = WIDTHS + MOST_LAYERS + 1  # where each layer's biases are; then come its weights, and any outliers
 RANGES = LAYERS + MOST_LAYERS  # for each number: its lowest and highest value, and its first row
 SEAT_SIZE = RANGES + 3 * MOST_NUMBERS
 

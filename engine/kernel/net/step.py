@@ -99,6 +99,14 @@ def _tape(
         row[net.TAPE_NUMBERS + number] = forward.number_row(seat, number, block[bank + net.NUMBERS + number, lane])
 
 
+@inline
+def _play_best(block: Columns, room: int, last: tuple[int, int], bank: int, lane: int, slot: int) -> None:
+    """What `_answer` does in the usual case."""
+    order = block[bank + net.SUIT_ORDER, lane]
+    best = forward.best_option(room, last, block, bank, lane, slot, sorted_cards(block[at.CHOICE, lane], order))
+    block[at.CHOICE, lane] = unsorted_card(best, order) | NET_TAG
+
+
 @compiled
 def _answer(
     block: Columns, nets: Nets, rules: Settings, room: int, question: tuple[int, ...], lane: int, slot: int
@@ -106,13 +114,14 @@ def _answer(
     number, bank, moment, position, situation = question
     mode, order = nets.seats[number, net.MODE], block[bank + net.SUIT_ORDER, lane]
     gain = get(_address(nets) + nets.seats[number, net.GAIN], 0)
+    last = forward.last_layer(_address(nets), nets.seats[number])
     cards = sorted_cards(_in_question(block, bank, lane, moment, mode), order)
     while cards:  # once for a card, and once for each declaration
         options, subject = cards, trailing_zeros(cards)
         if moment >= SWAPPING:
             options = 1 << net.DECLINE | 1 << (net.SING + (subject & 3) if moment == SINGING else net.SWAP)
         cards &= cards - 1 if moment >= SWAPPING else 0
-        chosen = best = forward.best_option(room, block, bank, lane, slot, options)
+        chosen = best = forward.best_option(room, last, block, bank, lane, slot, options)
         if mode != net.PLAYING or nets.weighing:
             total = _total_weight(room, gain, options, best)
             if nets.weighing:
@@ -153,11 +162,15 @@ def consult(block: Columns, nets: Nets, rules: Settings, vueltas: int, trick: in
                 sort_suits(block, bank, nets.planes)
                 is_sorted = True
             forward.sum_settings(room, weights, seat, nets.settings[number, situation])
+            last = forward.last_layer(weights, seat)
             for first in range(0, listed, TILE):
                 slots = min(TILE, listed - first)
                 for slot in range(slots):
                     forward.take_in(room, weights, seat, block, bank, get(room + LANE_LIST, first + slot), slot)
                 forward.think(room, weights, seat, slots)
                 for slot in range(slots):
-                    question = number, bank, moment, position, situation
-                    _answer(block, nets, rules, room, question, get(room + LANE_LIST, first + slot), slot)
+                    lane = get(room + LANE_LIST, first + slot)
+                    if moment < SWAPPING and seat[net.MODE] == net.PLAYING and not nets.weighing:
+                        _play_best(block, room, last, bank, lane, slot)
+                    else:
+                        _answer(block, nets, rules, room, (number, bank, moment, position, situation), lane, slot)
