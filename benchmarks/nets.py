@@ -1,18 +1,14 @@
-"""`master`'s net beside ONNX Runtime and the processor's peak. Each function returns a rate on one core."""
+"""`master`'s net beside ONNX Runtime. Each function returns a rate on one core."""
 
-import ctypes
 import time
 from functools import cache
 
 import numpy as np
 import onnxruntime
 import rates
-from llvmlite import binding, ir
-from numba.core import cgutils
 from onnx import TensorProto, helper, numpy_helper
 
 from guinote.engine.kernel.net import layout
-from guinote.engine.kernel.net.int8 import dot_product
 from guinote.engine.nets.file import Net
 from guinote.engine.play.driver import Dealer
 from guinote.engine.policy.naming import side
@@ -38,11 +34,6 @@ def _decisions_a_game() -> float:
 def decisions() -> float:
     """In whole games, so with the inputs, the rules and the statistics."""
     return _decisions_a_game() * rates.compare("master", "master", 50_000)
-
-
-def multiply_adds() -> float:
-    """Those of the dense layers alone: the first layer only adds."""
-    return sum(weights.size for weights, _ in _net().layers) * decisions()
 
 
 @cache
@@ -77,31 +68,3 @@ def onnx_runtime(rows: int = 1 << 18) -> float:
             session.run(None, {"x0": inputs})
         best = max(best, rows / (time.perf_counter() - start))
     return best
-
-
-def peak(turns: int = 20_000_000, registers: int = 13) -> float:
-    """Multiply-adds of bytes, by the kernel's own dot product on registers alone."""
-    name, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    dot = dot_product(name, features)
-    vector, module = ir.VectorType(ir.IntType(32), dot.size), ir.Module()
-    function = ir.Function(module, ir.FunctionType(ir.VoidType(), [vector.as_pointer()]), "spin")
-    builder = ir.IRBuilder(function.append_basic_block())
-    places = [builder.gep(function.args[0], [ir.IntType(32)(register)]) for register in range(registers)]
-    loaded = [builder.load(place, align=1) for place in places]
-    weights, sums = loaded[: dot.fours], [cgutils.alloca_once_value(builder, first) for first in loaded[dot.fours :]]
-    with cgutils.for_range(builder, ir.IntType(64)(turns)):
-        for total in sums:  # each is its own input, so that nothing can be taken out of the loop
-            builder.store(dot.add(builder, value := builder.load(total), [value] * dot.fours, weights), total)
-    for total, place in zip(sums, places, strict=False):
-        builder.store(builder.load(total), place, align=1)
-    builder.ret_void()
-    machine = binding.Target.from_default_triple().create_target_machine(name, features, opt=3)
-    code, passes = binding.parse_assembly(str(module)), binding.create_pipeline_tuning_options(speed_level=2)
-    optimiser = binding.create_pass_builder(machine, passes)
-    optimiser.getModulePassManager().run(code, optimiser)
-    engine = binding.create_mcjit_compiler(code, machine)
-    engine.finalize_object()
-    spin, room = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address("spin")), np.ones(1024, np.int32)
-    start = time.perf_counter()
-    spin(room.ctypes.data)
-    return turns * len(sums) * 4 * dot.size * dot.fours / (time.perf_counter() - start)

@@ -81,7 +81,6 @@ def speeds() -> list[Row]:
         Row("`expert` against `casual`", c, expert, peers.yardstick),
         Row("`master` against itself", "`expert` against `casual`", master, expert),
         Row("`master`'s net: decisions", "ONNX Runtime, int8", nets.decisions, nets.onnx_runtime),
-        Row("`master`'s net: multiply-adds", "the processor's peak", nets.multiply_adds, nets.peak),
         Row("`random` against `random`: cards", "colver's `Env.rollout`", random, peers.colver_rollouts),
         Row("`random`, likewise", "OpenSpiel's `oh_hell` rollouts", random, peers.open_spiel_rollouts),
         Row("every card solved, six tricks left", "colver's `solve_scores`", rates.endings, peers.colver_endings),

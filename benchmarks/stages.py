@@ -12,27 +12,27 @@ from pathlib import Path
 import guinote
 from guinote.engine.kernel import entries
 from guinote.engine.kernel.fast.deals import play_deals
+from guinote.engine.kernel.jit.cache import machine_code
+from guinote.engine.kernel.jit.linking import symbol
 
 HERE = Path(__file__).parent
 OUTSIDE = "Python and numpy"
 
 
-def kernel_functions() -> list[tuple[int, str]]:
-    """Where each begins. The fast path is compiled afresh, as only then are the addresses known."""
-    compiled = entries._loaded[play_deals] = entries._compiled(play_deals, None)
-    library = compiled.overloads[compiled.signatures[0]].library
-    starts = sorted(
-        (start, found[1])
-        for function in library.get_defined_functions()
-        if (found := re.search(r"\d([a-z_]+)B\d", function.name))
-        and (start := library.get_pointer_to_function(function.name))
-    )
-    return [(0, OUTSIDE), *starts, (starts[-1][0] + 8192, OUTSIDE)]
+def kernel_functions(folder: Path) -> list[tuple[int, str]]:
+    """Where each begins in this process."""
+    (folder / "core.o").write_bytes(machine_code("core"))
+    lines = map(str.split, subprocess.check_output(["nm", "-nS", folder / "core.o"], text=True).splitlines())
+    found = {line[3]: (int(line[0], 16), int(line[1], 16)) for line in lines if len(line) == 4 and line[2] in "tT"}
+    base = entries._engine("core").get_function_address(symbol(play_deals)) - found[symbol(play_deals)][0]
+    starts = [(base + start, [*re.findall(r"\d([a-z_]+)B\d", name), name][0]) for name, (start, _) in found.items()]
+    return [(0, OUTSIDE), *starts, (base + max(map(sum, found.values())), OUTSIDE)]
 
 
 def main(a: str = "casual", b: str = str(HERE / "yardstick.toml"), games: str = "20M") -> None:
-    functions, rules = kernel_functions(), guinote.Rules.preset("aragon", swap_seven="never")
+    rules = guinote.Rules.preset("aragon", swap_seven="never")
     with tempfile.TemporaryDirectory() as folder:
+        functions = kernel_functions(Path(folder))
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", HERE / "sampler.c", "-o", f"{folder}/sampler.so"], check=True)
         sampler = ctypes.CDLL(f"{folder}/sampler.so")
     guinote.compare(a, b, rules=rules, games=1000, jobs=1)

@@ -1,25 +1,44 @@
 """Chunks of games played on a dask.distributed cluster."""
 
 import asyncio
+import hashlib
 import logging
 import pkgutil
+import sys
 import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import guinote
 from guinote.analysis.extras import needing
-from guinote.analysis.parallel import build
 from guinote.analysis.parallel.pools import Task, Timed, WorkersLostError, pack, play_packed
-from guinote.analysis.parallel.progress import stop_if_cancelled
 from guinote.engine.errors import InputError, quoted, warn
 from guinote.engine.messages import message
 
 CONNECT_SECONDS = 6
 WORKERLESS_SECONDS = 30
 LONGEST_CHUNK_SECONDS = 5
-_BUILD = f"{build.__name__}:BUILD"
 _NO_WORKERS = message("The scheduler at {address} has no workers. Start some with `dask worker {address}`.")
+
+
+def digest(folders: list[Path]) -> str:
+    """Of the modules in these folders, whatever their line endings."""
+    modules = [
+        (path.relative_to(folder).as_posix(), path.read_bytes().replace(b"\r\n", b"\n"))
+        for folder in folders
+        for path in folder.rglob("*.py")
+    ]
+    return hashlib.sha256(ascii(sorted(modules)).encode()).hexdigest()[:8]
+
+
+_PACKAGES = (find_spec(f"guinote.{layer}") for layer in ("engine", "analysis", "reports"))
+_FOLDERS = [Path(package.origin).parent for package in _PACKAGES if package and package.origin]
+
+# What a worker must share with us to run our functions: the sources, and Python's minor version.
+BUILD = f"guinote {guinote.__version__} ({digest(_FOLDERS)}), Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 class Cluster:
@@ -48,14 +67,14 @@ class Cluster:
 
     def begin(self, task: Task) -> None:
         # Asked through the standard library, since the worker may have no guinote at all.
-        for worker, found in self._client.run(pkgutil.resolve_name, _BUILD, on_error="return").items():
+        for worker, found in self._client.run(pkgutil.resolve_name, f"{__name__}:BUILD", on_error="return").items():
             if not isinstance(found, OSError):
-                _check_build(worker, found, build.BUILD)
+                _check_build(worker, found, BUILD)
         self._task = pack(task)
 
     def submit(self, games: range) -> Any:
         key = f"guinote-{uuid4().hex}"
-        return self._client.submit(_play, build.BUILD, self._task, games.start, games.stop, key=key)
+        return self._client.submit(_play, BUILD, self._task, games.start, games.stop, key=key)
 
     def collect(self, future: Any) -> Timed:
         """An adaptive cluster starts its workers only once it has chunks. With a Client, they may wait in a queue."""
@@ -65,7 +84,6 @@ class Cluster:
             try:
                 played: Timed = future.result(timeout=1)
             except TimeoutError:
-                stop_if_cancelled()
                 self._check_workers()
             except KilledWorker:
                 raise WorkersLostError(message("Several of the cluster's workers died on the same games")) from None
@@ -164,5 +182,5 @@ def _play(wanted: str, task: bytes, start: int, stop: int) -> Timed:
     """A worker may have joined since the run began, so each chunk checks again before it unpacks any code."""
     from distributed import get_worker
 
-    _check_build(get_worker().address, build.BUILD, wanted)
+    _check_build(get_worker().address, BUILD, wanted)
     return play_packed(task, range(start, stop))

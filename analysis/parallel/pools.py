@@ -10,7 +10,6 @@ from threading import Event
 from typing import Any, Protocol
 
 from guinote.analysis.parallel.memory import threads_that_fit
-from guinote.analysis.parallel.progress import stop_if_cancelled
 from guinote.engine.table import prepare
 
 Task = Callable[[range], Any]
@@ -84,7 +83,6 @@ def awaited(future: Future[Timed]) -> Timed:
     """The result of a chunk played on this machine."""
     # A wait without a timeout is deaf to Ctrl-C on Windows, and wherever the signal lands on another thread.
     while not future.done():
-        stop_if_cancelled()
         wait([future], timeout=0.2)
     return future.result()
 

@@ -1,10 +1,10 @@
-"""Progress and cancellation: a bar in a terminal, or a callback and an event for a run in another thread."""
+"""Progress: a bar in a terminal, or a callback for the page's jobs."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
-from threading import Event, Timer
+from threading import Timer
 
 from guinote.engine.messages import Text, say
 
@@ -12,39 +12,25 @@ OnProgress = Callable[[Text, int, int | None], None]  # the stage's label, how m
 
 _QUIET_SECONDS = 0.5
 
-_watcher: ContextVar[tuple[OnProgress, Event] | None] = ContextVar("watcher", default=None)
-
-
-class Cancelled(BaseException):
-    """The run's `cancel` event was set. Like Ctrl-C, it is no `Exception`, so that nothing on its way catches it."""
+_watcher: ContextVar[OnProgress | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def watched(on_progress: OnProgress, cancel: Event) -> Iterator[None]:
-    """Runs in this thread report to `on_progress` and show no bar, and raise `Cancelled` soon after `cancel` is set."""
-    token = _watcher.set((on_progress, cancel))
+def watched(on_progress: OnProgress) -> Iterator[None]:
+    """Runs in this thread report to `on_progress`, and show no bar."""
+    token = _watcher.set(on_progress)
     try:
         yield
     finally:
         _watcher.reset(token)
 
 
-def stop_if_cancelled() -> None:
-    if (watcher := _watcher.get()) and watcher[1].is_set():
-        raise Cancelled
-
-
 @contextmanager
 def progress_bar(label: Text, total: int | None, *, wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the amount done. Only a terminal shows the bar, and only once a run is slow."""
     if watcher := _watcher.get():
-
-        def report(amount: int) -> None:
-            watcher[0](label, amount, total)
-            stop_if_cancelled()
-
-        report(0)
-        yield report
+        watcher(label, 0, total)
+        yield lambda amount: watcher(label, amount, total)
         return
     done = 0
     show: Callable[[int], None] | None = None

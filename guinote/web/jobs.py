@@ -194,7 +194,7 @@ def _carry_out(id: str, task: Callable[[], Outcome]) -> Outcome:
 
     report(None, 0, None)
     try:
-        with watched(report, threading.Event()), collected_warnings(silent=True):
+        with watched(report), collected_warnings(silent=True):
             return task()
     except InputError as error:
         refused = error

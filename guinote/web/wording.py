@@ -70,6 +70,7 @@ _VALUES = {
     "higher": in_context("value", "higher total"),
     "rotates": in_context("value", "next seat"),
     "last_trick": in_context("value", "last trick"),
+    "vueltas": in_context("value", "last trick, in the vueltas only"),
     "sota": in_context("value", "Sota"),
     "caballo": in_context("value", "Caballo"),
     "game": in_context("value", "games"),

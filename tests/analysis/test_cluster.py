@@ -9,7 +9,7 @@ import pytest
 
 import guinote
 from guinote.analysis.experiments.experiment import Experiment, accumulate, run, wins
-from guinote.analysis.parallel import build, cluster as clusters
+from guinote.analysis.parallel import cluster as clusters
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table
@@ -112,8 +112,8 @@ def test_an_adaptive_cluster_starts_its_workers_when_it_is_asked():
 
 
 def test_a_worker_of_another_build_is_refused_by_name(network, cli, monkeypatch):
-    client, installed = network[0], build.BUILD
-    monkeypatch.setattr(build, "BUILD", installed.replace("Python 3.", "Python 4."))
+    client, installed = network[0], clusters.BUILD
+    monkeypatch.setattr(clusters, "BUILD", installed.replace("Python 3.", "Python 4."))
     message = cli("compare", "casual", "greedy", "--cluster", client.scheduler.address).refusal()
     assert any(f"{worker} has {installed}" in message for worker in client.nthreads())
 

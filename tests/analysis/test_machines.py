@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 
 import guinote
 from guinote.analysis import extras
-from guinote.analysis.parallel.build import BUILD, digest
+from guinote.analysis.parallel.cluster import BUILD, digest
 from guinote.analysis.parallel.memory import cgroup_limits
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,6 @@ import os
 import threading
 import time
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -11,7 +10,7 @@ from guinote import Rules
 from guinote.analysis.experiments import experiment as experiments
 from guinote.analysis.experiments.experiment import Experiment, run, wins
 from guinote.analysis.parallel.pools import WorkersLostError
-from guinote.analysis.parallel.progress import Cancelled, watched
+from guinote.analysis.parallel.progress import watched
 from guinote.analysis.parallel.runner import Runner
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table
@@ -93,18 +92,8 @@ def test_a_policy_that_cannot_travel_plays_here():
     assert found.points_margin == expected.points_margin
 
 
-def test_a_run_in_another_thread_is_watched_and_cancelled():
-    seen, cancel = [], threading.Event()
-
-    def on_progress(label, done, total):
-        seen.append((done, total))
-        if len(seen) == 3:
-            cancel.set()
-
-    def job():
-        with watched(on_progress, cancel):
-            guinote.compare(*TABLE.sides, games=10**9, jobs=1)
-
-    with ThreadPoolExecutor(1) as thread, pytest.raises(Cancelled):
-        thread.submit(job).result(timeout=120)
-    assert 0 == seen[0][0] < seen[1][0] < seen[2][0] < seen[2][1] == 10**9 // 2
+def test_a_watched_run_reports_its_progress():
+    seen = []
+    with watched(lambda label, done, total: seen.append((done, total))):
+        guinote.compare(*TABLE.sides, games=20_000, jobs=1)
+    assert seen == sorted(set(seen)) and (seen[0], seen[-1]) == ((0, 10_000), (10_000, 10_000)) and len(seen) > 2

@@ -253,8 +253,8 @@ class TestARun:
         assert (torch.get_num_threads(), os.environ.get("OMP_WAIT_POLICY")) == (threads, waiting)
         assert (torch.get_rng_state() == dice).all()
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            rounds = iter([str, str, str, interrupt])
-            patch.setattr(parts.trainer, "stop_if_cancelled", lambda: next(rounds)())
+            rounds = iter([parts.trainer.Trainer._start_round] * 4 + [interrupt])
+            patch.setattr(parts.trainer.Trainer, "_start_round", lambda *given: next(rounds)(*given))
             guinote.train("broken.npz", games=2500, jobs=1)
         assert read_net("broken.checkpoint.npz", "net").header.games == 1536
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

@@ -24,7 +24,6 @@ from guinote.analysis.commands.train.ppo import Experience, Learner, experience_
 from guinote.analysis.commands.train.self_play import SelfPlay, net_in_training, play
 from guinote.analysis.commands.train.tables import TrainingTable, drawn, varied
 from guinote.analysis.output.destinations import replacing
-from guinote.analysis.parallel.progress import stop_if_cancelled
 from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.errors import InputError, error_at
@@ -128,7 +127,6 @@ class Trainer:
         learner, saved, began = Learner(state.weights, state.moments), state.seconds, time.monotonic()
         upcoming = self._start_round(collector, pool, state.lagging, state.games)
         while upcoming and (done := plan.share_done(state.games, state.seconds)) < 1:
-            stop_if_cancelled()
             played, experience, games = upcoming, upcoming.experience.result(), state.games + upcoming.games
             upcoming = self._start_round(collector, pool, state.weights, games)
             if upcoming and not overlapping:

@@ -37,7 +37,7 @@ def entry_point(function: _Function) -> _Function:
 
 def part_of(module: str) -> str:
     """The part with which a module's entry points are compiled. Those that most commands never need are apart."""
-    return {"search": "search", "guided": "search", "insertion": "insertion"}.get(module.split(".")[3], "core")
+    return {"search": "search", "insertion": "insertion"}.get(module.split(".")[3], "core")
 
 
 def symbol(function: Callable[..., Any]) -> str:
