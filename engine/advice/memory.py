@@ -114,6 +114,8 @@ def _check_counts(told: Remembered, rules: Rules) -> None:
         )
     if rules.players == 2 and (told.lacks.partner or told.holds.partner):
         raise InputError(message("with two players there is no `partner`. Your rival is `next`."))
+    if told.leader and (rules.players == 2 or told.trick == 1 or told.table):
+        raise InputError(message("`leader` is for when your partner has just taken a trick, and has not yet led."))
     if told.vueltas and not carried_totals(rules):
         raise InputError(message("under these rules the first deal always decides the game, so there are no vueltas."))
     if told.vueltas and told.score is None:
@@ -159,7 +161,7 @@ def _recollection(told: Remembered) -> Recollection:
         return StateBatch.midway(
             rules,
             told.trick - 1,
-            (seat - len(told.table)) % players,
+            (seat - (_OTHERS[told.leader] if told.leader else len(told.table))) % players,
             pinta=kernel([told.pinta]) if told.trick <= settings_of(rules).draws else 0,
             sung=sum((REYES | SOTAS) & suit_of(kernel([suit])) for suit in told.sung),
             vueltas=told.vueltas,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -15,7 +16,7 @@ from guinote.engine.game.scoring import deal_totals
 from guinote.engine.game.settings import settings_of
 from guinote.engine.inputs.files import looks_like_file, path_from
 from guinote.engine.inputs.schema import Schema, validated
-from guinote.engine.inputs.spelling import folded, parse_truth, parse_whole, unaccented
+from guinote.engine.inputs.spelling import folded, parse_name, parse_truth, parse_whole, unaccented
 from guinote.engine.messages import Message, message
 from guinote.engine.records.format import Card, CardList, Date, Names, Played, Seat, Suit, under, whole
 
@@ -143,6 +144,7 @@ class Remembered(Schema):
     hand: Hand
     pinta: Annotated[Any, BeforeValidator(_parse_pinta)]
     table: CardList = Field(default_factory=list)
+    leader: Annotated[str, BeforeValidator(partial(parse_name, known=["partner"], what="leader"))] | None = None
     gone: CardList = Field(default_factory=list)
     score: tuple[Count, Count] | None = None
     vueltas: Annotated[bool, BeforeValidator(parse_truth)] = False

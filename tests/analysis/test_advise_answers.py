@@ -155,6 +155,14 @@ def test_the_leaders_partner_may_ask_what_to_declare():
         advice(CUARENTA | {"seat": 2, "hand": "12o 11o 6c 7c 2e 2b"})
 
 
+def test_a_cante_after_the_partners_trick_can_be_asked_about_from_memory():
+    position = {"trick": 3, "hand": "12o 10o 3e 4e 5b 2b", "pinta": "6o", "leader": "partner"}
+    found = advice(position | {"vueltas": True, "score": [65, 95]})
+    assert (declared(found), found.win_rate.low) == ([("cante", "o")], 1)
+    with pytest.raises(guinote.InputError, match="has not yet led"):
+        advice(position | {"table": "4b 7b"})
+
+
 def test_the_swap_before_the_last_draw_is_weighed_without_the_card_drawn():
     tricks = ["1c 2c 4c 5c", "1e 2e 4e 5e", "1b 2b 4b 5b", "3c 6c 7c 11c"]
     found = advice(SEVEN | {"hand": "7o 3e 12b 5o 6b", "tricks": tricks})
