@@ -32,9 +32,10 @@ TUTES = TUTE | TUTE << 2
 def trick_bonus(trick: int, takers: int, rules: Settings) -> int:
     """What the winner of a trick, counted from 0, scores beyond its cards.
 
-    `takers` has a bit for each side that has taken a trick of the deal, this one included.
+    `takers` has a bit for each side that has taken a trick of the deal, this one included. It differs from lane to
+    lane, so test it with `select`, and not with `if`.
     """
-    return rules.ultimas if trick == rules.tricks - 1 else 0
+    return select(trick == rules.tricks - 1, rules.ultimas, 0)
 
 
 def bonus_totals(rules: Settings) -> tuple[int, ...]:
