@@ -101,6 +101,9 @@ def waits(folder: Path) -> list[Row]:
     report = ("report", "cantar", "--out", str(folder / "out"), "--policy", "casual", "--games")
     error = partial(seconds, "compare", str(broken), "casual", status=2)
     peak_few, peak_many = (partial(megabytes, *duel, games) for games in ("5M", "50M"))
+    sweep, league = ("what-if", "--policy", "expert", "--games", "100"), ("event", "--format", "league", "--events")
+    arms_few, arms_many = (partial(megabytes, *sweep, f"target=1..{last}") for last in (50, 500))
+    events_few, events_many = (partial(megabytes, *league, events) for events in ("20k", "200k"))
     book_few, book_many = (partial(megabytes, *report, games) for games in ("200k", "2M"))
 
     one_in_ten = "leading and trick == 3 and suits_of(hand & aces) & hand & threes"
@@ -123,6 +126,8 @@ def waits(folder: Path) -> list[Row]:
         Row("`simulate --column`, 12M rows: peak MB", "1.2M rows", rows_many, rows_few, 2, 1),
         Row("`compare`, 50M games: peak MB", "5M games", peak_many, peak_few, 2, 1),
         Row("`report cantar`, 2M games: peak MB", "200k games", book_many, book_few, 2, 1),
+        Row("`what-if`, 500 arms of 100 games: peak MB", "50 arms", arms_many, arms_few, 2, 1),
+        Row("`event`, 200k events: peak MB", "20k events", events_many, events_few, 2, 1),
     ]
 
 

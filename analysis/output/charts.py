@@ -291,6 +291,8 @@ class Lines(Chart):
         for name, (colour, marker) in series_styles(self._series()).items():
             x, line = list(self.series[name]), self.series[name].values()
             axes.fill_between(x, [y.low for y in line], [y.high for y in line], color=colour, alpha=0.2, lw=0)
+            if len(x) == 1:  # whose band has no width
+                axes.vlines(x, [y.low for y in line], [y.high for y in line], color=colour, lw=2)
             axes.plot(x, [y.value for y in line], color=colour, marker=marker, ms=5, lw=1.8)
         if self.reference is not None:
             axes.axhline(self.reference, color=FAINT, lw=1, zorder=1)

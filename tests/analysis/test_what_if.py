@@ -167,7 +167,8 @@ def test_the_length_of_a_coto_picks_its_unit_and_hides_what_cannot_change():
     lengths = [arm.levels["games"].value for arm in (one, two, unchanged)]
     assert lengths == pytest.approx([1, 2.5, 4.125], abs=0.02)
     assert "luck counts for more" in result.summary
-    assert "No change at all: games won by mano" in str(result)
+    assert "No single game changes." in str(result)
+    assert "vueltas" not in str(result)
     assert what_if("cotos_to_win=3", games=200).unit == "match"
     assert [what_if(next_dealer=way, rules="aragon", games=2).unit for way in ("vueltas", "rotates")] == [
         "coto",

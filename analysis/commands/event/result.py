@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
+from guinote.analysis.output.results import Result, Summary, frame_of, with_interval
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.messages import message, plural, say, with_marks
 
@@ -96,7 +96,7 @@ class Event(Result):
             [
                 str(each),
                 with_interval(each.best_wins, 100, "%"),
-                rounded(each.best_in_top_four, 100, "%"),
+                with_marks(f"{each.best_in_top_four.value:.0%}"),
                 str(each.rounds),
                 *(with_marks(f"{length.value:,.0f}") for length in (each.games, each.games_p90)),
             ]

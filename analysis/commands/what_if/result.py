@@ -46,6 +46,7 @@ MEASURES = {
     "cantes": _Display(message("cantes a deal")),
     "winner_changes": _Display(message("games that change winner"), 100, "%"),
 }
+_OF_A_GAME = [name for name in MEASURES if name not in ("edge", "games")]
 _REWARDS = {
     "skill": in_context("rewards", "skill"),
     "luck": in_context("rewards", "luck"),
@@ -117,19 +118,15 @@ class WhatIf(Result):
             measures["games"] = _Display(message("games a match"))
         return measures | {name: _Display(name, 100, "%") if rate else _Display(name) for name, rate in self._own}
 
-    def _still(self) -> list[str]:
-        """The measures that no arm changes in any game."""
-        return [
-            name
-            for name in self._measures()
-            if all(name in arm.changes and not arm.changes[name].value for arm in self.arms)
-        ]
+    def _is_still(self, name: str) -> bool:
+        return all(name in arm.changes and not arm.changes[name].value for arm in self.arms)
 
     def _shown_measures(self) -> dict[str, _Display]:
-        still, measures = self._still(), self._measures()
-        return {
-            name: each for name, each in measures.items() if name not in still or name in dict(self._own)
-        } or measures
+        """Where only cotos or matches change, the measures of a single game are left out."""
+        measures = self._measures()
+        if self.unit != "game" and all(map(self._is_still, _OF_A_GAME)):
+            return {name: each for name, each in measures.items() if name not in _OF_A_GAME}
+        return measures
 
     def _moved(self) -> tuple[Arm, str] | None:
         """Of the changes that are sure, the user's own measure, or else the one that is largest beside its level.
@@ -153,7 +150,7 @@ class WhatIf(Result):
         unchanged, *arms = self.arms
         alone = len(arms) == 1
         if not (moved := self._moved()):
-            if len(self._still()) < len(self._measures()):
+            if not all(map(self._is_still, self._measures())):
                 return say("No change is clear in these games.")
             nothing = message("With {arm}, nothing changes.")(arm=arms[0])
             return str(nothing) if alone else say("With any of these rules, nothing changes.")
@@ -211,8 +208,8 @@ class WhatIf(Result):
         edge = message("The edge is the share of {units} that {policy} wins against {weaker}, less 50%.")
         yield str(edge(units=UNITS[self.unit], policy=policy, weaker=weaker))
         yield say("The other measures are of {policy} against itself.", policy=policy)
-        if hidden := [each.title for name, each in self._measures().items() if name not in self._shown_measures()]:
-            yield say("No change at all: {measures:list}.", measures=hidden)
+        if "vueltas" not in self._shown_measures():
+            yield say("No single game changes.")
         if self._own and self._when:
             yield say("An expression is averaged over the turns at which `{when}`.", when=self._when)
         elif self._own:
@@ -223,13 +220,13 @@ class WhatIf(Result):
 
         arms, title = self.arms[1:], self._sentence()
         shown = self._shown_measures().items()
-        measures = {name: each for name, each in shown if all(name in arm.changes for arm in arms)} or MEASURES
+        measures = {name: each for name, each in shown if all(name in arm.changes for arm in arms)}
         swept = [option for option in arms[0].set if len({arm.set[option] for arm in arms}) > 1]
         if len(swept) != 2:
             axis = say("Change from {rules}, with 95% intervals", rules=self.rules)
             return Panels(title, axis, dict(self._panels(measures)), number=partial(_number, "z.4g"), reference=0)
         moved = self._moved()
-        candidates = (*dict(self._own), *(moved[1:] if moved else ()), "winner_changes", *measures)
+        candidates = (*dict(self._own), *(moved[1:] if moved else ()), "winner_changes", "edge")
         name, cells = next(name for name in candidates if name in measures), dict[str, dict[str, Estimate]]()
         # A phone has more room for rows than for columns.
         across, down = sorted(swept, key=lambda option: len({arm.set[option] for arm in arms}))
@@ -243,8 +240,7 @@ class WhatIf(Result):
 
     def _panels(self, measures: Mapping[str, _Display]) -> Iterator[tuple[str, dict[str, Estimate]]]:
         for name, measure in measures.items():
-            if all(name in arm.changes for arm in self.arms[1:]):
-                yield measure.heading, {str(arm): measure.scaled(arm.changes[name]) for arm in self.arms[1:]}
+            yield measure.heading, {str(arm): measure.scaled(arm.changes[name]) for arm in self.arms[1:]}
             for place, title in self._check_titles().items() if name == "edge" else ():
                 yield title, {str(arm): measure.scaled([*arm.edges.values()][place]) for arm in self.arms[1:]}
 
