@@ -10,6 +10,7 @@ import pytest
 from positions import rearranged, typed
 
 import guinote
+from guinote.analysis.commands.review.summary import level_of
 from guinote.engine.messages import speaking
 from guinote.engine.policy.naming import side
 from guinote.engine.records.referee import resumed
@@ -241,6 +242,13 @@ def test_a_person_is_found_by_name_and_given_the_level_of_the_nearest_player(pla
     printed = cli("review", "club.json", "--name", "Ana Pérez", "--games", 128, "--summary", "--json").json()
     assert printed["level"] == found.summary.to_dict()["level"]
     assert "'Blas'" in cli("review", "club.json", "--name", "Blass").refusal()
+
+
+def test_a_level_is_told_from_its_neighbours_only_with_games_enough():
+    rng = np.random.default_rng(1)
+    games = [(0.05 + rng.normal(0, 0.04), {"casual": 0.09, "expert": 0.05, "master": 0.02}) for _ in range(60)]
+    assert (level_of(games).like, level_of(games).also_like) == ("expert", [])
+    assert len(level_of(games[:3]).also_like) == 2
 
 
 def test_the_pages_saved_games_are_reviewed_for_the_person_and_help_does_not_count_in_the_level(folder):

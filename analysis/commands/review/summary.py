@@ -54,38 +54,51 @@ class _Mean:
         self.games, self.total, self.squares = self.games + 1, self.total + loss, self.squares + loss**2
 
     @property
+    def value(self) -> float:
+        return self.total / self.games
+
+    @property
+    def margin(self) -> float:
+        spread = max(self.squares / self.games - self.value**2, 0) ** 0.5 if self.games > 1 else 1
+        step = max(spread, MARKS["inaccuracy"]) / self.games
+        return reach(spread**2 / max(self.games - 1, 1), step, critical(self.games))
+
+    @property
     def estimate(self) -> Estimate:
         """Nobody gives away less than nothing, or more than the game."""
-        mean = self.total / self.games
-        spread = max(self.squares / self.games - mean**2, 0) ** 0.5 if self.games > 1 else 1
-        step = max(spread, MARKS["inaccuracy"]) / self.games
-        half = reach(spread**2 / max(self.games - 1, 1), step, critical(self.games))
-        return Estimate(mean, max(mean - half, min(mean, 0.0)), min(mean + half, max(mean, 1.0)))
+        mean, margin = self.value, self.margin
+        return Estimate(mean, max(mean - margin, min(mean, 0.0)), min(mean + margin, max(mean, 1.0)))
 
 
 @dataclass(frozen=True)
 class Level:
-    """A person's `loss` a game. `marks` has that of some bundled players in the same turns; `like` is the nearest."""
+    """A person's `loss` a game. `marks` has that of some bundled players in the same turns, and `like` is the nearest.
+
+    The games are too few to tell the person from the others in `also_like`.
+    """
 
     loss: Estimate
     marks: dict[str, Estimate]
     like: str
+    also_like: list[str]
 
 
 class _LevelSums:
     def __init__(self) -> None:
-        self._own, self._peers = _Mean(), defaultdict[str, _Mean](_Mean)
+        self._own, self._peers, self._gaps = _Mean(), defaultdict[str, _Mean](_Mean), defaultdict[str, _Mean](_Mean)
 
     def add(self, loss: float, peers: Mapping[str, float]) -> None:
         self._own.add(loss)
         for name, theirs in peers.items():
             self._peers[name].add(theirs)
+            self._gaps[name].add(loss - theirs)
 
     def level(self) -> Level | None:
         if not self._peers:
             return None
-        loss, marks = self._own.estimate, {name: mean.estimate for name, mean in self._peers.items()}
-        return Level(loss, marks, min(marks, key=lambda name: abs(marks[name].value - loss.value)))
+        like, *others = sorted(self._gaps, key=lambda name: abs(self._gaps[name].value))
+        close = [name for name in others if abs(self._gaps[name].value) < self._gaps[name].margin]
+        return Level(self._own.estimate, {name: mean.estimate for name, mean in self._peers.items()}, like, close)
 
 
 def level_of(games: Iterable[tuple[float, Mapping[str, float]]]) -> Level | None:
@@ -242,8 +255,11 @@ class ReviewSummary(Result):
                 wording = message("{who} gives away {points} points of chance a game (the most {where})")
             losses.append(wording(who=self._who(side), points=_points(costs["all"].value), where=_IN_STAGE[worst]))
         wording = plural("In one game, {losses:and}.", "In {count:,} games, {losses:and}.", count=self.games)
-        nearest = [say("That is nearest to {player}.", player=self.level.like)] if self.level else []
-        return " ".join([str(wording(losses=losses)), *nearest])
+        if not (level := self.level):
+            return str(wording(losses=losses))
+        unsure = message("That is nearest to {player}, but more games are needed to tell it from {others:or}.")
+        nearest = unsure if level.also_like else message("That is nearest to {player}.")
+        return f"{wording(losses=losses)} {nearest(player=level.like, others=level.also_like)}"
 
     def _summary(self) -> Summary:
         header = [str(in_context("column", "given away a game")), *map(self._who, self.costs)]
