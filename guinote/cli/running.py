@@ -21,7 +21,8 @@ def run(command: Command, given: dict[str, Any], out: TextIO) -> int:
     given.pop("lang", None)
     with noting_reads(), _naming_flags(args):
         if "rules" in args:
-            named = {key: arg.checked(given[key]) for key, arg in args.items() if arg.read is as_rules and key in given}
+            keys = [key for key, arg in args.items() if key in given and (key == "rules" or arg.read is as_rules)]
+            named = {key: args[key].checked(given[key]) for key in keys}
             base = as_rules(next(iter(named.values()), None))
             terminal.changes = _changes(base, given.pop("set", []), given.pop("players", None))
             given |= {key: rules.replace(**terminal.changes) for key, rules in named.items()}
