@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from guinote.engine.errors import InputError
 from guinote.engine.inputs.spelling import folded
 from guinote.engine.messages import Message, say
-from guinote.web.wording import in_words, places_of
+from guinote.web.wording import as_sentence, in_words, places_of
 
 _RULE = re.compile(r"\s*\[\[\s*play\s*\]\]", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"""\s*["']?([\w-]+)["']?\s*=\s*["']*([^#"']*)""")
@@ -22,7 +22,7 @@ def fault_in(error: InputError, name: str, text: str) -> dict[str, object]:
         if str(fault).partition(" (at ")[0].lower() in str(error).lower():
             said = say("The marked line is badly written, or repeats another. Check its quotes, brackets and = sign.")
             line = line or len(text.rstrip().split("\n"))
-    return {"error": said[:1].upper() + said[1:], "line": line}
+    return {"error": as_sentence(said), "line": line}
 
 
 def _line_of(error: InputError, name: str, text: str) -> int | None:

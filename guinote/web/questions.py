@@ -247,7 +247,7 @@ class PositionForm(Schema):
         try:
             asked(parse_position(self.to_dict(), "", {}, Path()), "", None)
         except InputError as error:
-            if not (keys := re.findall(r"`(\w+)", str(error))):
+            if not (keys := re.findall(r"`(\w+)", str(error).partition(". ")[0])):
                 raise
             facts = [say("“{text}”", text=name) for name in dict.fromkeys(map(field_name, keys)) if name]
             clash = message("No deal fits what you have put in {facts:and}. Change one, or leave it out.", facts=facts)

@@ -96,7 +96,7 @@ _FIELDS = {
     "table": in_context("field", "Table"),
     "gone": in_context("field", "Gone"),
     "score": in_context("field", "Points"),
-    "sung": message("Already sung"),
+    "sung": in_context("field", "Cantes"),
     "lacks": message("Missing suits"),
     "date": in_context("field", "Date"),
     "names": in_context("field", "Names"),
@@ -167,7 +167,12 @@ def plainly(error: InputError) -> str:
     places, problem = places_of(error)
     named = [str(each) if isinstance(each, Message) else field_name(str(each)) for each in places]
     text = ": ".join(filter(None, [", ".join(dict.fromkeys(filter(None, named))), in_words(str(problem))]))
-    return text[:1].upper() + text[1:]
+    return as_sentence(text)
+
+
+def as_sentence(text: str) -> str:
+    """With a capital, and with the user's own code in quotation marks."""
+    return re.sub("`(.+?)`", lambda found: say("“{text}”", text=found[1]), text[:1].upper() + text[1:])
 
 
 def in_each_language(word: Callable[[], dict[str, Any]]) -> dict[str, dict[str, Any]]:

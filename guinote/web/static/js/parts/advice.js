@@ -41,7 +41,7 @@ export function verdict({ declare, wins, best, win_rate }, trump) {
 
 /** What each declaration and card is worth, and why. @type {(advice: Advice, trump: string) => HTMLElement} */
 export function reasoning(advice, trump) {
-  const gains = advice.declare.map(({ gain, ...declared }) => {
+  const gains = (advice.wins ? [] : advice.declare).map(({ gain, ...declared }) => {
     const words = { what: declarationName(declared, trump), gain: inHundred(gain.value), interval: interval(gain) };
     return h(
       "p",
