@@ -41,6 +41,7 @@ _Id = Annotated[str, Field(pattern=f"^{GAME_ID}$")]
 _Count = Annotated[int, Field(ge=0, le=limits.NUMBER)]
 _Seat = Annotated[int, Field(ge=0, le=3)]
 _Name = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
+_Tap = Annotated[str, Field(pattern=r"^((dealt|pinta|played|drew) \d\d?[oceb]|swap [0-3]|cante [0-3] [oceb])$")]
 _Player = Annotated[str, AfterValidator(_bundled)]
 _Move = tuple[_Seat, str | None, tuple[Literal["swap", "cante", "tute"], str | None] | None, bool]
 
@@ -100,7 +101,7 @@ class SavedGame(_Stored):
     won: bool | None = None
     time: Annotated[float, Field(ge=0, le=1e11)] | None = None  # of the last move, in seconds since 1970
     helped: bool | None = None  # by a hint or a take-back; 0.2 did not note it
-    taps: list[str] | None = None  # that entered a real game. The cards of its record that were not seen are made up
+    taps: list[_Tap] | None = None  # that entered a real game. The cards of its record that were not seen are made up
     date: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
     names: list[_Name] | None = None  # by seat
     topic: str | None = None  # of the fresh problem that it was dealt for

@@ -42,7 +42,8 @@ def build_app(
 ) -> Starlette:
     """An application that keeps its files in `folder`. If `eager`, it loads the engine and reviews games unasked."""
     store, jobs = Store(folder), Jobs(cores)
-    services = Services(store, jobs, Coach(store, jobs, eager), folder / "books" / guinote.__version__, seeds)
+    books = folder / "books" / guinote.__version__
+    services = Services(store, jobs, Coach(store, jobs, eager), books, seeds, threading.Event())
     services.books.mkdir(parents=True, exist_ok=True)
 
     @asynccontextmanager
@@ -50,6 +51,8 @@ def build_app(
         stopping = threading.Event()
         if eager:
             threading.Thread(target=_warm_up, args=[services, stopping], daemon=True).start()
+        else:
+            services.ready.set()
         yield
         stopping.set()
         jobs.close()
@@ -75,12 +78,15 @@ def _lost(_: Request, error: Exception) -> Response:
 
 def _warm_up(services: Services, stopping: threading.Event) -> None:
     """Read the games, and load the kernel: here for the first card, and then in a worker for the first hint."""
-    services.store.listing()
+    threading.Thread(target=services.store.listing, daemon=True).start()
     try:
         (state := GameState.seeded(Rules.preset("aragon"), 0)).suggestion("master")
     except CompilationError as error:
-        if not stopping.wait(3):  # Ctrl-C reaches the compiler before it stops the server
+        if not stopping.wait(5):  # Ctrl-C reaches the compiler before it stops the server
             print(error, file=sys.stderr)
         return
+    finally:
+        if not stopping.is_set():
+            services.ready.set()
     services.jobs.submit("advice", tasks.A_HINT, tasks.advise, state.to_record())
     services.coach.catch_up()

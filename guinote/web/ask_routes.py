@@ -14,32 +14,32 @@ from guinote.engine.messages import LANGUAGES, language, message
 from guinote.web import tasks
 from guinote.web.calls import Call, Routes
 from guinote.web.error_lines import fault_in
-from guinote.web.questions import QUESTIONS, OwnPolicy, PositionForm, Question, controls
+from guinote.web.questions import QUESTIONS, OwnPolicy, PageQuestion, PositionForm, controls
 from guinote.web.wording import PLAYERS, field_name, in_words, page_texts, value_name
 
 route = Routes()
 
 
-class _Setting(Schema):
+class _SettingForm(Schema):
     key: Annotated[str, Field(pattern=r"^[a-z_.]{1,40}$")]
     value: Any
 
 
-@route("GET", "texts")
+@route("GET", "texts", plays=False)
 def _texts(call: Call) -> object:
     """All that the page needs before it can draw anything."""
     texts = {"language": language(), "languages": LANGUAGES, "texts": page_texts(language())}
     return texts | {"settings": call.store.settings()}
 
 
-@route("POST", "settings")
+@route("POST", "settings", plays=False)
 def _keep_setting(call: Call) -> object:
-    form = call.form(_Setting)
+    form = call.form(_SettingForm)
     call.store.keep_setting(form.key, form.value)
     return {}
 
 
-@route("GET", "about")
+@route("GET", "about", plays=False)
 def _about(call: Call) -> object:
     """What the forms offer."""
     presets = {
@@ -63,7 +63,7 @@ def _described(option: Option) -> dict[str, Any]:
     return {"label": field_name(option.name), "meaning": str(option.meaning), "choices": choices or None, **bounds}
 
 
-@route("POST", "policy")
+@route("POST", "policy", plays=False)
 def _check_policy(call: Call) -> object:
     """A fault in a text that is still being typed is the answer, and no bad request."""
     policy = call.form(OwnPolicy)
@@ -79,7 +79,7 @@ def _check_policy(call: Call) -> object:
 def _ask(call: Call) -> object:
     kind = parse_name(call.name, QUESTIONS, "question")
     with collected_warnings(silent=True):  # the job repeats them
-        question = Question(kind, call.body)
+        question = PageQuestion(kind, call.body)
     job = call.jobs.submit("question", message("another question"), tasks.ask, kind, call.body)
     return call.jobs.status(job) | {"command": question.line}
 
@@ -91,7 +91,7 @@ def _advise(call: Call) -> object:
     return call.jobs.status(call.jobs.submit("advice", tasks.A_HINT, tasks.advise, position.to_dict()))
 
 
-@route("POST", "position/toml")
+@route("POST", "position/toml", plays=False)
 def _position_toml(call: Call) -> object:
     return {"toml": call.form(PositionForm).to_toml()}
 
@@ -105,12 +105,12 @@ def _book(call: Call) -> object:
     return call.jobs.status(job)
 
 
-@route("GET", "jobs/{name}")
+@route("GET", "jobs/{name}", plays=False)
 def _job(call: Call) -> object:
     return call.jobs.status(call.jobs.find(call.name))
 
 
-@route("POST", "jobs/{name}/cancel")
+@route("POST", "jobs/{name}/cancel", plays=False)
 def _cancel(call: Call) -> object:
     call.jobs.cancel(job := call.jobs.find(call.name))
     return call.jobs.status(job)

@@ -1,6 +1,8 @@
 """From an HTTP request to a function's call, and from its answer or its `InputError` to a response."""
 
+import asyncio
 import json
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,13 +28,14 @@ _NOT_JSON = message("The request must be a JSON object, sent as application/json
 
 @dataclass(frozen=True)
 class Services:
-    """What the routes of one server share. `seeds` gives each new game its own."""
+    """What the routes of one server share. `seeds` gives each new game its own, and `ready` is of the kernel."""
 
     store: Store
     jobs: Jobs
     coach: Coach
     books: Path
     seeds: Callable[[], int]
+    ready: threading.Event
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,16 @@ Answer = Callable[[Call], object]
 class Routes(list[Route]):
     """The routes under /api/. Each is a plain function of a `Call`, run in a thread, and is answered with JSON."""
 
-    def __call__(self, method: str, path: str) -> Callable[[Answer], Answer]:
+    def __call__(self, method: str, path: str, *, plays: bool = True) -> Callable[[Answer], Answer]:
+        """One that `plays` waits for the kernel here: in its thread, it would compile anew after a Ctrl-C."""
+
         def add(answer: Answer) -> Answer:
             async def endpoint(request: Request) -> Response:
                 try:
                     body = await _body(request) if method == "POST" else {}
                     call = Call(**vars(request.app.state.services), name=request.path_params.get("name", ""), body=body)
+                    while plays and not call.ready.is_set():
+                        await asyncio.sleep(0.1)
                     result = await run_in_threadpool(answer, call)
                 except InputError as error:
                     return refusal(error)

@@ -36,7 +36,7 @@ def _witnessed(rules: Rules, told: str) -> GameState:
     return state
 
 
-class _Deal:
+class _TypedDeal:
     """One deal as the keys of a typed game, whose seats count from its own `mano`."""
 
     def __init__(self, rules: Rules, seat: int, mano: int, carried: list[int] | None) -> None:
@@ -86,7 +86,7 @@ class Entry:
 
     def __init__(self, rules: Rules, seat: int, taps: Sequence[str]) -> None:
         self.rules, self.seat = rules, seat
-        self._deals = [_Deal(rules, seat, 0, None)]
+        self._deals = [_TypedDeal(rules, seat, 0, None)]
         for tap in taps:
             if tap.startswith("dealt") and self._deals[-1].told["tricks"]:
                 self._deal_again()
@@ -99,7 +99,7 @@ class Entry:
         last = self._deals[-1]
         state = last.state()
         mano = (last.mano + state.next_mano) % self.rules.players
-        self._deals.append(_Deal(self.rules, self.seat, mano, ours_first(state.score, last.seat)))
+        self._deals.append(_TypedDeal(self.rules, self.seat, mano, ours_first(state.score, last.seat)))
 
     @cached_property
     def _state(self) -> GameState:

@@ -25,11 +25,11 @@ from guinote.engine.records.saved import SavedGame, is_saved
 from guinote.web import progress, tasks, views
 from guinote.web.calls import Call, Routes
 from guinote.web.entry import Entry
-from guinote.web.games import Game, with_outcome
+from guinote.web.games import LiveGame, with_outcome
 from guinote.web.jobs import Job
 from guinote.web.questions import Bundled, Count, PageRules
 from guinote.web.store import new_id
-from guinote.web.wording import NOT_OVER, RefusedError, player_name
+from guinote.web.wording import DAMAGED, NOT_OVER, RefusedError, player_name
 
 route = Routes()
 
@@ -103,7 +103,7 @@ class _Listing(Schema):
 # The list of games, and copies of them
 
 
-@route("POST", "games/list")
+@route("POST", "games/list", plays=False)
 def _list(call: Call) -> object:
     """A page of them, and the last few that can be gone on with."""
     skip = call.form(_Listing).skip
@@ -113,13 +113,13 @@ def _list(call: Call) -> object:
     return {"games": page, "total": len(games), "unfinished": [views.listed(each) for each in unfinished]}
 
 
-@route("POST", "games/{name}/delete")
+@route("POST", "games/{name}/delete", plays=False)
 def _delete(call: Call) -> object:
     call.store.delete(call.name)
     return {}
 
 
-@route("GET", "copy")
+@route("GET", "copy", plays=False)
 def _copy(call: Call) -> object:
     """Every game that can be read, a line each."""
 
@@ -135,7 +135,7 @@ def _copy(call: Call) -> object:
     return StreamingResponse(lines, media_type="application/octet-stream", headers={"Content-Disposition": name})
 
 
-@route("POST", "copy")
+@route("POST", "copy", plays=False)
 def _restore(call: Call) -> object:
     """Some lines of a copy. Those that cannot be read are counted, and the rest are taken in."""
     lines, games = [line for line in call.form(_Upload).text.split("\n") if line.strip()], []
@@ -154,7 +154,7 @@ def _restore(call: Call) -> object:
 
 def _begin(call: Call, saved: SavedGame) -> dict[str, str]:
     """Let the others play up to the person's first turn, and keep the game."""
-    list((game := Game(saved)).others())
+    list((game := LiveGame(saved)).others())
     call.store.add(game.saved)
     return {"id": saved.id}
 
@@ -196,7 +196,7 @@ def _advance(call: Call, saved: SavedGame) -> SavedGame:
 
 @route("GET", "games/{name}")
 def _look(call: Call) -> object:
-    return views.game_view(Game(_playable(call)))
+    return views.game_view(LiveGame(_playable(call)))
 
 
 @route("GET", "games/{name}/opening")
@@ -205,7 +205,7 @@ def _opening(call: Call) -> object:
     saved = _playable(call)
     if saved.version:
         return _look(call)
-    game, doubts = Game(saved.changed(moves=[])), []
+    game, doubts = LiveGame(saved.changed(moves=[])), []
     for name in dict.fromkeys((saved.rival, saved.partner)[: game.rules.players // 2]):
         with collected_warnings(silent=True) as caught:
             player_of(side(name).policies[0]).check(game.rules)
@@ -219,7 +219,7 @@ def _opening(call: Call) -> object:
 def _move(call: Call) -> object:
     form, saved = call.form(_MoveForm), _playable(call)
     _check_version(saved, form.version)
-    game = Game(saved)
+    game = LiveGame(saved)
     if form.move == "card":
         transitions = game.play(form.card)
     elif form.move == "declare":
@@ -239,7 +239,7 @@ def _next(call: Call) -> object:
     saved = _playable(call)
     if saved.following and call.store.has(saved.following):
         return {"id": saved.following}
-    sequel = Game(saved).sequel(saved.following or new_id(), call.seeds())
+    sequel = LiveGame(saved).sequel(saved.following or new_id(), call.seeds())
     _advance(call, saved.changed(following=sequel.id))
     return _begin(call, sequel)
 
@@ -248,7 +248,7 @@ def _next(call: Call) -> object:
 def _hint(call: Call) -> object:
     saved = _playable(call)
     _check_version(saved, call.form(_Versioned).version)
-    if (state := Game(saved).state).winner is not None:
+    if (state := LiveGame(saved).state).winner is not None:
         raise RefusedError(409, message("The game is over, so there is nothing to advise. Review it instead."))
     call.store.update(saved.id, lambda current: current.changed(helped=True))
     order = (tasks.position_at(state), saved.seat, state.declarations)
@@ -281,7 +281,10 @@ def _new_entry(call: Call) -> object:
 @route("GET", "entries/{name}")
 def _entry(call: Call) -> object:
     saved, taps = _entered(call)
-    return _entry_view(saved, Entry(saved.table, saved.seat, taps))
+    try:
+        return _entry_view(saved, Entry(saved.table, saved.seat, taps))
+    except InputError:
+        raise InputError(DAMAGED) from None
 
 
 @route("POST", "entries/{name}")
@@ -301,12 +304,12 @@ def _tap(call: Call) -> object:
 # Reviewing
 
 
-def _open_game(call: Call, seat: int | None = None) -> tuple[Game, int]:
+def _open_game(call: Call, seat: int | None = None) -> tuple[LiveGame, int]:
     """The game, and the seat that is asked about: by default the person's."""
     saved = call.store.load(call.name)
     if saved.kind == "entered" and not (saved.record and saved.record.get("deals")):
         raise InputError(message("Enter your hand and the pinta first."))
-    if not (game := Game(saved)).is_open:
+    if not (game := LiveGame(saved)).is_open:
         raise RefusedError(403, NOT_OVER)
     if seat is not None and seat >= game.rules.players:
         raise InputError(message("There are {count} seats at this table.", count=game.rules.players))
@@ -321,7 +324,10 @@ def _record(call: Call) -> object:
     game, seat = _open_game(call)
     if game.saved.kind == "entered":
         return Response(call.store.load(call.name).to_json(), media_type="application/json")
-    return game.state.to_record() | {"seat": seat}
+    saved = call.store.load(call.name)
+    day = saved.date or (None if saved.kind == "opened" else date.fromtimestamp(saved.time or 0).isoformat())
+    about = {"seat": seat, "date": day, "names": saved.names}
+    return game.state.to_record() | {key: value for key, value in about.items() if value is not None}
 
 
 @route("POST", "games/{name}/steps")
@@ -346,7 +352,12 @@ def _replay(call: Call) -> object:
     starts = [*views.card_moves(game.state), *([len(game.state.moves)] if game.state.winner is None else [])]
     if form.step >= len(starts) or game.saved.kind == "entered":
         raise InputError(message("The game cannot go on from there. Choose an earlier turn."))
-    table = form.under(game.rules) | {"seat": seat, "record": game.state.to_record(), "start": starts[form.step]}
+    table: dict[str, Any] = {
+        **form.under(game.rules),
+        "seat": seat,
+        "record": game.state.to_record(),
+        "start": starts[form.step],
+    }
     return _begin(call, SavedGame(id=new_id(), seed=call.seeds(), **table))
 
 
@@ -380,6 +391,7 @@ def _upload(call: Call) -> object:
     state, name = refereed(record, "file", open_ended=True), shortened(form.name) or "game.json"
     seat = int(chosen["seat"]) if chosen.get("seat") in range(state.rules.players) else 0
     about: dict[str, Any] = {"name": name if len(games) == 1 else f"{name} ({number})", "seat": seat}
+    about |= {"date": record.date and record.date.isoformat(), "names": record.names}
     saved = SavedGame(id=new_id(), rules=state.rules.to_dict(), seed=0, record=state.to_record(), **about)
     call.store.add(with_outcome(saved, state))
     return {"id": saved.id}
@@ -388,7 +400,7 @@ def _upload(call: Call) -> object:
 # Progress and drills
 
 
-@route("GET", "progress")
+@route("GET", "progress", plays=False)
 def _progress(call: Call) -> object:
     listing = call.store.listing()
     own = [each.game for each in listing if each.game and each.game.kind in ("played", "entered")]

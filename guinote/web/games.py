@@ -22,7 +22,7 @@ class Transition(NamedTuple):
     after: SeatView
 
 
-class Game:
+class LiveGame:
     """A saved game, brought back to where it stands."""
 
     def __init__(self, saved: SavedGame) -> None:

@@ -24,7 +24,7 @@ from guinote.engine.records.history import SeatView
 from guinote.engine.records.saved import Drill, Judgement, SavedGame
 from guinote.engine.records.state import GameState
 from guinote.web import tasks
-from guinote.web.games import Game
+from guinote.web.games import LiveGame
 from guinote.web.jobs import Job, Jobs, Outcome
 from guinote.web.store import Listed, Store
 from guinote.web.views import Shown, card_moves, duties, seating, table_view
@@ -40,6 +40,7 @@ TOPICS: dict[str, Callable[[SeatView], bool]] = {
 
 _WRONG = 0.02  # what a card must clearly cost to be refused in a drill, as it must to be marked in a review
 _TREND_GAMES = 5  # in each half, below which no trend is looked for
+_WEAK_SPOT_GAMES = 3
 _TREND_POINTS = 12
 _PROBLEM_GAMES = 200  # that are gone through for one fresh problem
 _SCHEDULER = Scheduler(learning_steps=(), enable_fuzzing=False)
@@ -54,7 +55,7 @@ class Coach:
         self._working = False
         self._failed: set[tuple[str, int]] = set()
 
-    def review(self, game: Game, seat: int) -> Job | Outcome:
+    def review(self, game: LiveGame, seat: int) -> Job | Outcome:
         """The review that was kept, or else the job that is making it."""
         id, record = game.saved.id, game.state.to_record()
         kept = self._store.review(id, seat, tasks.digest_of(record))
@@ -88,7 +89,7 @@ class Coach:
     def judge(self, id: str) -> bool:
         """Wait for a game's review, and then for its drills. Whether that went well."""
         with suppress(InputError):
-            game = Game(self._store.load(id))
+            game = LiveGame(self._store.load(id))
             review = self.review(game, game.seat)
             if result := (review.wait() if isinstance(review, Job) else review).get(LANGUAGES[0], {}).get("result"):
                 order = (self._store.folder, id, game.state.to_record(), result)
@@ -100,15 +101,19 @@ class Coach:
 def judge(folder: Path, id: str, record: dict[str, Any], review: dict[str, Any], *, jobs: int | None) -> Outcome:
     """A worker's task: note in a game what its review found, unless it has been played on since."""
     store = Store(folder)
-    state = Game(store.load(id)).state
-    starts, drills = card_moves(state), []
+    state = LiveGame(store.load(id)).state
+    starts, drills, broken = card_moves(state), [], defaultdict[str, float](float)
     for decision in review["decisions"] if state.to_record() == record else ():
         if decision["mark"] and decision["played"]:
-            drills += _drill_at(state.rewound(starts[decision["step"]]), decision["played"], jobs)
-    judgement = Judgement(loss=review["total_cost"], peers=review["peers"], drills=drills)
+            turn = state.rewound(starts[decision["step"]])
+            for drill in _drill_at(turn, decision["played"], jobs):
+                drills.append(drill)
+                if (rule := tasks.book_rule(turn)) and rule[1] in drill.accepted:
+                    broken[rule[0]] += decision["cost"]["value"]
+    judgement = Judgement(loss=review["total_cost"], peers=review["peers"], broken=broken, drills=drills)
 
     def noted(saved: SavedGame) -> SavedGame:
-        same = saved.judgement is None and Game(saved).state.to_record() == record
+        same = saved.judgement is None and LiveGame(saved).state.to_record() == record
         return saved.changed(judgement=judgement) if same else saved
 
     store.update(id, noted)
@@ -132,7 +137,7 @@ def fresh_problem(
             for drill in _drill_at(state, move, jobs):
                 judgement = Judgement(loss=0, drills=[drill.model_copy(update={"played": None})])
                 about: dict[str, Any] = {"id": id, "rules": options, "seed": (seed + number) % 2**63, "seat": seat}
-                Store(folder).add(SavedGame(**about, moves=state.moves, topic=topic, judgement=judgement))
+                Store(folder).add(SavedGame(**about, moves=[*state.moves], topic=topic, judgement=judgement))
                 return in_each_language(lambda: {"result": {"id": id}})
     raise InputError(message("No clear problem of that kind came up under these rules. Try another kind."))
 
@@ -187,8 +192,8 @@ def next_drill(store: Store, listing: Sequence[Listed]) -> Shown | None:
 
 def drill_of(saved: SavedGame, moves: int) -> tuple[Drill, GameState]:
     for drill in saved.judgement.drills if saved.judgement else ():
-        if drill.moves == moves:
-            return drill, Game(saved).state.rewound(moves)
+        if drill.moves == moves and (state := LiveGame(saved).state.rewound(moves)).view(saved.seat).legal:
+            return drill, state
     raise RefusedError(404, message("That problem is gone, since its game has been changed or deleted."))
 
 
@@ -239,7 +244,27 @@ def tables_in(listing: Sequence[Listed]) -> list[Shown]:
 def _table(rules: Rules, judgements: Sequence[Judgement]) -> Shown:
     losses = [each.loss for each in judgements]
     level = level_of((each.loss, each.peers) for each in judgements)
-    return {"rules": rules.to_dict(), "games": len(losses), "level": level and asdict(level), "trend": trend(losses)}
+    return {
+        "rules": rules.to_dict(),
+        "games": len(losses),
+        "broken": costliest_rules(judgements),
+        "level": level and asdict(level),
+        "trend": trend(losses),
+    }
+
+
+def costliest_rules(judgements: Sequence[Judgement]) -> list[Shown]:
+    """Up to three whose breaking clearly costs something a game: one bad game does not make a weak spot."""
+    found = []
+    for name in sorted({name for each in judgements for name in each.broken}) if len(judgements) > 1 else ():
+        costs = [each.broken.get(name, 0.0) for each in judgements]
+        mean, variance = _mean(costs)
+        reach, games = critical(len(costs)) * math.sqrt(variance), sum(map(bool, costs))
+        if mean > reach and games >= _WEAK_SPOT_GAMES:
+            found.append(
+                (mean, tasks.rule_view(name, games=games, cost=Estimate(mean, mean - reach, mean + reach).to_dict()))
+            )
+    return [rule for _, rule in sorted(found, key=lambda each: -each[0])[:3]]
 
 
 def _mean(values: Sequence[float]) -> tuple[float, float]:

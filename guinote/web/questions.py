@@ -191,12 +191,13 @@ def controls(kind: str) -> list[Shown]:
     ]
 
 
-class Question:
+class PageQuestion:
     """One of `QUESTIONS`, with its arguments checked as far as can be without playing."""
 
     def __init__(self, kind: str, asked: Mapping[str, Any]) -> None:
         self._command, args, self._given = command_of(getattr(guinote, kind)), _args(kind), dict[str, Any]()
-        for name, value in ({"rules": {}} | parse_keys(asked, args)).items():
+        values: dict[str, Any] = {"rules": {}, **parse_keys(asked, args)}
+        for name, value in values.items():
             arg = args[name]
             read = _player if arg.read is side else _READERS.get(name, partial(_plain_value, arg))
             with located(name if arg.read is not side else ""):

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import guinote
+from guinote.analysis.output.rule_names import shown as rule_name
 from guinote.engine.errors import collected_warnings
 from guinote.engine.messages import message, say
+from guinote.engine.records.referee import resumed
 from guinote.engine.records.state import GameState
 from guinote.web.jobs import Outcome
-from guinote.web.questions import QUESTIONS, Question
+from guinote.web.questions import QUESTIONS, PageQuestion
 from guinote.web.store import Store
+from guinote.web.views import card_moves
 from guinote.web.wording import DISTINCT_NAMES, in_each_language, in_words, player_name
 
 A_HINT = message("a hint")
@@ -37,6 +40,17 @@ def position_at(state: GameState) -> dict[str, Any]:
     return record
 
 
+def book_rule(state: GameState) -> tuple[str, str] | None:
+    """The rule of `primer` that picks a card at this turn, and that card. A name in brackets is no rule."""
+    if len(state.legal) < 2 or (name := state.reason("primer")) is None or name.startswith("("):
+        return None
+    return name, str(state.suggestion("primer").card)
+
+
+def rule_view(name: str, **more: object) -> dict[str, object]:
+    return {"name": rule_name(name), **more}
+
+
 def advise(
     position: dict[str, Any], seat: int | None = None, offers: Iterable[Any] = (), *, jobs: int | None
 ) -> Outcome:
@@ -52,13 +66,22 @@ def advise(
     if advice._won:
         return _outcome(lambda: shown)
 
+    rule = book_rule(resumed(position)) if "deals" in position else None
+
     def worded() -> dict[str, Any]:
+        quote = rule and rule_view(rule[0], card=rule[1], holds=advice.cards[rule[1]]["cost"].low <= 0)
         reasons = {card: str(reason) for card, reason in advice.reasons.items()}
         cards = [{"card": card, "reason": reasons.get(card), **figures} for card, figures in found["cards"].items()]
         partial = advice._partial_hand and cards
         notes = [say("Only the cards that you tapped are weighed. One of the others may be better.")] if partial else []
         best = None if partial else advice.best
-        return shown | {"best": best, "win_rate": found["win_rate"], "cards": cards, "notes": [*notes, _method(advice)]}
+        return shown | {
+            "rule": quote,
+            "best": best,
+            "win_rate": found["win_rate"],
+            "cards": cards,
+            "notes": [*notes, _method(advice)],
+        }
 
     return _outcome(worded)
 
@@ -84,11 +107,27 @@ def review(folder: Path, id: str, record: dict[str, Any], seat: int, *, jobs: in
     """It is kept beside its game."""
     found = guinote.review(record, seat=seat, jobs=jobs)
 
-    def judged(choice: Any) -> dict[str, Any]:
+    state = resumed(record)
+    starts = card_moves(state)
+
+    def step_of(choice: Any) -> int:
         """A declaration belongs to the step of the card before it."""
+        return int(round(choice.time * found.rules.players) - bool(choice.declaration))
+
+    rules = {step_of(each): book_rule(state.rewound(starts[step_of(each)])) for each in found.decisions}
+
+    def quote(choice: Any) -> dict[str, object] | None:
+        """Only the card played and the best one have been priced, so a rule for any other is left out."""
+        rule = None if choice.declaration else rules[step_of(choice)]
+        if rule is None or rule[1] not in (choice.played, choice.best):
+            return None
+        return rule_view(rule[0], card=rule[1], holds=rule[1] == choice.best or choice.cost.low <= 0)
+
+    def judged(choice: Any) -> dict[str, Any]:
         return {
             **{key: getattr(choice, key) for key in ("played", "best", "mark")},
-            "step": round(choice.time * found.rules.players) - bool(choice.declaration),
+            "step": step_of(choice),
+            "rule": quote(choice),
             "declaration": choice.declaration and choice.declaration._asdict(),
             "cost": choice.cost.to_dict(),
             "chance": choice.win_rate.value,
@@ -111,7 +150,7 @@ def review(folder: Path, id: str, record: dict[str, Any], seat: int, *, jobs: in
 
 def ask(kind: str, asked: Mapping[str, Any], *, jobs: int | None) -> Outcome:
     with collected_warnings(silent=True) as caught:
-        result = Question(kind, asked).answer(jobs)
+        result = PageQuestion(kind, asked).answer(jobs)
     return _outcome(lambda: QUESTIONS[kind].shown(result), caught, DISTINCT_NAMES)
 
 

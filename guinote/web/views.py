@@ -8,13 +8,13 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.records.history import TUTE, Move, SeatView, SeenTrick
 from guinote.engine.records.saved import SavedGame
 from guinote.engine.records.state import GameState
-from guinote.web.games import Game, Transition, ours_first
+from guinote.web.games import LiveGame, Transition, ours_first
 from guinote.web.store import Listed
 
 Shown = dict[str, Any]
 
 
-def game_view(game: Game, transitions: Iterable[Transition] = (), opening: SeatView | None = None) -> Shown:
+def game_view(game: LiveGame, transitions: Iterable[Transition] = (), opening: SeatView | None = None) -> Shown:
     """Where a game stands, and the frames that led there: from the deal, if the `opening` view is given."""
     view, saved = game.state.view(game.seat), game.saved
     frames = [frame for each in transitions for frame in _frames(each, game.rules)]

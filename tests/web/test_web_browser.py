@@ -15,7 +15,7 @@ import guinote
 from guinote.engine.messages import translations
 from guinote.engine.records.saved import SavedGame
 from guinote.web.app import build_app
-from guinote.web.games import Game
+from guinote.web.games import LiveGame
 from guinote.web.guards import Access
 
 pytestmark = pytest.mark.browser
@@ -127,7 +127,7 @@ def visitor(request, browser, site):
 def eventful(rules, seed):
     """The record that `Visitor.move` would make, if it has vueltas, a cante of the visitor's and a card not allowed."""
     table = {"rules": rules.to_dict(), "rival": "casual", "partner": "casual"}
-    game, bound = Game(SavedGame(id="0" * 16, seed=seed, mano=seed % rules.players, **table)), False
+    game, bound = LiveGame(SavedGame(id="0" * 16, seed=seed, mano=seed % rules.players, **table)), False
     list(game.others())
     while (view := game.state.view(0)).winner is None:
         bound |= 0 < len(view.legal) < len(view.hand)
@@ -206,7 +206,7 @@ def test_ten_cards_and_the_tools_can_be_tapped_on_a_small_phone_with_large_text(
 
 def test_taps_that_hurry_the_others_do_not_answer_an_offer(visitor, site):
     def offered_at_once(seed):
-        game = Game(SavedGame(id="0" * 16, seed=seed, mano=seed % 4, rules=rules, rival="casual", partner="casual"))
+        game = LiveGame(SavedGame(id="0" * 16, seed=seed, mano=seed % 4, rules=rules, rival="casual", partner="casual"))
         list(game.others())
         game.play(game.state.view(0).legal[0])
         return game.state.view(0).declarations

@@ -11,9 +11,12 @@ from sitting import Sitting, ended, listed, ok, refused, served
 
 import guinote
 from guinote.engine.game.rules import Rules
+from guinote.engine.records.referee import resumed
+from guinote.engine.records.saved import Judgement
 from guinote.engine.records.state import GameState
 from guinote.web import progress
 from guinote.web.entry import Entry
+from guinote.web.views import card_moves
 
 
 def real_game(rules, seed, seat):
@@ -173,6 +176,31 @@ def test_a_copy_keeps_the_progress(coached, tmp_path):
     with served(tmp_path) as other:
         ok(other.post("/api/copy", json={"text": client.get("/api/copy").text}))
         assert json.dumps(ok(other.get("/api/progress"))) == json.dumps(ok(client.get("/api/progress")))
+
+
+def test_a_review_quotes_the_rule_that_primer_would_follow(coached):
+    _, game, _ = coached
+    state, quoted = (
+        resumed(ok(game.get("/record"))),
+        [each for each in ok(game.post("/review"))["result"]["decisions"] if each["rule"]],
+    )
+    assert quoted
+    for decision in quoted:
+        turn = state.rewound(card_moves(state)[decision["step"]])
+        assert (decision["rule"]["name"], decision["rule"]["card"]) == (
+            turn.reason("primer"),
+            turn.suggestion("primer").card,
+        )
+        assert decision["rule"]["holds"] or (
+            decision["rule"]["card"] == decision["played"] and decision["cost"]["low"] > 0
+        )
+
+
+def test_a_weak_spot_is_a_rule_that_is_broken_again_and_again():
+    often = [Judgement(loss=0.2, broken={"a": 0.05, "b": 0.08, "c": 0.03, "d": 0.02})] * 8
+    games = [*often, Judgement(loss=0.9, broken={"once": 0.9}), *[Judgement(loss=0)] * 11]
+    assert [(each["name"], each["games"]) for each in progress.costliest_rules(games)] == [("b", 8), ("a", 8), ("c", 8)]
+    assert progress.costliest_rules(often[:2]) == []
 
 
 def test_a_trend_is_claimed_only_when_it_is_clear():

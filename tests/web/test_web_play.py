@@ -207,8 +207,10 @@ def test_a_record_is_opened_stepped_through_and_played_on_from_any_seat(client):
 def test_a_downloaded_game_is_opened_from_the_same_seat(client):
     (first := Sitting(client)).finish()
     game = Sitting(client, ok(first.post("/forks", step=0, seat=3, rival="casual", partner="casual"))["id"])
-    opened = ok(client.post("/api/records", json={"text": json.dumps(game.finish())}))["id"]
+    record = game.finish() | {"names": ["Ana", "Blas", "Cris", "Dora"]}
+    opened = ok(client.post("/api/records", json={"text": json.dumps(record)}))["id"]
     assert ok(client.post(f"/api/games/{opened}/steps", json={}))["seat"] == 3
+    assert ok(client.get(f"/api/games/{opened}/record")) == record
 
 
 def test_a_record_with_no_card_played_can_be_looked_at(client):

@@ -122,7 +122,8 @@ type DrillCounts = { due: number; total: number; next: number | null };
 
 type Trend = { points: { games: number; loss: number }[]; change: Estimate };
 type Level = { loss: Estimate; marks: Record<string, Estimate>; like: string };
-type TableProgress = { rules: Options; games: number; level: Level | null; trend: Trend | null };
+type BrokenRule = Pick<BookRule, "name"> & { games: number; cost: Estimate };
+type TableProgress = { rules: Options; broken: BrokenRule[]; games: number; level: Level | null; trend: Trend | null };
 type Progress = { tables: TableProgress[]; waiting: number; uncounted: number; drills: DrillCounts };
 
 /** The table before a card, with every hand; the last step has no card. */
@@ -142,7 +143,11 @@ interface Job {
   result?: any;
 }
 
+/** A rule of the book, its card at a turn, and whether that card is a good one there. */
+type BookRule = { name: string; card: string; holds: boolean };
+
 interface Advice {
+  rule?: BookRule | null;
   wins: boolean;
   best: string | null;
   win_rate: Estimate | null;
@@ -156,6 +161,7 @@ type Decision = Judgement &
   ({ declaration: null; played: string; best: string } | { declaration: Declaration; played: null; best: null });
 
 interface Judgement {
+  rule: BookRule | null;
   step: number;
   cost: Estimate;
   chance: number;

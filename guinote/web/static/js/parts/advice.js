@@ -1,8 +1,8 @@
 /** Win rates as bars, and the advice on a position. */
 
 import { h, svg } from "../dom.js";
-import { inHundred, interval, percent, t, theCard } from "../words.js";
-import { card, withChips } from "./cards.js";
+import { capital, inHundred, interval, percent, t, theCard } from "../words.js";
+import { card, chip, withChips } from "./cards.js";
 import { declarationName } from "./felt.js";
 
 /** An estimate and its interval, on a scale from 0 to `most`. @type {(rate: Estimate, most?: number) => Element} */
@@ -39,6 +39,19 @@ export function verdict({ declare, wins, best, win_rate }, trump) {
   return sentences.join(" ");
 }
 
+/** A rule's name. @param {Pick<BookRule, "name">} rule */
+export const ruleName = ({ name }) => h("b", {}, t("“{text}”", { text: capital(name) }));
+
+/** @param {BookRule | null | undefined} rule */
+export const ruleQuote = (rule) =>
+  rule &&
+  h("p", { class: "rule" }, [
+    `${rule.holds ? t("The book's rule:") : t("Here is an exception to the book's rule:")} `,
+    ruleName(rule),
+    " → ",
+    chip(rule.card),
+  ]);
+
 /** What each declaration and card is worth, and why. @type {(advice: Advice, trump: string) => HTMLElement} */
 export function reasoning(advice, trump) {
   const gains = (advice.wins ? [] : advice.declare).map(({ gain, ...declared }) => {
@@ -56,7 +69,7 @@ export function reasoning(advice, trump) {
     return [bar(card(name), win_rate, note), reason && h("p", { class: "reason" }, withChips(reason))];
   });
   const legend = cards.length > 0 && h("p", { class: "faint" }, t("Games won with each card, with the 95% interval."));
-  return h("div", {}, gains, legend, cards, notes(advice.notes));
+  return h("div", {}, ruleQuote(advice.rule), gains, legend, cards, notes(advice.notes));
 }
 
 /** @param {string[]} texts */

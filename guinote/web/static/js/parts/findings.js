@@ -2,6 +2,7 @@
 
 import { button, h, svg } from "../dom.js";
 import { inHundred, interval, number, percent, t, tc, theCard } from "../words.js";
+import { ruleQuote } from "./advice.js";
 import { chip, withChips } from "./cards.js";
 import { declarationName } from "./felt.js";
 
@@ -68,9 +69,11 @@ function sentence({ played, best, declaration, cost, chance }, trump) {
 
 /** @type {(decision: Decision, trump: string) => HTMLElement} */
 export function judged(decision, trump) {
-  const { mark, reasons } = decision;
+  const { mark, reasons, rule } = decision;
   return h("div", { class: `judged ${mark ?? "sound"}` }, [
-    h("p", {}, mark && h("b", {}, `${markName(mark)}. `), sentence(decision, trump)),
+    rule && mark && h("p", {}, h("b", {}, markName(mark))),
+    ruleQuote(rule),
+    h("p", {}, !rule && mark && h("b", {}, `${markName(mark)}. `), sentence(decision, trump)),
     ...reasons.map((reason) => h("p", { class: "faint" }, withChips(reason))),
   ]);
 }

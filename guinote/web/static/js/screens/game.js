@@ -7,7 +7,7 @@ import { dutyText, handBox, handCard, spread } from "../parts/cards.js";
 import { Popup, tool, warningBoxes } from "../parts/controls.js";
 import { declarationName, felt, finalScore, lastTrick, outcome, scoreboard, tableBox, told } from "../parts/felt.js";
 import { JobPanel } from "../parts/job.js";
-import { percent, placeOf, t, tc } from "../words.js";
+import { percent, placeOf, t, tc, theCard } from "../words.js";
 
 /** Milliseconds from one card to the next. */
 export const PACES = { slow: 1200, normal: 750, fast: 350 };
@@ -210,7 +210,19 @@ class GameScreen {
       this.#draw(view);
       const words = verdict(advice, view.trump);
       const explain = () => this.#popup.open(h("h2", {}, words), reasoning(advice, view.trump));
-      return [h("div", { class: "hint" }, h("p", {}, words), button(t("Why?"), explain, { id: "why" }))];
+      const { rule } = advice;
+      const byRule =
+        rule?.card === advice.best &&
+        !advice.declare.length &&
+        t("Play {card}: “{rule}”.", { card: theCard(rule.card), rule: rule.name });
+      return [
+        h(
+          "div",
+          { class: "hint" },
+          h("p", { class: byRule && "quoting" }, byRule || words),
+          button(t("Why?"), explain, { id: "why" }),
+        ),
+      ];
     });
   }
 

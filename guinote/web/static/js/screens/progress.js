@@ -2,7 +2,7 @@
 
 import { api, reasonOf } from "../api.js";
 import { fill, h, redraw, svg } from "../dom.js";
-import { track } from "../parts/advice.js";
+import { ruleName, track } from "../parts/advice.js";
 import { alertBox, field, fileButton, select } from "../parts/controls.js";
 import { rulesName } from "../parts/rules.js";
 import { inHundred, interval, number, t, tc, tn } from "../words.js";
@@ -119,7 +119,7 @@ function* pieces(text) {
 }
 
 /** @type {(table: TableProgress, about: About) => (Node | false)[]} */
-function levelAt({ rules, games, level, trend }, about) {
+function levelAt({ rules, games, level, broken, trend }, about) {
   return [
     ...(level ? ladder(level, about) : []),
     h(
@@ -127,6 +127,23 @@ function levelAt({ rules, games, level, trend }, about) {
       { class: "faint" },
       tn("From {count} game: {rules}.", "From {count} games: {rules}.", games, { rules: rulesName(rules, about) }),
     ),
+    h("h2", {}, t("The rules that cost you most")),
+    ...broken.map(({ games: count, cost, ...rule }) => {
+      const words = { cost: inHundred(cost.value), interval: interval(cost) };
+      const said = tn(
+        "Broken in {count} game. It costs you {cost} games in 100{interval}.",
+        "Broken in {count} games. It costs you {cost} games in 100{interval}.",
+        count,
+        words,
+      );
+      return h(
+        "div",
+        { class: "judged mistake broken" },
+        h("p", { class: "rule" }, ruleName(rule)),
+        h("p", { class: "faint" }, said),
+      );
+    }),
+    !broken.length && h("p", {}, t("None stands out clearly so far.")),
     h("h2", {}, t("Are you getting better?")),
     ...(trend
       ? [h("p", {}, trendText(trend.change)), trendChart(trend.points)]
