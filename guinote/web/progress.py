@@ -41,6 +41,7 @@ TOPICS: dict[str, Callable[[SeatView], bool]] = {
 _WRONG = 0.02  # what a card must clearly cost to be refused in a drill, as it must to be marked in a review
 _TREND_GAMES = 5  # in each half, below which no trend is looked for
 _WEAK_SPOT_GAMES = 3
+_LOOKS = 5  # a trend is looked for after every game, so its interval is of 99%
 _TREND_POINTS = 12
 _PROBLEM_GAMES = 200  # that are gone through for one fresh problem
 _SCHEDULER = Scheduler(learning_steps=(), enable_fuzzing=False)
@@ -278,7 +279,7 @@ def trend(losses: Sequence[float]) -> Shown | None:
     if (half := len(losses) // 2) < _TREND_GAMES:
         return None
     (before, first), (after, second) = _mean(losses[:half]), _mean(losses[half:])
-    reach = critical(half) * math.sqrt(first + second)
+    reach = critical(half, family=_LOOKS) * math.sqrt(first + second)
     runs = min(len(losses) // _TREND_GAMES, _TREND_POINTS)
     ends = [round(len(losses) * run / runs) for run in range(runs + 1)]
     points = [{"games": end, "loss": statistics.fmean(losses[start:end])} for start, end in pairwise(ends)]

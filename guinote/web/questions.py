@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import tomlkit
 from pydantic import BeforeValidator, Field
@@ -235,6 +235,7 @@ class PositionForm(Schema):
     gone: str | None = None
     score: list[Count] | None = None
     vueltas: bool | None = None
+    leader: Literal["partner"] | None = None
     sung: str | None = None
     lacks: dict[str, str] | None = None
 

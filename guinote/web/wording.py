@@ -97,6 +97,7 @@ _FIELDS = {
     "gone": in_context("field", "Gone"),
     "score": in_context("field", "Points"),
     "sung": in_context("field", "Cantes"),
+    "leader": message("My partner has just taken a trick, and has yet to lead"),
     "lacks": message("Missing suits"),
     "date": in_context("field", "Date"),
     "names": in_context("field", "Names"),

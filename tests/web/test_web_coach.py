@@ -211,5 +211,5 @@ def test_a_trend_is_claimed_only_when_it_is_clear():
         return change["high"] < 0 or change["low"] > 0
 
     assert progress.trend([0.3] * 4 + [0.1] * 5) is None
-    assert sum(claimed(rng.exponential(0.15, 20)) for _ in range(400)) <= 24
+    assert sum(claimed(rng.exponential(0.15, 20)) for _ in range(400)) <= 6
     assert claimed(rng.exponential([0.3] * 40 + [0.1] * 40))

@@ -106,9 +106,11 @@ def test_an_impossible_position_says_why(client):
     assert "“My hand” and “Gone”" in refused(client.post("/api/position/advice", json=LATE | {"gone": "3o"}))
 
 
-def test_after_a_cante_that_wins_no_card_is_named(client):
+@pytest.mark.parametrize("leader", [None, "partner"])
+def test_after_a_cante_that_wins_no_card_is_named(client, leader):
     position = {"rules": "aragon", "trick": 3, "hand": "12c 10c 1o 4e 5b 2b", "pinta": "6o", "vueltas": True}
-    advice = ended(client, ok(client.post("/api/position/advice", json=position | {"score": [85, 70]})))["result"]
+    position |= {"score": [85, 70], "leader": leader}
+    advice = ended(client, ok(client.post("/api/position/advice", json=position)))["result"]
     assert (advice["wins"], advice["best"], advice["cards"]) == (True, None, [])
     assert [(each["suit"], each["made"]) for each in advice["declare"]] == [("c", True)]
 

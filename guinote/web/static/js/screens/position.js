@@ -49,7 +49,7 @@ export function position({ root, query: given, about, signal }) {
     ? Object.fromEntries([...query].filter(([key]) => isRule(key)).map(([key, text]) => [key, parsed(text)]))
     : myRules();
   let into = "hand";
-  const folds = { more: ["vueltas", "sung", ...OTHERS].some((key) => query.has(key)) };
+  const folds = { more: ["vueltas", "leader", "sung", ...OTHERS].some((key) => query.has(key)) };
 
   /** Cards, or suits. @param {string} key */
   const listed = (key) =>
@@ -58,6 +58,23 @@ export function position({ root, query: given, about, signal }) {
   const trick = () => Number(query.get("trick") ?? 1);
   const handSize = () => Math.min(size("hand_size"), 40 / size("players") - trick() + 1);
   const others = () => (size("players") === 2 ? ["next"] : OTHERS);
+  const afterTrick = () => size("players") === 4 && trick() > 1 && !listed("table").length;
+
+  /** If the partner has led, a cante in the hand could have been sung just before. */
+  function couldHaveSung() {
+    const { figures, partner_sings } = inFull(rules, about);
+    const pair = (/** @type {string} */ suit) =>
+      [12, figures === "caballo" ? 11 : 10].every((rank) => listed("hand").includes(rank + suit));
+    const unsung = SUITS.some((suit) => pair(suit) && !listed("sung").includes(suit));
+    return Boolean(partner_sings) && unsung && size("players") === 4 && trick() > 1 && listed("table").length === 2;
+  }
+
+  function askAboutCante() {
+    note("table", "");
+    note("leader", "partner");
+    folds.more = true;
+    advise();
+  }
 
   /** @type {(key: string, value: string) => void} */
   function note(key, value) {
@@ -108,6 +125,7 @@ export function position({ root, query: given, about, signal }) {
         ["table", "gone", "sung"].filter((key) => listed(key).length).map((key) => [key, listed(key).join(" ")]),
       ),
       score: scored ? ["ours", "theirs"].map((side) => parsed(ungrouped(query.get(side) ?? ""))) : undefined,
+      leader: (afterTrick() && query.has("leader") && "partner") || undefined,
       vueltas: query.has("vueltas") || undefined,
       lacks: lacks.length ? Object.fromEntries(lacks) : undefined,
     };
@@ -146,7 +164,8 @@ export function position({ root, query: given, about, signal }) {
     const trump = listed("pinta")[0].slice(-1);
     return panel.run("position/advice", described(), (/** @type {Advice} */ advice) => {
       requestAnimationFrame(() => panel.reveal());
-      return [h("h2", {}, verdict(advice, trump)), reasoning(advice, trump)];
+      const cante = button(t("And the cante, before my partner led?"), askAboutCante, { class: "wide", id: "cante" });
+      return [h("h2", {}, verdict(advice, trump)), couldHaveSung() && cante, reasoning(advice, trump)];
     });
   }
 
@@ -242,6 +261,13 @@ export function position({ root, query: given, about, signal }) {
           (value) => set("vueltas", value ? "1" : ""),
           "vueltas",
         ),
+        afterTrick() &&
+          checkbox(
+            t("My partner has just taken a trick, and has yet to lead"),
+            query.has("leader"),
+            (value) => set("leader", value ? "partner" : ""),
+            "leader",
+          ),
         suitsRow("sung", t("Already sung")),
         ...others().map((who) => suitsRow(who, lackLabels(size("players"))[who])),
       ]),
