@@ -151,12 +151,12 @@ function levelAt({ rules, games, level, broken, trend }, about) {
   ];
 }
 
-/** The person among the bundled players. One is named alone only if no other lies within the person's interval.
+/** The person among the bundled players. One is named alone only if the games tell it from the others.
  * @type {(level: Level, about: About) => Node[]} */
-function ladder({ loss, marks, like }, about) {
+function ladder({ loss, marks, like, also_like }, about) {
   const label = (/** @type {string} */ name) => about.players[name]?.label ?? name;
   const ranked = Object.entries(marks).sort(([, a], [, b]) => a.value - b.value);
-  const near = ranked.filter(([name, { value }]) => name === like || (loss.low <= value && value <= loss.high));
+  const near = ranked.filter(([name]) => name === like || also_like.includes(name));
   const [best, worst] = [near[0][0], near[near.length - 1][0]].map(label);
   const [lowest, highest] = [ranked[0][1], ranked[ranked.length - 1][1]];
   const headline = () => {
