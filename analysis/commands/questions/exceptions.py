@@ -35,17 +35,20 @@ def proposals(features: Integers, worth: Integers, choices: Sequence[int], best:
 
     Their choice beats the `best` overall or, with none, all the other `choices`. Luck is not yet ruled out.
     """
+    if not len(features):
+        return
     patterns, pattern = np.unique(features, return_inverse=True)
     holding = _holding(patterns, np.arange(2 * len(FEATURES)))
-    firsts = {row.tobytes(): number for number, row in reversed(list(enumerate(holding))) if 0 < row.sum() < len(row)}
-    if not (useful := sorted(firsts.values())):
+    # One feature stands for all that split these spots alike, or the other way round.
+    splits = {(row ^ row[0]).tobytes(): feature for feature, row in reversed(list(enumerate(holding[::2])))}
+    splits.pop(bytes(len(patterns)), None)
+    if not (useful := [2 * feature + fails for feature in sorted(splits.values()) for fails in (0, 1)]):
         return
     gains = (worth[list(choices)] - worth[choices[0] if best is None else best]).astype(np.float64)
     sums = np.array([np.bincount(pattern, gain) for gain in (*gains, (gains**2).sum(axis=0))])
-    inside, alone = holding[useful].astype(np.float64), np.eye(len(useful), dtype=np.bool_)
+    inside, alone = holding[useful], np.eye(len(useful), dtype=np.bool_)
     for _ in range(MOST):
-        # These are sums of whole numbers, so they come out the same in any order.
-        *totals, squares = ((inside * each) @ inside.T for each in sums)
+        *totals, squares = (_pair_sums(inside, each) for each in sums)
         lead, error = _lead(np.array(totals), best is None), np.sqrt(squares / (len(choices) - 1))
         merit = np.where(alone, lead - _DOUBT * error, _PAIR_SHARE * (lead - _PAIR_DOUBT * error))
         one, other = np.unravel_index(merit.argmax(), merit.shape)
@@ -54,12 +57,25 @@ def proposals(features: Integers, worth: Integers, choices: Sequence[int], best:
         choice = choices[int(np.argmax([total[one, other] for total in totals]))]
         rivals = tuple(each for each in choices if each != choice) if best is None else (best,)
         yield Proposal(tuple(sorted({useful[one], useful[other]})), choice, rivals)
-        sums *= 1 - inside[one] * inside[other]
+        left = ~(inside[one] & inside[other])
+        inside, sums = inside.compress(left, axis=1), sums.compress(left, axis=1)
 
 
 def _holding(features: Integers, conditions: Integers) -> NDArray[np.bool_]:
     """[condition, spot]. Each feature has two conditions: that it holds, and that it fails."""
     return np.asarray((features >> (conditions[:, None] // 2) & 1) != conditions[:, None] % 2)
+
+
+def _pair_sums(holding: NDArray[np.bool_], values: Floats) -> Floats:
+    """[one, other]: the sum where both conditions hold. Each even row is followed by its opposite.
+
+    The values are whole numbers, so their order leaves no mark. Unlike a matrix product, einsum starts no threads.
+    """
+    rows = np.vstack([holding[::2], np.ones_like(holding[0])]).compress(values != 0, axis=1).astype(np.float64)
+    sums = np.einsum("ip,jp->ij", rows * values[values != 0], rows)
+    for _ in range(2):
+        sums = np.stack([sums[:-1], sums[-1] - sums[:-1]], axis=1).reshape(len(holding), -1).T
+    return np.asarray(sums)
 
 
 def _lead(totals: Floats, over_the_next: bool) -> Floats:
