@@ -122,7 +122,8 @@ def _enough(me: Viewpoint) -> Value:
 
 
 def _partner_safe(me: Viewpoint) -> Value:
-    return me.partner_winning & (truth(me.position == me.rules.players - 1) | apply(op.ANY, me.table & TRUMPS))
+    trumped = truth(not me.arrastre) & apply(op.ANY, me.table & TRUMPS)
+    return me.partner_winning & (truth(me.position == me.rules.players - 1) | trumped)
 
 
 def _can_swap(me: Viewpoint) -> Value:
@@ -241,7 +242,10 @@ WORDS: dict[str, Word] = {
     ),
     "partner_winning": Word(TRUTH, "my partner holds the trick so far", lambda me: me.partner_winning, in_trick=True),
     "partner_safe": Word(
-        TRUTH, "my partner holds the trick, and either holds it with a trump or I am last", _partner_safe, in_trick=True
+        TRUTH,
+        "my partner holds the trick, and I am last or, before the arrastre, a trump holds it",
+        _partner_safe,
+        in_trick=True,
     ),
     "rival_winning": Word(
         TRUTH, "a rival holds the trick so far", lambda me: truth(me.following) & ~me.partner_winning, in_trick=True

@@ -135,7 +135,8 @@ def test_the_file_is_a_short_plain_list_with_true_figures_for_any_number_of_jobs
     assert policy.hash == one["policies"][0]["hash"]
     assert one["win_rate"] == one["rules"][-1]["win_rate"]
     assert one["win_rate"]["low"] > 0.33 and one["table"]["swap_seven"] == "scoring"
-    first = only(policy, [[rule["name"] for rule in file["play"]].index(one["rules"][0]["name"])])
+    assert [file["play"][rule["place"] - 1]["name"] for rule in one["rules"]] == [rule["name"] for rule in one["rules"]]
+    first = only(policy, [one["rules"][0]["place"] - 1])
     for learnt, rate in (first, one["rules"][0]["win_rate"]), (policy, one["win_rate"]):
         assert guinote.compare(learnt, "expert", rules="aragon", games=6_000).win_rate.value == rate["value"]
 

@@ -51,9 +51,10 @@ _PRICED = 0.35  # of the games, in each round
 
 @dataclass(frozen=True)
 class Lesson:
-    """A rule, the `win_rate` of the list once it is learnt, and the `gain` that it brings."""
+    """A rule, its `place` in the file, the `win_rate` of the list once it is learnt, and the `gain` that it brings."""
 
     name: str
+    place: int
     win_rate: Estimate
     gain: Estimate
 
@@ -77,7 +78,7 @@ class Distillation(Result):
     def to_dict(self) -> dict[str, Any]:
         """All that `--json` prints. Here `rules` is the list, and the rules of the game are the `table`."""
         lessons = [
-            {"name": each.name, "win_rate": each.win_rate.to_dict(), "gain": each.gain.to_dict()}
+            {"name": each.name, "place": each.place, "win_rate": each.win_rate.to_dict(), "gain": each.gain.to_dict()}
             for each in self.lessons
         ]
         return super().to_dict() | {"rules": lessons, "table": self.rules.to_dict()}
@@ -99,10 +100,13 @@ class Distillation(Result):
     def _summary(self) -> Summary:
         if not self.lessons:
             return Summary(say("No rule stood out from chance. More games may find some."), [])
-        rows = [[say("in the order in which to learn them"), say("games won so far (95% interval)")]]
+        rows = [[say("in the order in which to learn them"), say("in the file"), say("won so far (95% interval)")]]
         for number, lesson in enumerate(self.lessons, 1):
             first, *more = textwrap.wrap(f"{number:2}. {lesson.name}", NAME_WIDTH, subsequent_indent="    ")
-            rows += [[first, with_interval(lesson.win_rate, 100, "%")], *([line, ""] for line in more)]
+            rows += [
+                [first, str(lesson.place), with_interval(lesson.win_rate, 100, "%")],
+                *([line, "", ""] for line in more),
+            ]
         notes = [say("Where two rules apply, the one that comes first in the file decides.")]
         return Summary(self._headline(), rows, [*notes, *glossary(self.policy)])
 
@@ -175,7 +179,7 @@ def distil(
             (sample,) = run([Experiment(tables, _wins)], count, seed, runner, message("Measuring the list"))
         rates = [sample.rate(str(learnt)) for learnt in range(len(lists))]
         lessons = tuple(
-            Lesson(found._recipe.rules[at].name, after.estimate(), (after - before).between(-1, 1).estimate())
+            Lesson(found._recipe.rules[at].name, at + 1, after.estimate(), (after - before).between(-1, 1).estimate())
             for at, before, after in zip(order, rates, rates[1:], strict=False)
         )
         result = Distillation(
@@ -229,9 +233,8 @@ def _text(result: Distillation) -> str:
     for line in shown.notes:
         document.add(tomlkit.comment(line))
     document.update(description=shown.headline, memory=result.policy._recipe.mind.memory)
-    lessons = {lesson.name: (number, lesson) for number, lesson in enumerate(result.lessons, 1)}
-    for rule in result.policy._recipe.rules:
-        number, lesson = lessons[rule.name]
+    lessons = sorted(enumerate(result.lessons, 1), key=lambda each: each[1].place)
+    for rule, (number, lesson) in zip(result.policy._recipe.rules, lessons, strict=True):
         worth = with_interval(lesson.gain, 100, signed=True)
         plays.append(rule_table(rule).comment(say("Lesson {number}: {worth} wins in 100.", number=number, worth=worth)))
     if plays:

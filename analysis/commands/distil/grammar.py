@@ -305,7 +305,9 @@ _WHOLE_DEEDS = {
 # What a sentence cannot hold in one breath.
 GLOSSARY = {
     "spare": message("A spare card is no trump, no bresca and no part of a cante."),
-    "partner_safe": message("Your partner's trick is safe if you play last, or if it is held with a trump."),
+    "partner_safe": message(
+        "Your partner's trick is safe if you play last or, before the arrastre, if it is held with a trump."
+    ),
 }
 
 

@@ -20,7 +20,7 @@ from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import Policy, overridden
 from guinote.engine.table import Table
 
-_ROUNDS = 4
+_ROUNDS = 3  # of the list's own play
 _MOST_PRICED = 100_000  # games in a round, whose turns must fit in memory
 _USUAL_TARGET, _USUAL_RULES = 101, 40  # beyond these, a game takes more memory, so fewer are priced
 _ORDERING_GAMES = 60_000
@@ -44,22 +44,22 @@ class RuleSearch:
     dice: np.random.Generator
 
     def found(self, teacher: Side | None = None) -> Policy:
-        """In the first round a `teacher`, if any, plays in the list's place, which lets a list grow from nothing.
+        """A `teacher`, if any, first plays a round in the list's place, which lets a list grow from nothing.
 
         Prices from one list's own play overrate what it puts off, and underrate it once it is done at once. So every
         round's prices are kept: together they hold the balance.
         """
         steps: list[Step] = list(range(len(self.start._recipe.rules)))
-        turns, games, lists = list[PricedTurns](), 0, []
+        turns, games, lists, rounds = list[PricedTurns](), 0, [], _ROUNDS + (teacher is not None)
         with ThreadPoolExecutor(self.runner.jobs) as threads:
-            for number in range(1, _ROUNDS + 1):
-                stage = {"round": number, "rounds": _ROUNDS}
+            for number in range(1, rounds + 1):
+                stage = {"round": number, "rounds": rounds}
                 for rival in self.rivals:
                     turns.append(self._priced(steps, teacher if number == 1 else None, rival, stage))
                     games += self._games_priced
                 ledger = Ledger(PricedTurns.joined(turns), games, self.start, threads)
                 turns = [ledger.turns]
-                room = self.room if teacher else -(-self.room * min(number, _ROUNDS - 1) // (_ROUNDS - 1))
+                room = self.room if teacher else -(-self.room * number // rounds)
                 label = message("Trying rules, round {round} of {rounds}", **stage)
                 with progress_bar(label, len(steps) + room - _ideas(steps)) as show:
                     for done, changed in enumerate(self._changed(steps, ledger, room), 1):

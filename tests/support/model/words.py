@@ -49,7 +49,7 @@ class View:
         self.leading, self.last = self.position == 1, self.position == self.rules.players
         self.partner_winning = partner_winning(game.table, game.trump, self.rules)
         self.rival_winning = bool(game.table) and not self.partner_winning
-        self.partner_safe = self.partner_winning and (self.last or self.best <= self.trumps)
+        self.partner_safe = self.partner_winning and (self.last or (self.best <= self.trumps and not self.arrastre))
         self.our_need, self.their_need = (
             max(self.rules.target - own, 0) for own in (self.our_points, self.their_points)
         )
