@@ -40,7 +40,7 @@ TOPICS: dict[str, Callable[[SeatView], bool]] = {
 
 _WRONG = 0.02  # what a card must clearly cost to be refused in a drill, as it must to be marked in a review
 _TREND_GAMES = 5  # in each half, below which no trend is looked for
-_WEAK_SPOT_GAMES = 3
+_WEAK_SPOT_GAMES = 4
 _LOOKS = 5  # a trend is looked for after every game, so its interval is of 99%
 _TREND_POINTS = 12
 _PROBLEM_GAMES = 200  # that are gone through for one fresh problem
@@ -255,17 +255,14 @@ def _table(rules: Rules, judgements: Sequence[Judgement]) -> Shown:
 
 
 def costliest_rules(judgements: Sequence[Judgement]) -> list[Shown]:
-    """Up to three whose breaking clearly costs something a game: one bad game does not make a weak spot."""
-    found = []
-    for name in sorted({name for each in judgements for name in each.broken}) if len(judgements) > 1 else ():
-        costs = [each.broken.get(name, 0.0) for each in judgements]
-        mean, variance = _mean(costs)
-        reach, games = critical(len(costs)) * math.sqrt(variance), sum(map(bool, costs))
-        if mean > reach and games >= _WEAK_SPOT_GAMES:
-            found.append(
-                (mean, tasks.rule_view(name, games=games, cost=Estimate(mean, mean - reach, mean + reach).to_dict()))
-            )
-    return [rule for _, rule in sorted(found, key=lambda each: -each[0])[:3]]
+    """Up to three, with what each has cost a game. A few bad games do not make a weak spot."""
+    costs = defaultdict[str, list[float]](list)
+    for name, cost in (item for each in judgements for item in each.broken.items()):
+        costs[name].append(cost)
+    often = sorted((name for name in costs if len(costs[name]) >= _WEAK_SPOT_GAMES), key=lambda name: -sum(costs[name]))
+    return [
+        tasks.rule_view(name, games=len(costs[name]), cost=sum(costs[name]) / len(judgements)) for name in often[:3]
+    ]
 
 
 def _mean(values: Sequence[float]) -> tuple[float, float]:

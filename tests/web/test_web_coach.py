@@ -200,7 +200,7 @@ def test_a_weak_spot_is_a_rule_that_is_broken_again_and_again():
     often = [Judgement(loss=0.2, broken={"a": 0.05, "b": 0.08, "c": 0.03, "d": 0.02})] * 8
     games = [*often, Judgement(loss=0.9, broken={"once": 0.9}), *[Judgement(loss=0)] * 11]
     assert [(each["name"], each["games"]) for each in progress.costliest_rules(games)] == [("b", 8), ("a", 8), ("c", 8)]
-    assert progress.costliest_rules(often[:2]) == []
+    assert progress.costliest_rules(often[:3]) == []
 
 
 def test_a_trend_is_claimed_only_when_it_is_clear():

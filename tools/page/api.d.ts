@@ -122,7 +122,7 @@ type DrillCounts = { due: number; total: number; next: number | null };
 
 type Trend = { points: { games: number; loss: number }[]; change: Estimate };
 type Level = { loss: Estimate; marks: Record<string, Estimate>; like: string; also_like: string[] };
-type BrokenRule = Pick<BookRule, "name"> & { games: number; cost: Estimate };
+type BrokenRule = Pick<BookRule, "name"> & { games: number; cost: number };
 type TableProgress = { rules: Options; broken: BrokenRule[]; games: number; level: Level | null; trend: Trend | null };
 type Progress = { tables: TableProgress[]; waiting: number; uncounted: number; drills: DrillCounts };
 

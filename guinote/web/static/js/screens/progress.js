@@ -5,7 +5,7 @@ import { fill, h, redraw, svg } from "../dom.js";
 import { ruleName, track } from "../parts/advice.js";
 import { alertBox, field, fileButton, select } from "../parts/controls.js";
 import { rulesName } from "../parts/rules.js";
-import { inHundred, interval, number, t, tc, tn } from "../words.js";
+import { inHundred, interval, listOf, number, quoted, t, tc, tn } from "../words.js";
 import { drillsToCome, topics } from "./drill.js";
 import { textOf } from "./library.js";
 
@@ -129,10 +129,10 @@ function levelAt({ rules, games, level, broken, trend }, about) {
     ),
     h("h2", {}, t("The rules that cost you most")),
     ...broken.map(({ games: count, cost, ...rule }) => {
-      const words = { cost: inHundred(cost.value), interval: interval(cost) };
+      const words = { cost: inHundred(cost) };
       const said = tn(
-        "Broken in {count} game. It costs you {cost} games in 100{interval}.",
-        "Broken in {count} games. It costs you {cost} games in 100{interval}.",
+        "Broken in {count} game, it has cost you {cost} in every 100 played.",
+        "Broken in {count} games, it has cost you {cost} in every 100 played.",
         count,
         words,
       );
@@ -151,21 +151,20 @@ function levelAt({ rules, games, level, broken, trend }, about) {
   ];
 }
 
-/** The person among the bundled players. One is named alone only if the games tell it from the others.
- * @type {(level: Level, about: About) => Node[]} */
+/** The person among the bundled players.
+ * @type {(level: Level, about: About) => (Node | false)[]} */
 function ladder({ loss, marks, like, also_like }, about) {
   const label = (/** @type {string} */ name) => about.players[name]?.label ?? name;
   const ranked = Object.entries(marks).sort(([, a], [, b]) => a.value - b.value);
-  const near = ranked.filter(([name]) => name === like || also_like.includes(name));
-  const [best, worst] = [near[0][0], near[near.length - 1][0]].map(label);
   const [lowest, highest] = [ranked[0][1], ranked[ranked.length - 1][1]];
+  const [player, others] = [label(like), listOf(also_like.map((name) => quoted(label(name))))];
   const headline = () => {
-    if (near.length === ranked.length) return t("It is too soon to tell your level.");
-    if (near.length > 1) return t("Your level is between “{worst}” and “{best}”.", { worst, best });
-    if (loss.low > highest.high) return t("You have yet to reach the level of “{player}”.", { player: best });
-    if (loss.high < lowest.low) return t("You give away even less than “{player}”.", { player: best });
-    return t("Your level is nearest that of “{player}”.", { player: best });
+    if (also_like.length === ranked.length - 1) return t("It is too soon to tell your level.");
+    if (loss.low > highest.high) return t("You have yet to reach the level of “{player}”.", { player });
+    if (loss.high < lowest.low) return t("You give away even less than “{player}”.", { player });
+    return t("Your level is nearest that of “{player}”.", { player });
   };
+  const unsure = also_like.length > 0 && also_like.length < ranked.length - 1;
   const rows = [
     { name: tc("seat", "You"), rate: loss },
     ...ranked.map(([name, rate]) => ({ name: label(name), rate })),
@@ -186,6 +185,7 @@ function ladder({ loss, marks, like, also_like }, about) {
   return [
     h("h2", { id: "level" }, headline()),
     h("p", {}, t("Your choices give away {loss} games in 100{interval}.", words)),
+    unsure && h("p", {}, t("More games are needed to tell you from {others}.", { others })),
     h(
       "figure",
       { class: "ladder" },
@@ -214,7 +214,7 @@ function trendChart(points) {
     points[points.length - 1].games,
     Math.ceil(10 * Math.max(...points.map(({ loss }) => loss), 0.01)) / 10,
   ];
-  const x = (/** @type {number} */ game) => 30 + (315 * game) / games;
+  const x = (/** @type {number} */ game) => 38 + (305 * (game - points[0].games)) / (games - points[0].games);
   const y = (/** @type {number} */ loss) => 112 - (88 * Math.max(loss, 0)) / top;
   const title = t("Games in 100 given away: lower is better");
   const levels = [0, top / 2, top].flatMap((loss) => [
@@ -224,8 +224,8 @@ function trendChart(points) {
   const dots = points.map((each) => ({ cx: x(each.games), cy: y(each.loss), r: 3, class: "sound" }));
   return svg("svg", { viewBox: "0 0 360 134", class: "chart", role: "img", "aria-label": title }, levels, [
     svg("text", { x: 30, y: 14 }, title),
-    svg("text", { x: 30, y: 128 }, t("first game")),
-    svg("text", { x: 350, y: 128, "text-anchor": "end" }, t("game {number}", { number: number(games) })),
+    svg("text", { x: 30, y: 128 }, t("your first games")),
+    svg("text", { x: 350, y: 128, "text-anchor": "end" }, t("your latest")),
     svg("polyline", { points: dots.map(({ cx, cy }) => `${cx},${cy}`).join(" ") }),
     ...dots.map((dot) => svg("circle", dot)),
   ]);
