@@ -29,7 +29,7 @@ TABLES = {
     "counting": ("expert", "counter", 150),
     "forgetful": (HERE / "policy.toml", "casual", 150),
     "master": ("master", "expert", 150),
-    "stored net": (HERE / "net.npz", "master:memory=none", 40),
+    "stored net": (HERE / "net.npz", "random", 40),
     "Python by row": (python_policies.by_row, python_policies.declaring, 8),
     "Python batched": (python_policies.batched, python_policies.extending, 40),
 }
@@ -51,8 +51,8 @@ SIGNATURES = {
         "168+2456 173+3632 181+3126 172+1856 186+2800 178+3424 181+1014",
     ),
     "stored net": (
-        "5c051fe0 ef4ce317 5bd0d15f 6d9ba1ce c44ea47e c6a01e2b e2d51ec4",
-        "6-3400 5-3838 4-5744 24-2028 3-4794 3-3892 1-3882",
+        "14c8b5f7 89e0a10f 9d306a9c 8fa0740e a92e29a6 e9cf9405 590988d4",
+        "23-928 21-566 13-1828 37-88 8-1384 23-714 19-1196",
     ),
     "Python by row": (
         "ec30ff4e da9ef3b7 f012d134 3da50e75 1a0d4a31 0e5a5d19 ea8a6896",
