@@ -21,10 +21,10 @@ OUTSIDE = "Python and numpy"
 
 def kernel_functions(folder: Path) -> list[tuple[int, str]]:
     """Where each begins in this process."""
-    (folder / "core.o").write_bytes(machine_code("core"))
-    lines = map(str.split, subprocess.check_output(["nm", "-nS", folder / "core.o"], text=True).splitlines())
+    (folder / "fast.o").write_bytes(machine_code("fast"))
+    lines = map(str.split, subprocess.check_output(["nm", "-nS", folder / "fast.o"], text=True).splitlines())
     found = {line[3]: (int(line[0], 16), int(line[1], 16)) for line in lines if len(line) == 4 and line[2] in "tT"}
-    base = entries._engine("core").get_function_address(symbol(play_deals)) - found[symbol(play_deals)][0]
+    base = entries._engine("fast")[0].get_function_address(symbol(play_deals)) - found[symbol(play_deals)][0]
     starts = [(base + start, [*re.findall(r"\d([a-z_]+)B\d", name), name][0]) for name, (start, _) in found.items()]
     return [(0, OUTSIDE), *starts, (base + max(map(sum, found.values())), OUTSIDE)]
 

@@ -14,7 +14,7 @@ import numpy as np
 from llvmlite import binding
 
 from guinote.engine.kernel.jit.cache import machine_code
-from guinote.engine.kernel.jit.linking import part_of, symbol
+from guinote.engine.kernel.jit.linking import BASE, part_of, symbol
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Flatten = Callable[[Any, list[int]], None]
@@ -28,21 +28,24 @@ def entry(function: _Function) -> _Function:
     """The compiled form of an entry point, which releases the GIL."""
     if function not in _loaded:
         with _lock:
-            _loaded[function] = _caller(
-                function, _engine(part_of(function.__module__)).get_function_address(symbol(function))
-            )
+            engine, _ = _engine(part_of(function.__module__))
+            _loaded[function] = _caller(function, engine.get_function_address(symbol(function)))
     return cast(_Function, _loaded[function])
 
 
 @cache
-def _engine(part: str) -> Any:
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(jit=True)
-    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
-    engine.add_object_file(binding.ObjectFileRef.from_data(machine_code(part)))
+def _engine(part: str) -> tuple[Any, bytes]:
+    """The one engine, with this part loaded into it, and the part's code."""
+    if part == BASE:
+        binding.initialize_native_target()
+        binding.initialize_native_asmprinter()
+        machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(jit=True)
+        engine, base = binding.create_mcjit_compiler(binding.parse_assembly(""), machine), b""
+    else:
+        engine, base = _engine(BASE)
+    engine.add_object_file(binding.ObjectFileRef.from_data(code := machine_code(part, base)))
     engine.finalize_object()
-    return engine
+    return engine, code
 
 
 def _caller(function: Callable[..., Any], address: int) -> Callable[..., int]:

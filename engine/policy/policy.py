@@ -114,7 +114,9 @@ class Policy(Pickled):
             params={key: Param(**each) for key, each in form["params"].items()},
             lets={key: source(each, key) for key, each in form["let"].items()},
             rules=tuple(
-                Rule(rule["name"], *(source(rule[key], rule["name"]) for key in ("when", "cards")), rule["picks"])
+                Rule(
+                    rule["name"], source(rule["when"], rule["name"]), source(rule["cards"], rule["name"]), rule["picks"]
+                )
                 for rule in form["play"]
             ),
             nets=tuple(nets),

@@ -33,26 +33,27 @@ def compiles(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     cache._announce.cache_clear()
-    return commands
+    yield commands
+    cache._name.cache_clear()
 
 
 def test_it_compiles_each_part_once_and_says_so_once(compiles, capsys):
-    assert [cache.machine_code(part) for part in ("core", "search") * 2] == [b"code"] * 4
+    assert [cache.machine_code(part) for part in ("fast", "search") * 2] == [b"code"] * 4
     assert (len(compiles), capsys.readouterr().err.count("Compiling")) == (2, 1)
 
 
 def test_two_first_runs_at_once_compile_once(compiles):
     with ThreadPoolExecutor(2) as threads:
-        assert list(threads.map(cache.machine_code, ["core"] * 2)) == [b"code"] * 2
+        assert list(threads.map(cache.machine_code, ["fast"] * 2)) == [b"code"] * 2
     assert len(compiles) == 1
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data.replace(b"code", b"c0de")])
 def test_a_damaged_cache_is_compiled_again(compiles, tmp_path, damage):
-    cache.machine_code("core")
+    cache.machine_code("fast")
     (file,) = tmp_path.rglob("*.code")
     file.write_bytes(damage(file.read_bytes()))
-    assert (cache.machine_code("core"), len(compiles)) == (b"code", 2)
+    assert (cache.machine_code("fast"), len(compiles)) == (b"code", 2)
 
 
 def test_an_edit_to_a_source_or_another_processor_compiles_again(compiles, tmp_path, monkeypatch):
@@ -61,12 +62,19 @@ def test_an_edit_to_a_source_or_another_processor_compiles_again(compiles, tmp_p
     for text, processor in (("before", "one"), ("after", "one"), ("after", "another")):
         source.write_text(text)
         monkeypatch.setattr(cache, "CPU", processor)
-        cache.machine_code("core")
+        cache._name.cache_clear()
+        cache.machine_code("fast")
     assert len(compiles) == 3
 
 
+def test_a_part_is_compiled_again_for_another_base(compiles):
+    for base in (b"one", b"one", b"another"):
+        cache.machine_code("steps", base)
+    assert len(compiles) == 2
+
+
 def test_a_part_depends_on_what_it_compiles_and_on_nothing_else():
-    core, search = ({path.stem for path in cache.sources(part)} for part in ("core", "search"))
+    core, search = ({path.stem for path in cache.sources(part)} for part in ("fast", "search"))
     assert {"steps", "vectors", "compiler", "card_sets", "tricks", "scoring", "settings"} <= core & search
     assert "solver" in search - core
     assert not {"messages", "errors", "rules", "cards", "cache", "entries"} & (core | search)
@@ -78,12 +86,12 @@ def test_a_failed_compilation_says_so(compiles, monkeypatch):
 
     monkeypatch.setattr(cache.subprocess, "run", broken)
     with pytest.raises(cache.CompilationError, match=r"could not be compiled.*LLVM ERROR"):
-        cache.machine_code("core")
+        cache.machine_code("fast")
 
 
 def test_without_a_home_it_uses_a_private_temporary_folder(compiles, tmp_path):
     (tmp_path / "home").write_text("not a folder")
-    cache.machine_code("core")
+    cache.machine_code("fast")
     (file,) = tmp_path.rglob("*.code")
     assert (file.parents[1], file.parent.stat().st_mode & 0o777) == (tmp_path / "tmp", 0o700)
 
@@ -93,7 +101,7 @@ def test_a_temporary_folder_that_others_can_write_is_not_trusted(compiles, tmp_p
     shared = tmp_path / "tmp" / f"guinote-{os.getuid()}"
     shared.mkdir()
     shared.chmod(0o777)
-    assert (cache.machine_code("core"), list(shared.iterdir())) == (b"code", [])
+    assert (cache.machine_code("fast"), list(shared.iterdir())) == (b"code", [])
     assert "NUMBA_CACHE_DIR" in capsys.readouterr().err
 
 

@@ -20,7 +20,7 @@ import llvmlite
 from llvmlite import binding
 from platformdirs import user_cache_path
 
-from guinote.engine.kernel.jit.linking import part_of
+from guinote.engine.kernel.jit.linking import BASE, part_of
 from guinote.engine.kernel.jit.simd import CPU, FEATURES
 from guinote.engine.messages import say
 
@@ -34,7 +34,7 @@ _COMPILE = """import gc, os, sys
 gc.disable()
 sys.modules["scipy"] = None
 from guinote.engine.kernel.jit.compiler import machine_code
-sys.stdout.buffer.write(machine_code(sys.argv[1:]))
+sys.stdout.buffer.write(machine_code(sys.argv[1:], sys.stdin.buffer.read()))
 sys.stdout.flush()
 os._exit(0)"""
 
@@ -43,9 +43,9 @@ class CompilationError(RuntimeError):
     """The compiler failed, which another folder would not mend."""
 
 
-def machine_code(part: str) -> bytes:
-    """An object file with the entry points of a part of the kernel."""
-    name, code = _name(part), None
+def machine_code(part: str, base: bytes = b"") -> bytes:
+    """An object file with the entry points of a part of the kernel, which needs `base` unless it is that."""
+    name, code = _name(part, base), None
     for root in roots():
         with suppress(OSError):
             if not (found := _read(root / name)):
@@ -56,17 +56,17 @@ def machine_code(part: str) -> bytes:
                 _announce()
                 with FileLock((root / name).with_suffix(".lock")):
                     if not (found := _read(root / name)):
-                        found = code = code or _compiled(part)
+                        found = code = code or _compiled(part, base)
                         _clear_unused(root)
                         (root / name).write_bytes(hashlib.sha256(found).digest() + found)
             return found
     print(say("No cache folder can be written, so each run compiles. Set NUMBA_CACHE_DIR to one."), file=sys.stderr)
-    return code or _compiled(part)
+    return code or _compiled(part, base)
 
 
 def kept(key: bytes, make: Callable[[], bytes]) -> bytes:
     """What `make` works out with the kernel, which is kept beside it for as long as neither that nor `key` changes."""
-    name = f"{_name('core')}-{hashlib.sha256(key).hexdigest()[:16]}.table"
+    name = f"{_name(BASE, b'')}-{hashlib.sha256(key).hexdigest()[:16]}.table"
     if found := next(filter(None, (_read(root / name) for root in roots())), None):
         return found
     start, made = time.perf_counter(), make()
@@ -119,11 +119,11 @@ def sources(part: str) -> list[Path]:
 
 
 @cache
-def _name(part: str) -> str:
+def _name(part: str, base: bytes) -> str:
     """Each release of numba has its own of llvmlite, which is far quicker to ask."""
     code = [path.read_bytes() for path in sources(part)]
     digest = hashlib.sha256(ascii((part, llvmlite.__version__, binding.get_process_triple(), CPU, FEATURES)).encode())
-    digest.update(b"\0".join(code))
+    digest.update(b"\0".join([*code, base]))
     return f"kernel-{digest.hexdigest()[:16]}.code"
 
 
@@ -149,15 +149,13 @@ def python_environment() -> dict[str, str]:
     return os.environ | {"PYTHONPATH": os.pathsep.join(place or os.curdir for place in sys.path)}
 
 
-def _compiled(part: str) -> bytes:
+def _compiled(part: str, base: bytes) -> bytes:
     """Compiles in a process of its own, which Ctrl-C ends at once and which takes the compiler's memory with it."""
     from importlib.metadata import version
 
     command = [sys.executable, "-P", "-c", _COMPILE, *entry_modules(part)]
     try:
-        done = subprocess.run(
-            command, env=python_environment(), stdin=subprocess.DEVNULL, check=True, capture_output=True
-        )
+        done = subprocess.run(command, env=python_environment(), input=base, check=True, capture_output=True)
     except subprocess.CalledProcessError as error:
         said = error.stderr.decode(errors="replace").strip()[-2000:] or error.returncode
         raise CompilationError(

@@ -4,17 +4,19 @@ numba turns each function into LLVM code, once. All of it is then linked, and op
 function, each would be optimised alone, and again within every caller at every depth.
 """
 
+import hashlib
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from itertools import count
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import numba
 from llvmlite import binding, ir
 from numba import types
-from numba.core import cgutils, codegen, compiler
+from numba.core import cgutils, codegen, compiler, funcdesc
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin
 
@@ -70,17 +72,40 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
         return [passes]
 
 
+class _Callee(NamedTuple):
+    """A function as compiled for some types. One that the base part has already has no `library`."""
+
+    fndesc: Any
+    signature: Any
+    library: _Library | None
+
+
+_RETURNED = {"none": types.none, "int": types.int64, "truth": types.boolean}
+_in_base: dict[str, str] = {}  # for each `_key`, the name in _RETURNED of what it returns
+_shareable: dict[str, _Callee] = {}
+
+
+def _key(function: Callable[..., Any], kinds: Any) -> str:
+    return hashlib.sha256(f"{linking.symbol(function)}{kinds}".encode()).hexdigest()[:16]
+
+
 @cache
-def _version(function: Callable[..., Any], forceinline: bool, *kinds: Any) -> Any:
-    """A function compiled for some types."""
+def _version(function: Callable[..., Any], forceinline: bool, *kinds: Any) -> _Callee:
+    if returned := _in_base.get(key := _key(function, kinds)):
+        fndesc = funcdesc.ExternalFunctionDescriptor(f"guinote_shared_{key}_{returned}", _RETURNED[returned], kinds)
+        return _Callee(fndesc, _RETURNED[returned](*kinds), None)
     flags = compiler.Flags()  # by default without reference counts, which a kernel that allocates nothing can spare
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.error_model, flags.forceinline = "numpy", forceinline
     pipeline = _Pipeline(cpu_target.typing_context, _context, _Library(), kinds, None, flags, {})
     result = pipeline.compile_extra(function)
+    callee = _Callee(result.fndesc, result.signature, result.library)
     if not forceinline:
         result.library.modules[0].get_global(result.fndesc.llvm_func_name).attributes.add("noinline")
-    return result
+        for name, kind in _RETURNED.items():
+            if result.signature.return_type == kind:
+                _shareable[f"guinote_shared_{key}_{name}"] = callee
+    return callee
 
 
 def _register(marked: tuple[linking.Mark, Callable[..., Any]]) -> None:
@@ -88,7 +113,7 @@ def _register(marked: tuple[linking.Mark, Callable[..., Any]]) -> None:
 
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         callee = _version(function, mark == "inline", *signature.args)
-        context.add_linking_libs([callee.library])
+        context.add_linking_libs([callee.library] if callee.library else [])
         return context.call_internal(builder, callee.fndesc, callee.signature, args)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -163,16 +188,31 @@ def _export(function: Callable[..., Any], library: _Library) -> str:
         builder.store(_context.cast(builder, result, callee.signature.return_type, types.int64), first)
     builder.ret(builder.zext(status.is_error, _WORD))
     library.add_ir_module(module)
-    library.add_linking_library(callee.library)
+    if callee.library:
+        library.add_linking_library(callee.library)
     return name
 
 
-def machine_code(modules: list[str]) -> bytes:
-    """An object file with the entry points of these modules."""
+def _share(name: str, callee: _Callee, library: _Library) -> None:
+    """Adds a way in for other parts. The function itself stays internal, so that LLVM may drop its idle arguments."""
+    module = _context.create_module(name)
+    inner = _context.declare_function(module, callee.fndesc)
+    outer = ir.Function(module, inner.ftype, name)
+    builder = ir.IRBuilder(outer.append_basic_block())
+    builder.ret(builder.call(inner, outer.args))
+    library.add_ir_module(module)
+
+
+def machine_code(modules: list[str], base: bytes) -> bytes:
+    """An object file with the entry points of these modules. It calls what `base` has, or else is the base."""
+    _in_base.update(re.findall(r"guinote_shared_(\w{16})_([a-z]+)", base.decode("latin-1")))
     for name in modules:
         import_module(name)
     library = _Library()
     names = {_export(each, library) for each in linking.ENTRY_POINTS if each.__module__ in modules}
+    for name, callee in () if base else _shareable.items():
+        _share(name, callee, library)
+        names.add(name)
     module = library._get_module_for_linking()
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration:

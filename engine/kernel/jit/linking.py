@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 Mark = Literal["inline", "compiled", "intrinsic"]
 
+BASE = "fast"
 ENTRY_POINTS: list[Callable[..., Any]] = []
 MARKED: list[tuple[Mark, Callable[..., Any]]] = []
 on_mark: Callable[[tuple[Mark, Callable[..., Any]]], None] = MARKED.append  # `compiler` takes over once it is imported
@@ -36,8 +37,9 @@ def entry_point(function: _Function) -> _Function:
 
 
 def part_of(module: str) -> str:
-    """The part with which a module's entry points are compiled. Those that most commands never need are apart."""
-    return {"search": "search", "insertion": "insertion"}.get(module.split(".")[3], "core")
+    """The part with which a module's entry points are compiled, when first needed. Each calls what BASE has."""
+    package = module.split(".")[3]
+    return package if package in (BASE, "search", "insertion") else "steps"
 
 
 def symbol(function: Callable[..., Any]) -> str:
