@@ -4,10 +4,11 @@ import math
 import statistics
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, date, datetime
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
@@ -20,6 +21,8 @@ from guinote.analysis.stats.estimates import Estimate, critical
 from guinote.engine.errors import InputError
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import LANGUAGES, message
+from guinote.engine.players.kinds import player_of
+from guinote.engine.policy.naming import side
 from guinote.engine.records.history import SeatView
 from guinote.engine.records.saved import Drill, Judgement, SavedGame
 from guinote.engine.records.state import GameState
@@ -248,16 +251,22 @@ def _table(rules: Rules, judgements: Sequence[Judgement]) -> Shown:
     return {
         "rules": rules.to_dict(),
         "games": len(losses),
-        "broken": costliest_rules(judgements),
+        "broken": costliest_rules(judgements, _book_rules()),
         "level": level and asdict(level),
         "trend": trend(losses),
     }
 
 
-def costliest_rules(judgements: Sequence[Judgement]) -> list[Shown]:
+@cache
+def _book_rules() -> set[str]:
+    """Games that an earlier release judged may name others."""
+    return set(player_of(side("primer").policies[0]).reasons.values())
+
+
+def costliest_rules(judgements: Sequence[Judgement], rules: Container[str]) -> list[Shown]:
     """Up to three, with what each has cost a game. A few bad games do not make a weak spot."""
     costs = defaultdict[str, list[float]](list)
-    for name, cost in (item for each in judgements for item in each.broken.items()):
+    for name, cost in (item for each in judgements for item in each.broken.items() if item[0] in rules):
         costs[name].append(cost)
     often = sorted((name for name in costs if len(costs[name]) >= _WEAK_SPOT_GAMES), key=lambda name: -sum(costs[name]))
     return [

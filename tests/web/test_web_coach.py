@@ -197,10 +197,12 @@ def test_a_review_quotes_the_rule_that_primer_would_follow(coached):
 
 
 def test_a_weak_spot_is_a_rule_that_is_broken_again_and_again():
-    often = [Judgement(loss=0.2, broken={"a": 0.05, "b": 0.08, "c": 0.03, "d": 0.02})] * 8
-    games = [*often, Judgement(loss=0.9, broken={"once": 0.9}), *[Judgement(loss=0)] * 11]
-    assert [(each["name"], each["games"]) for each in progress.costliest_rules(games)] == [("b", 8), ("a", 8), ("c", 8)]
-    assert progress.costliest_rules(often[:3]) == []
+    often = [Judgement(loss=0.3, broken={"a": 0.05, "b": 0.08, "c": 0.03, "d": 0.02, "dropped": 0.1})] * 8
+    games, rules = [*often, Judgement(loss=0.9, broken={"once": 0.9}), *[Judgement(loss=0)] * 11], {*"abcd", "once"}
+    found = progress.costliest_rules(games, rules)
+    assert [(each["name"], each["games"]) for each in found] == [("b", 8), ("a", 8), ("c", 8)]
+    assert found[0]["cost"] == pytest.approx(0.032)
+    assert progress.costliest_rules(often[:3], rules) == []
 
 
 def test_a_trend_is_claimed_only_when_it_is_clear():
