@@ -1,6 +1,7 @@
 """A game between a person and bundled policies, and the moves that change it."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from guinote.engine.records.history import Declaration, Move, SeatView
 from guinote.engine.records.saved import SavedGame
 from guinote.engine.records.state import GameState
 from guinote.web.wording import DAMAGED, NOT_OVER
+
+# Replaying a game is most of the work of a move, so the last few states are kept.
+_RECENT: deque[tuple[object, GameState]] = deque(maxlen=16)
 
 
 class Transition(NamedTuple):
@@ -28,7 +32,7 @@ class LiveGame:
     def __init__(self, saved: SavedGame) -> None:
         self._saved, self.seat, self.rules = saved, saved.seat, saved.table
         try:
-            self.state = saved.played()
+            self.state = _recent_state(saved) or saved.played()
         except InputError:
             raise InputError(DAMAGED) from None
         self._start = len(self.state.moves) - len(saved.moves)
@@ -36,7 +40,10 @@ class LiveGame:
     @property
     def saved(self) -> SavedGame:
         """As it stands now."""
-        return with_outcome(self._saved, self.state).changed(moves=self.state.moves[self._start :])
+        saved = with_outcome(self._saved, self.state).changed(moves=self.state.moves[self._start :])
+        if saved.record is None:
+            _RECENT.append((_course(saved), self.state.copy()))
+        return saved
 
     @property
     def is_open(self) -> bool:
@@ -110,6 +117,14 @@ class LiveGame:
         while self.state.declarations and (answer := self._suggestion()):
             self.state.apply(answer)
         return Transition(before, [each for each in self.state.moves[first:] if each.made], self.state.view(self.seat))
+
+
+def _course(saved: SavedGame) -> object:
+    return saved.rules, saved.seed, saved.mano, saved.seat, saved.record, saved.moves
+
+
+def _recent_state(saved: SavedGame) -> GameState | None:
+    return next((state.copy() for course, state in _RECENT.copy() if course == _course(saved)), None)
 
 
 def with_outcome(saved: SavedGame, state: GameState) -> SavedGame:
