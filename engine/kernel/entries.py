@@ -13,8 +13,10 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numpy as np
 from llvmlite import binding
 
+from guinote.engine.game.settings import Settings
 from guinote.engine.kernel.jit.cache import machine_code
 from guinote.engine.kernel.jit.linking import BASE, part_of, symbol
+from guinote.engine.kernel.structs import Program
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Flatten = Callable[[Any, list[int]], None]
@@ -74,7 +76,22 @@ def _fields(annotated: Any) -> _Flatten:
             else:
                 words.append(value)
 
-    return flatten
+    return _remembering(flatten) if annotated in (Program, Settings) else flatten
+
+
+def _remembering(flatten: _Flatten) -> _Flatten:
+    """For a struct that is passed at every step of a game, and would take longer to flatten than the step."""
+    last: tuple[Any, list[int]] = None, []
+
+    def remembered(values: Any, words: list[int]) -> None:
+        nonlocal last
+        if (known := last)[0] is not values:
+            known = values, []
+            flatten(*known)
+            last = known
+        words += known[1]
+
+    return remembered
 
 
 def _array(hint: Any) -> _Flatten:

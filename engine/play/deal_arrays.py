@@ -108,21 +108,24 @@ class Deals:
         return np.asarray(sotas[..., None] >> np.array(cards_in(SOTAS)) & 1 == 1)
 
     def _replayed(self, rows: Array, vueltas: int) -> Array:
-        trace = self.trace
+        trace, players = self.trace, self.rules.players
         states = StateBatch.dealt(self.rules, trace.deck[rows], trace.mano[rows], trace.carried[rows], vueltas)
-        hands = np.zeros((self._settings.tricks + 1, len(rows), self.rules.players), np.int64)
+        states.program = states.program._replace(reads=0)  # no player is there to remember the deal
+        cards, singers = as_sets(trace.card.transpose(1, 2, 0).take(rows, axis=2)), trace.cantes.T.take(rows, axis=2)
+        declared = SWAP * (trace.swap.T.take(rows, axis=1) >= 0) | TUTES
+        for singer, sota in zip(singers, cards_in(SOTAS), strict=True):
+            declared |= (singer >= 0) * (1 << sota)
+        hands = np.zeros((self._settings.tricks + 1, players, len(rows)), np.int64)
         hands[0] = states.hands()
         while not states.ended:
             trick = states.trick
-            cards = as_sets(trace.card[rows, trick])
-            for card in cards.T:
+            for card in cards[trick]:
                 states.step(card)
-            draws = states.playing[:, None]  # nobody does once a trick has won the game
+            draws = states.playing  # nobody does once a trick has won the game
             while states.declaring:
-                sung = (trace.cantes[rows, trick] >= 0) @ (1 << np.array(cards_in(SOTAS)))
-                states.step(SWAP * (trace.swap[rows, trick] >= 0) | sung | TUTES)
-            hands[trick + 1] = np.where(draws, states.hands(), hands[trick] & ~cards.sum(axis=1, keepdims=True))
-        return hands.swapaxes(0, 1)
+                states.step(declared[trick])
+            hands[trick + 1] = np.where(draws, states.hands(), hands[trick] & ~cards[trick].sum(axis=0))
+        return hands.transpose(2, 0, 1)
 
     def _by_seat(self, values: Array, first: Array) -> Array:
         """`values`, whose last axis goes round the table from the seat `first`, in the order of the seats."""

@@ -147,6 +147,9 @@ class StateBatch:
 
     def __setitem__(self, place: int | tuple[int, ArrayLike], values: ArrayLike) -> None:
         column, rows = place if isinstance(place, tuple) else (place, slice(self._size))
+        if len(self.blocks) == 1:
+            self.blocks[0, column][rows] = values  # type: ignore[index]
+            return
         lanes = self.blocks[:, column].flatten()
         lanes[rows] = values  # type: ignore[index]
         self.blocks[:, column] = lanes.reshape(-1, LANES)
@@ -216,9 +219,10 @@ class StateBatch:
         return self[at.TRUMP]
 
     def hands(self) -> Grid:
-        """[row, seat]."""
-        positions = (np.arange(self.rules.players) - self.leaders[:, None]) % self.rules.players
-        return np.take_along_axis(self._read(at.HAND, at.HAND + self.rules.players).T, positions, axis=1)
+        """[seat, row]."""
+        players, rows = self.rules.players, np.arange(len(self))
+        positions = (np.arange(players)[:, None] - self.leaders) & (players - 1)
+        return np.asarray(self._read(at.HAND, at.HAND + players).take(positions * len(self) + rows))
 
     def pack(self) -> Grid:
         """[row, place]: the cards in the order dealt."""

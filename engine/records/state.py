@@ -294,7 +294,8 @@ class GameState:
         while self.batch.declaring and not self._open:
             self._step(self.made)
             self._open = self._offers()
-        self._amend(score=self.score)
+        if self.score != self.deals[-1].tricks[-1].score:
+            self._amend(score=self.score)
 
     def _step(self, action: int) -> None:
         self.batch.step(action)
