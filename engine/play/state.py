@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -145,13 +145,13 @@ class StateBatch:
     def __getitem__(self, column: int) -> Numbers:
         return self.blocks[:, column].flatten()[: self._size]
 
-    def __setitem__(self, place: int | tuple[int, ArrayLike], values: ArrayLike) -> None:
+    def __setitem__(self, place: int | tuple[int, Numbers | int], values: Any) -> None:
         column, rows = place if isinstance(place, tuple) else (place, slice(self._size))
         if len(self.blocks) == 1:
-            self.blocks[0, column][rows] = values  # type: ignore[index]
+            self.blocks[0, column][rows] = values
             return
         lanes = self.blocks[:, column].flatten()
-        lanes[rows] = values  # type: ignore[index]
+        lanes[rows] = values
         self.blocks[:, column] = lanes.reshape(-1, LANES)
 
     @property

@@ -82,11 +82,11 @@ def forked(
         mine = slice(None) if askers is None else np.flatnonzero(askers[kept] == number)
         values, choices = turns.fields[to.VALUES :], len(spot.names)
         own, offers = values[value.OWN][among], (row[among] for row in values[value.OFFERS :][:choices])
-        chosen = np.array([offer == own if spot.declare else offer & own != 0 for offer in offers])
+        chosen: Truths = np.array([offer == own if spot.declare else offer & own != 0 for offer in offers])
         places = kept if isinstance(among, slice) else np.searchsorted(among, kept[mine])
-        noted = turns.fields[to.GAME][among].copy(), values[value.BY :][: len(spot.by), among].copy(), chosen
+        game, by = turns.fields[to.GAME][among].copy(), values[value.BY :][: len(spot.by), among].copy()
         played = fields[:, mine], decisions[:choices, mine], outcomes[:choices, mine], bits[mine]
-        found.append(Forked(*noted, places, *played))
+        found.append(Forked(game, by, chosen, places, *played))
     return Forks(found, (int(turns.summary[at.TRICKS].sum()) + tricks) * table.rules.players)
 
 
@@ -127,7 +127,8 @@ def _played_out(table: Table, turns: Watched, fields: Grid, features: bool) -> t
         if states.declaring:
             actions = _declarations(states, decisions[:, some])
         else:
-            actions = decisions[:, some] = [_card_within(table, states, cards) for cards in decisions[:, some]]
+            actions = np.array([_card_within(table, states, cards) for cards in decisions[:, some]])
+            decisions[:, some] = actions
         endings = rollout(states, np.where(decisions[:, some] == own[some], SKIP, actions), dealer, winners_only=True)
         ends[:, :, some] = endings.columns[: at.CARRIED_END]
     return decisions, ends, bits

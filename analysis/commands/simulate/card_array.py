@@ -35,7 +35,7 @@ def card_array(sets: Any) -> Flags:
         )
     column = pd.Series(sets).infer_objects()
     if column.dtype.kind in "iuf":
-        if column.dtype.itemsize < 8:
+        if column.dtype.itemsize < 8:  # type: ignore[union-attr]
             raise InputError(_TOO_NARROW(type=str(column.dtype)))
         return unpacked(_numbers(column.to_numpy(np.float64, na_value=0)))
     if pd.api.types.infer_dtype(column) in ("string", "categorical"):
