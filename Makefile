@@ -6,19 +6,21 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report book test lint lint-page manual browser notebook bench test-slow test-train test-install test-oldest play-oldest clean
+.PHONY: report book site test lint lint-page manual browser notebook bench test-slow test-train test-install test-oldest play-oldest clean
 .DELETE_ON_ERROR:
 
 report: $(VENV)/has-guinote
 	$(BIN)/guinote report $(ARGS)
 
-# The book that visitors read: Markdown, with the charts and tables that it links to.
+# The book that is shipped: its figures, and the Markdown and charts written from them in every language.
 book: $(VENV)/has-guinote
 	rm -rf build/book
 	$(BIN)/guinote report --out build/book $(ARGS)
-	rm -rf docs/book && mkdir docs/book
-	cd build/book && cp *.md $$(grep -ohE '[a-z0-9-]+\.(svg|csv|png|toml)\)' *.md | tr -d ')' | sort -u) ../../docs/book
+	$(BIN)/python tools/book.py build/book/figures.json
 	$(BIN)/python tools/reference.py
+
+site: $(VENV)/has-guinote
+	$(BIN)/python tools/book.py --site build/site
 
 # Many tests start a process, which would compile the sources anew wherever Python is told to write no bytecode.
 test: $(VENV)/has-test

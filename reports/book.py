@@ -1,34 +1,39 @@
-"""`report`: a static site generator for the book, with a page for each question and their index."""
+"""A run of `report`: measure what was asked, join it to the folder's figures, and write the pages from them."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from importlib import import_module
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import guinote
 from guinote.analysis.output.charts import Chart
 from guinote.analysis.output.folders import OutputFolder
 from guinote.analysis.output.results import Result, Summary, frame_of
+from guinote.analysis.request import command_of, shell_line
 from guinote.analysis.stats.estimates import Estimate
-from guinote.engine.errors import InputError
-from guinote.engine.messages import message, say, speaking
-from guinote.reports import index
-from guinote.reports.colophon import colophon
-from guinote.reports.questions import NAMES
-from guinote.reports.render import writers
-from guinote.reports.render.page import Page
-from guinote.reports.render.voice import Voice
-from guinote.reports.request import Request
-from guinote.reports.study.lab import Laboratory, Study
+from guinote.engine.compiler.recipe import split_overrides
+from guinote.engine.errors import InputError, collected_warnings, error_at, quoted
+from guinote.engine.inputs.files import looks_like_file, parse_toml, read_text
+from guinote.engine.inputs.spelling import folded, parse_name
+from guinote.engine.messages import language, message, say, speaking
+from guinote.engine.policy.sources import PYTHON_SPEC
+from guinote.reports import NAMES, site, writing
+from guinote.reports.experiments import sayings
+from guinote.reports.experiments.figures import figures_of
+from guinote.reports.experiments.lab import Figures, Lab
+from guinote.reports.maxim_files import read_maxim, slug
+from guinote.reports.question_files import KINDS, QuestionFile
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Files = dict[str, str | bytes]
-_SUFFIXES = ("html", "md")
+_TOLD = 4  # pages; with more, only the first page's opening is printed
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -68,83 +73,124 @@ class Book(Result):
         raise InputError(message("none of these reports has a chart. Play more games."))
 
 
-class Edition:
-    """One run. Nothing is written until every report has had its turn, and one that fails is left out."""
+@dataclass(frozen=True)
+class Report:
+    """A page to measure. `subject` is how a command names it."""
 
-    def __init__(self, request: Request, folder: OutputFolder, laboratory: Laboratory) -> None:
-        self._request, self._folder, self._laboratory = request, folder, laboratory
-        self._questions = {name: request.own.get(name) or _bundled(name) for name in request.reports}
-        self._switching = {"index", *(name for name, each in self._questions.items() if hasattr(each, "SWITCHES"))}
-        self._endings = ["", *(f"-{rules.players}p" for rules in request.grid.firsts[1:])]
-        self._played: dict[Hashable, int] = {}
-        self.failed: dict[str, Exception] = {}
+    subject: str
+    template: str
+    figures: Callable[[], Figures]
 
-    def publish(self) -> dict[str, Page]:
-        """Write the reports and their index, and return those written, as they are for the first table."""
-        self._check_place("index")
-        for name, question in self._questions.items():
-            if check := getattr(question, "check", None):
-                check(self._study(name, 0))
-        pages: dict[str, list[Page]] = {}
-        files: Files = {}
-        for name in sorted(self._questions, key=lambda name: getattr(self._questions[name], "PLACE", 0)):
-            with self._alone(name):
-                self._check_place(name)
-                pages[name], written = self._report(name)
-                files |= written
-        if not pages:
-            raise next(iter(self.failed.values()))
-        for shown in range(len(self._endings)):
-            files |= self._index({name: some[min(shown, len(some) - 1)] for name, some in pages.items()}, shown)
-        self._folder.write(files)
-        return {name: some[0] for name, some in pages.items()}
 
-    @contextmanager
-    def _alone(self, name: str) -> Iterator[None]:
+def subjects(given: Iterable[object]) -> list[str | Path]:
+    """Each report's name, or file of a maxim or of questions, once."""
+    flat = (each for some in given for each in (some if isinstance(some, list | tuple) else [some]))
+    return list(dict.fromkeys(map(_subject, flat))) or list(NAMES)
+
+
+def _subject(given: object) -> str | Path:
+    if isinstance(given, str) and (folded(given) in NAMES or not looks_like_file(given)):
+        return parse_name(given, NAMES, "report")
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(message("{given} is neither a report's name nor a maxim's file.", given=quoted(given)))
+    if PYTHON_SPEC.fullmatch(split_overrides(path := os.fspath(given))[0]) or path.lower().endswith(".npz"):
+        remedy = message("this is a policy. For the reports on it, write --policy {given}", given=shell_line([path]))
+        raise error_at(path, remedy)
+    return Path(given)
+
+
+def _reports(wanted: list[str | Path], lab: Lab) -> dict[str, Report]:
+    """A user's file is checked now, and gets a page of its own."""
+    reports = {name: Report(name, name, partial(figures_of, name, lab)) for name in NAMES if name in wanted}
+    tables = {path: parse_toml(read_text(path), str(path)) for path in wanted if isinstance(path, Path)}
+    maxims = [path for path, table in tables.items() if set(map(folded, table)).isdisjoint(KINDS)]
+    for path, table in tables.items():
+        name = slug(path.stem, (), "questions")
+        while name in (*NAMES, "index", "method", *reports):
+            name = f"my{name}"
+        if path in maxims:
+            maxim = read_maxim(path, name, lab.design.sides)
+            reports[name] = Report(str(path), "maxim", partial(sayings.on_trial, lab, maxim, len(maxims)))
+        else:
+            questions = QuestionFile.of(path, table)
+            questions.check(lab)
+            reports[name] = Report(str(path), "questions", partial(questions.figures, lab))
+    return reports
+
+
+def publish(wanted: list[str | Path], lab: Lab, folder: OutputFolder, flags: Mapping[str, Any]) -> Book:
+    """Nothing is written until every report has had its turn, and one that fails is left out.
+
+    `flags` are the arguments that chose the tables.
+    """
+    started, reports, measured, failed = time.perf_counter(), _reports(wanted, lab), {}, {}
+    pages = [f"{name}.{suffix}" for name in (*reports, "index", "method") for suffix in ("html", "md")]
+    folder.check([*pages, writing.FIGURES], [f"{name}-*" for name in reports])
+    for name, report in reports.items():
+        lab.label = name
         try:
-            yield
+            with collected_warnings(silent=report.template == name):  # the book's own variants warn of nothing useful
+                measured[name] = {"about": _about(report, lab, flags), "figures": report.figures()}
         except Exception as error:
-            if isinstance(error, InputError) and self._laboratory.cannot_play:  # no other report would fare better
+            if isinstance(error, InputError) and lab.cannot_play:  # no other report would fare better
                 raise
-            self.failed[name] = error
-
-    def _report(self, name: str) -> tuple[list[Page], Files]:
-        pages, files = [], Files()
-        for shown in range(len(self._endings_of(name))):
-            study = self._study(name, shown)
-            pages.append(self._questions[name].write(study))
-            files |= self._files(study, pages[-1], name)
-            self._played |= study.played
-        return pages, files
-
-    def _index(self, pages: Mapping[str, Page], shown: int) -> Files:
-        study = self._study("index", shown)
-        study.played = dict(self._played)
-        earlier = [name for name in sorted(NAMES, key=lambda name: _bundled(name).PLACE) if name not in pages]
-        earlier = [name for name in earlier if all(self._folder.holds(f"{name}.{suffix}") for suffix in _SUFFIXES)]
-        failed = [name if name in self._request.own else index.question(study.say, name) for name in self.failed]
-        elsewhere = [name for name in pages if shown and name not in self._switching]
-        return self._files(study, index.write(study, pages, elsewhere, failed, earlier), *pages)
-
-    def _study(self, name: str, shown: int) -> Study:
-        request, grid = self._request, replace(self._request.grid, shown=shown)
-        voice = Voice(request.language).within("own" if name in request.own else name)
-        return Study(name, self._laboratory, grid, voice, request.files, request.names)
-
-    def _files(self, study: Study, page: Page, *reports: str) -> Files:
-        about, grid = colophon(study, self._request.command(*reports)), study.grid
-        tables = (study.say("tab", players=rules.players) for rules in grid.firsts)
-        tabs = dict(zip(self._endings_of(study.name), tables, strict=False))
-        leaf = writers.Leaf(study.name, study.say, page, about, self._endings[grid.shown], tabs, self._switching)
-        return writers.files(leaf, self._folder.is_free)
-
-    def _endings_of(self, name: str) -> list[str]:
-        return self._endings if name in self._switching else self._endings[:1]
-
-    def _check_place(self, name: str) -> None:
-        pages = [f"{name}{ending}.{suffix}" for ending in self._endings_of(name) for suffix in _SUFFIXES]
-        self._folder.check(pages, [f"{name}-*"])
+            failed[name] = error
+    if not measured:
+        raise next(iter(failed.values()))
+    figures = writing.dumped(_earlier(folder, next(iter(measured.values()))["about"]) | measured)
+    edition = writing.Edition(writing.loaded(figures), is_free=folder.is_free)
+    html = {
+        f"{name}.html": site.as_page(edition.files[f"{name}.md"], language(), edition.files.__getitem__)
+        for name in edition.pages
+    }
+    folder.write({writing.FIGURES: figures, **edition.files, **html})
+    told = measured if len(measured) <= _TOLD else ["index"]
+    return Book(
+        index=folder.path / "index.html",
+        failed=failed,
+        reports=_headlines(measured),
+        _answers=tuple(": ".join(site.opening(edition.files[f"{name}.md"])).replace(".:", ".") for name in told),
+        _language=language(),
+        _first_chart=next((chart for name in told for chart in edition.pages[name].charts), None)
+        or next(iter(edition.pages["index"].charts), None),
+        seed=lab.seed,
+        games=lab.games,
+        rules=lab.lead.rules,
+        _sides=tuple(reversed(lab.design.sides)),
+        _seconds=time.perf_counter() - started,
+    )
 
 
-def _bundled(name: str) -> Any:
-    return import_module(f"guinote.reports.questions.{name}")
+def _about(report: Report, lab: Lab, flags: Mapping[str, Any]) -> dict[str, Any]:
+    asked = {**flags, "policy": lab.design.own_policy or None, "games": lab.games, "seed": lab.seed}
+    return {
+        "template": report.template,
+        "rules": lab.lead.rules.to_dict(),
+        "policy": lab.lead.side.name,
+        "hash": lab.lead.side.hash,
+        "draft": lab.is_draft,
+        "version": guinote.__version__,
+        "command": command_of(guinote.report).line({"names": [report.subject], **asked}),
+    }
+
+
+def _earlier(folder: OutputFolder, about: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The reports that earlier runs left here, for the same table and player, stay in the book."""
+    with suppress(OSError):
+        reports = writing.loaded((folder.path / writing.FIGURES).read_text("utf-8"))
+        alike = ("rules", "hash", "version")
+        return {name: each for name, each in reports.items() if all(each["about"][key] == about[key] for key in alike)}
+    return {}
+
+
+def _headlines(measured: writing.Reports) -> dict[str, dict[str, Estimate]]:
+    """A user's maxim is among the `maxims`."""
+    headlines: dict[str, dict[str, Estimate]] = {}
+    for name, report in measured.items():
+        figures = report["figures"]
+        if report["about"]["template"] == "maxim":
+            maxims = headlines.setdefault("maxims", {})
+            maxims |= {name: figures["trials"][0]["gain"]} if figures["trials"] else {}
+        else:
+            headlines[name] = {key: each for key, each in figures.items() if isinstance(each, Estimate)}
+    return headlines

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,9 +24,10 @@ from guinote.analysis.request import (
 from guinote.engine.errors import InputError, located
 from guinote.engine.inputs.files import PathLike
 from guinote.engine.inputs.schema import of_type
-from guinote.engine.messages import LANGUAGES, language, message, speaking
+from guinote.engine.inputs.spelling import folded, parse_games, parse_name, parse_seed
+from guinote.engine.messages import LANGUAGES, message, speaking
 from guinote.engine.policy.naming import SideLike, side
-from guinote.reports.questions import NAMES
+from guinote.reports import NAMES
 
 if TYPE_CHECKING:
     from guinote.reports.book import Book
@@ -47,7 +47,7 @@ def _printed(terminal: Terminal, names: list[str], **given: Any) -> None:
 
 
 @command(
-    message("Write the strategy reports, as HTML and Markdown."),
+    message("Write the strategy book, as HTML and Markdown."),
     message(
         "The answers are master's under aragon, for four players and for two; basic, casual and expert show how "
         "far they carry. --rules puts one table in their place, --set and --players change every table, and "
@@ -61,7 +61,7 @@ def report(
     *names: Annotated[PathLike | Sequence[PathLike], Arg(_NAMES, message("NAME"), as_given)],
     out: Annotated[PathLike, Arg(message("The folder to write to."), message("DIR"))] = "out",
     lang: Annotated[str | None, Arg(message("The language of the pages."), choices=LANGUAGES)] = None,
-    quick: Annotated[bool, Arg(message("Play far fewer games, for wider intervals."))] = False,
+    quick: Annotated[bool, Arg(message("Write a draft, from far fewer games."))] = False,
     rules: RulesArg = None,
     options: Mapping[str, object] | None = None,
     players: int | str | None = None,
@@ -76,48 +76,21 @@ def report(
     `master` gives the answers, under `aragon` for four players and for two, beside other rules and players. `rules`
     puts one table in their place, `options` and `players` change every table, and `policy` plays in every seat.
     """
-    started = time.perf_counter()
     with located("options"):
         of_type(Mapping[str, object] | None, options)
     if policy is not None:
         side(policy)  # a broken file is refused before the engine loads
-    from guinote.analysis.output.charts import Chart
     from guinote.analysis.parallel.runner import Runner
-    from guinote.reports import index
-    from guinote.reports.book import Book, Edition
-    from guinote.reports.render import writers
-    from guinote.reports.render.voice import Voice
-    from guinote.reports.request import Request
-    from guinote.reports.study.lab import Laboratory, budget
+    from guinote.reports.book import publish, subjects
+    from guinote.reports.experiments.lab import Design, Lab, budget
+    from guinote.reports.site import SIGNATURE
 
-    request = Request.parse(
-        names,
-        lang=language() if lang is None else lang,
-        quick=quick,
-        rules=rules,
-        options={**(options or {}), **({} if players is None else {"players": players})},
-        policy=policy,
-        games=games,
-        seed=seed,
-    )
-    folder = OutputFolder(Path(out).expanduser(), writers.SIGNATURE)
-    pace = budget([request.grid.lead.table()])
-    with speaking(request.language), Runner(jobs, cluster) as runner:
-        edition = Edition(request, folder, Laboratory(runner, request.games, request.seed, pace))
-        pages = edition.publish()
-    voice = Voice(request.language)
-    blocks = (block for page in pages.values() for section in page.sections for block in section.blocks)
-    charts = (each for each in (*(page.chart for page in pages.values()), *blocks) if isinstance(each, Chart))
-    return Book(
-        index=folder.path / "index.html",
-        failed=edition.failed,
-        reports={name: dict(page.headlines) for name, page in pages.items()},
-        _answers=tuple(f"{page.title or index.question(voice, name)} {page.answer}" for name, page in pages.items()),
-        _language=request.language,
-        _first_chart=next(charts, None),
-        seed=request.seed,
-        games=request.games,
-        rules=request.grid.lead.rules,
-        _sides=request.grid.sides,
-        _seconds=time.perf_counter() - started,
-    )
+    changes = {**(options or {}), **({} if players is None else {"players": players})}
+    wanted, design = subjects(names), Design.chosen(rules, changes, policy)
+    first, sizes = design.lead.rules, budget(design.lead.table())
+    flags = {"rules": first} if rules else {"options": {name: getattr(first, name) for name in map(folded, changes)}}
+    size = (sizes.quick if quick else sizes.usual) if games is None else parse_games(games)
+    with speaking(lang and parse_name(lang, LANGUAGES, "language")), Runner(jobs, cluster) as runner:
+        bundled = tuple(each for each in wanted if isinstance(each, str))
+        lab = Lab(design, size, parse_seed(seed), runner, {"jobs": jobs, "cluster": cluster}, bundled)
+        return publish(wanted, lab, OutputFolder(Path(out).expanduser(), SIGNATURE), flags)

@@ -52,16 +52,8 @@ def sources():
         yield from (("rule", rule["name"]) for rule in policy.get("play", ()))
         if "net" in policy:
             yield "rule", f"(net: {policy['net']})"
-    for path in ROOT.glob("reports/texts/*.toml"):
-        yield from leaves(path.stem, tomllib.loads(path.read_text("utf-8")))
-
-
-def leaves(key, entry):
-    if isinstance(entry, dict):
-        for name, inner in entry.items():
-            yield from leaves(f"{key}.{name}", inner)
-    elif entry:
-        yield key, entry
+    for report in tomllib.loads((ROOT / "reports/chapters/claims.toml").read_text("utf-8")).values():
+        yield from ((None, tip["label"]) for tip in report.get("tips", {}).values())
 
 
 def read(language):

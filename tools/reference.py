@@ -16,6 +16,7 @@ from guinote.engine.compiler.words import FUNCTIONS, WORDS
 from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
 from guinote.engine.inputs.options import written
 from guinote.engine.queries.expressions import QUERY_WORDS, checked
+from guinote.reports import site
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
@@ -81,11 +82,11 @@ def input_limits():
         yield f"{value:,}" if isinstance(value, int) else f"{value:f}".rstrip("0"), what
 
 
-def finding():
-    """The book's answer on cantes, and its chart."""
-    index = (ROOT / "docs/book/index.md").read_text(encoding="utf-8")
-    _, answer, chart = index.partition('<a id="cantar"></a>')[2].split("\n\n")[:3]
-    return f"> {answer}\n\n{chart.replace('](', '](docs/book/')}"
+def finding(language):
+    """From the book's first page: the page of rules, the three questions, and their chart."""
+    folder = site.shipped_folder(language)
+    rules, _, *answers = (folder / "index.md").read_text(encoding="utf-8").split("\n\n")[3:8]
+    return "\n\n".join([rules, *answers]).replace("](", f"]({folder.relative_to(ROOT).as_posix()}/")
 
 
 def table(rows):
@@ -103,7 +104,8 @@ PARTS = {
     "commands": lambda: table(commands()),
     "options": lambda: table(options()),
     "limits": lambda: table(input_limits()),
-    "finding": finding,
+    "finding": lambda: finding("en"),
+    "hallazgo": lambda: finding("es"),
 }
 
 

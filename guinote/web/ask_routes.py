@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 import guinote
+from guinote.analysis.output.rule_names import value_name
 from guinote.engine.errors import InputError, collected_warnings
 from guinote.engine.game.rules import OPTIONS, Rules
 from guinote.engine.inputs.options import Between, Option
@@ -15,7 +16,7 @@ from guinote.web import tasks
 from guinote.web.calls import Call, Routes
 from guinote.web.error_lines import fault_in
 from guinote.web.questions import QUESTIONS, OwnPolicy, PageQuestion, PositionForm, controls
-from guinote.web.wording import PLAYERS, field_name, in_words, page_texts, value_name
+from guinote.web.wording import PLAYERS, field_name, in_words, page_texts
 
 route = Routes()
 

@@ -15,6 +15,7 @@ from pydantic import BeforeValidator, Field
 
 import guinote
 from guinote.analysis.commands.advise.asking import asked
+from guinote.analysis.output.rule_names import value_name
 from guinote.analysis.request import Arg, command_of
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine import limits
@@ -29,7 +30,7 @@ from guinote.engine.policy.sources import BUNDLED
 from guinote.engine.queries.features import worded
 from guinote.engine.records.format import header_of, whole
 from guinote.engine.records.positions import parse_position
-from guinote.web.wording import DISTINCT_NAMES, field_name, in_words, value_name
+from guinote.web.wording import DISTINCT_NAMES, field_name, in_words
 
 Shown = dict[str, Any]
 

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from guinote.analysis.output.rule_names import option_name, value_name
 from guinote.engine.errors import InputError, dissected
 from guinote.engine.game.rules import OPTIONS
 from guinote.engine.messages import LANGUAGES, Message, in_context, message, say, speaking, translations, with_marks
@@ -30,53 +31,6 @@ PLAYERS = {
     "oracle": (in_context("player", "Cheat"), message("Sees your cards, and everyone else's.")),
 }
 DISTINCT_NAMES = PLAYERS.keys() - {"random", "counter", "search"}  # which no sentence has as ordinary words
-# An option that is not here is labelled with its meaning, and a value that is not here is shown as it is typed.
-_OPTIONS = {
-    "players": in_context("option", "Players"),
-    "hand_size": in_context("option", "Cards in a hand"),
-    "arrastre": in_context("option", "Arrastre"),
-    "must_beat": in_context("option", "Duty to beat"),
-    "partner_exempt": in_context("option", "No duty to beat the partner"),
-    "undertrump": in_context("option", "Duty to trump even if it loses"),
-    "swap_seven": in_context("option", "Swap of the seven"),
-    "partner_sings": in_context("option", "The partner may sing"),
-    "cantes_per_trick": in_context("option", "Cantes after a trick"),
-    "sing_in_arrastre": in_context("option", "Singing in the arrastre"),
-    "tute": in_context("option", "Tute"),
-    "veinte": in_context("option", "Points for a veinte"),
-    "cuarenta": in_context("option", "Points for the cuarenta"),
-    "ultimas": in_context("option", "Points for the last trick"),
-    "card_points": in_context("option", "Points of the cards"),
-    "target": in_context("option", "Points to win"),
-    "both_reach": in_context("option", "If both sides get there"),
-    "minimum": in_context("option", "Least points without cantes"),
-    "next_dealer": in_context("option", "Who deals next"),
-    "figures": in_context("option", "Sota or Caballo"),
-    "games_per_coto": in_context("option", "Games in a coto"),
-    "cotos_to_win": in_context("option", "Cotos to win"),
-}
-_VALUES = {
-    "basic": in_context("value", "Basic"),
-    "aragon": in_context("value", "Aragón"),
-    "fournier": in_context("value", "Fournier"),
-    "true": in_context("value", "yes"),
-    "false": in_context("value", "no"),
-    "never": in_context("value", "none"),
-    "scoring": in_context("value", "with points"),
-    "any": in_context("value", "any"),
-    "all": in_context("value", "all"),
-    "one": in_context("value", "one"),
-    "ultimas": in_context("value", "last trick"),
-    "higher": in_context("value", "higher total"),
-    "rotates": in_context("value", "next seat"),
-    "last_trick": in_context("value", "last trick"),
-    "vueltas": in_context("value", "last trick, in the vueltas only"),
-    "sota": in_context("value", "Sota"),
-    "caballo": in_context("value", "Caballo"),
-    "game": in_context("value", "games"),
-    "coto": in_context("value", "cotos"),
-    "match": in_context("value", "matches"),
-}
 _FIELDS = {
     "games": message("Games to play"),
     "when": in_context("field", "When"),
@@ -119,13 +73,8 @@ def player_name(policy: str) -> str:
 
 def field_name(key: str) -> str | None:
     """The label of the control for a key or a rule option."""
-    label = _OPTIONS.get(key, OPTIONS[key].meaning) if key in OPTIONS else _FIELDS.get(key.partition(".")[0])
+    label = option_name(key) if key in OPTIONS else _FIELDS.get(key.partition(".")[0])
     return None if label is None else str(label)
-
-
-def value_name(value: object) -> str:
-    """The label of a preset, or of a choice of an option."""
-    return str(_VALUES.get(str(value).lower(), value))
 
 
 def in_words(text: str, policies: Iterable[str] = ()) -> str:

@@ -1,25 +1,16 @@
 """Maxims: their files, their verdicts, and the page that tells them."""
 
-import csv
 from html import escape
 from pathlib import Path
 from xml.etree import ElementTree
 
-import model
 import pytest
 
 import guinote
 from guinote import Estimate, Rules
-from guinote.engine.game.cards import card_name
 from guinote.engine.policy.naming import side
-from guinote.engine.records.format import records_of
-from guinote.engine.table import Table, trace
-from guinote.reports.decisions.examples import turning_point
-from guinote.reports.maxims.definition import bundled_paths, read_maxims
-from guinote.reports.maxims.verdicts import verdict
-from guinote.reports.render.setting_names import where
-from guinote.reports.render.voice import Voice
-from guinote.reports.study.grid import Grid
+from guinote.reports.experiments.sayings import verdict
+from guinote.reports.maxim_files import read_maxim
 
 STORED = Path(__file__).parents[1] / "compatibility" / "maxim.toml"
 SIDES = (side("casual"), side("expert"))
@@ -34,21 +25,13 @@ def saved(folder, text, name="mine.toml"):
 
 
 def read(path, sides=SIDES):
-    [maxim] = read_maxims([path], sides)
-    return maxim
+    return read_maxim(path, "mine", sides)
 
 
 def tried(*files, games=4000, **options):
     book = guinote.report(*files, **{"rules": "basic", "policy": "casual", "games": games} | options)
     assert not book.failed
     return book.reports["maxims"]
-
-
-def overview(folder):
-    """The rows of the table of verdicts, whether or not a chart comes before it."""
-    paths = (folder / "out" / f"maxims-answer{number}.csv" for number in ("-2", ""))
-    with next(filter(Path.exists, paths)).open(encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
 
 
 def test_a_stored_maxim_still_means_the_same():
@@ -68,7 +51,7 @@ def test_a_maxim_means_the_same_however_it_is_saved(tmp_path, encoding):
     text = 'CLAIM = "Guárdalo."\nBaseline = CASUAL\nexpect = Same\n\n\n[Follow]\nsing = no\n'
     (tmp_path / "mío.toml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     maxim = read(tmp_path / "mío.toml")
-    assert (maxim.name, maxim.claim, maxim.expect) == ("mio", "Guárdalo.", "same")
+    assert (maxim.claim, maxim.expect) == ("Guárdalo.", "same")
     assert maxim.arms[side("casual")]["follow"].hash == side("casual:sing=false").hash
 
 
@@ -143,22 +126,22 @@ def test_a_baseline_is_found_beside_the_maxim(tmp_path):
     ],
 )
 def test_the_verdict_follows_the_whole_interval(low, high, better, same):
-    gain, differs = Estimate((low + high) / 2, low, high), Estimate(0.3, 0.29, 0.31)
-    assert (verdict(gain, differs, "better"), verdict(gain, differs, "same")) == (better, same)
+    gain = Estimate((low + high) / 2, low, high)
+    assert (verdict(gain, "better", 0.005), verdict(gain, "same", 0.005)) == (better, same)
 
 
 @pytest.mark.parametrize(
     ("language", "true", "false"),
     [
-        ("en", "true. Following it wins", "false. Following it loses"),
-        ("es", "cierto. Seguirlo da", "falso. Seguirlo cuesta"),
+        ("en", "**True.**", "**False.**"),
+        ("es", "**Cierto.**", "**Falso.**"),
     ],
 )
 def test_exchanging_the_arms_reverses_the_verdict(folder, language, true, false):
     gains = []
     for arm, words in (("against", true), ("follow", false)):
         gains.append(tried(saved(folder, CLAIM + SAVE.format(arm)), lang=language)["mine"])
-        assert words in (folder / "out" / "maxims.md").read_text("utf-8")
+        assert words in (folder / "out" / "mine.md").read_text("utf-8")
     assert gains[0].low > 0.05
     assert (gains[1].value, gains[1].high) == pytest.approx((-gains[0].value, -gains[0].low))
 
@@ -174,63 +157,31 @@ def test_intervals_widen_with_the_number_of_claims_and_two_files_may_share_a_nam
 @pytest.mark.parametrize("text", ['requires = "players == 2"\n' + SOUND, CLAIM + "[against]\nswap = false"])
 def test_a_maxim_that_the_rules_leave_no_room_for_does_not_apply(folder, text):
     tried(saved(folder, text))
-    assert [row["Verdict"] for row in overview(folder)] == ["does not apply"]
+    assert "It does not apply" in (folder / "out" / "mine.md").read_text("utf-8")
 
 
 def test_the_headline_is_the_first_table_at_which_the_arms_differ(folder):
     assert tried(saved(folder, CLAIM + "[against]\nswap = false"), rules=None)["mine"].low > 0
-    assert "Measured with casual (4 players, aragon)" in (folder / "out" / "maxims.md").read_text("utf-8")
+    assert "\n|---|--:|--:|\n| aragon, 4, casual |" in (folder / "out" / "mine.md").read_text("utf-8")
 
 
-def test_a_claim_stays_text_in_page_chart_and_csv(folder):
-    claims = ["<script>alert(1)</script>", "=1+1", "$x^$", "{claim}"]
-    files = [
-        saved(folder, f"claim = '{claim}'\n{SAVE.format('against')}", f"{n}.toml") for n, claim in enumerate(claims)
-    ]
-    tried(*files)
-    page = (folder / "out" / "maxims.html").read_text("utf-8")
-    labels = list(ElementTree.parse(folder / "out" / "maxims-answer.svg").getroot().itertext())
-    assert "<script" not in page
-    assert all(f">{escape(claim)}</span>" in page and f"{claim} (true)" in labels for claim in claims)
-    assert [row["Saying"] for row in overview(folder)] == [claim.replace("=", "'=") for claim in claims]
+def test_a_claim_stays_text_in_page_and_chart(folder):
+    claims = ["<script>alert(1)</script>", "$x^$ {{ 1 }}", "[a](b.md) *c* |"]
+    files = [saved(folder, f"claim = '{it}'\n{SAVE.format('against')}", f"{n}.toml") for n, it in enumerate(claims)]
+    tried(*files, games=400)
+    for number, claim in enumerate(claims):
+        page = (folder / "out" / f"{number}.html").read_text("utf-8")
+        assert "<script" not in page and f"<h1>{escape(claim)}</h1>" in page
+        assert claim in ElementTree.parse(folder / "out" / f"{number}-1.svg").getroot().itertext()
+        assert f">{escape(claim)}</a>" in (folder / "out" / "index.html").read_text("utf-8")
 
 
-def test_the_catalogue_has_each_bundled_saying_as_its_file_does():
-    say = Voice("en").within("maxims")
-    maxims = read_maxims(bundled_paths(), SIDES)
-    assert say.lookup("claims") == {maxim.name: maxim.claim for maxim in maxims}
-    assert set(say.lookup("origins")) == {maxim.origin for maxim in maxims}
-
-
-@pytest.mark.parametrize("players", [2, 4])
-def test_the_game_shown_is_one_that_the_plain_model_replays(tmp_path, players):
-    rules, casual = Rules.preset("aragon", players=players), side("casual")
-    tables = [Table(rules, (arm, casual)) for arm in read(saved(tmp_path, SOUND)).arms[casual].values()]
-    turn = turning_point(*tables, seed=3)
-    scene = turn.scene
-    for table, line, winner in zip(tables, (turn.won, turn.lost), (0, 1), strict=True):
-        [record] = records_of(*trace(table, 3, range(turn.game, turn.game + 1)), rules)
-        assert (record["winner"], tuple(record["score"])) == (winner, line.score)
-        *before, trick = record["deals"][scene.vueltas]["tricks"][: scene.trick]
-        on_table = [card_name(card) for card in scene.table.cards]
-        assert trick["cards"][: len(on_table) + 1] == [*on_table, card_name(*line.card.cards)]
-
-        deal = record["deals"][scene.vueltas] | {"tricks": [*before, {"cards": on_table}]}
-        game = model.replay({"rules": record["rules"], "deals": [*record["deals"][: scene.vueltas], deal]})
-        assert game.to_play % 2 == 0
-        assert (game.hands[game.to_play], tuple(game.score)) == (set(map(card_name, scene.hand.cards)), scene.score)
-
-
-@pytest.mark.parametrize(
-    ("chosen", "phrase"),
-    [
-        (lambda players, swaps, side: players == 2, "with 2 players"),
-        (lambda players, swaps, side: swaps, "under aragon"),
-        (lambda players, swaps, side: players == 2 or side == "casual", "with 2 players and for casual"),
-        (lambda players, swaps, side: players == 4 and side == "expert", "for expert with 4 players"),
-    ],
-)
-def test_settings_are_named_in_few_words(chosen, phrase):
-    settings = Grid.chosen(None, {}, None).settings
-    some = [each for each in settings if chosen(each.rules.players, each.rules.swap_seven != "never", each.side.name)]
-    assert where(Voice("en"), some, settings) == phrase
+def test_a_saying_of_ones_own_leaves_the_books_sayings_alone(folder):
+    small = {"rules": "basic", "policy": "casual", "games": 400}
+    guinote.report("maxims", **small)
+    before = (folder / "out" / "maxims.md").read_text("utf-8").partition("---")[0]
+    spot = 'when = "leading # as mano, say"\nfollow = "plain # or any"'
+    book = guinote.report(saved(folder, CLAIM + spot, "maxims.toml"), **small)
+    assert (folder / "out" / "maxims.md").read_text("utf-8").startswith(before)
+    assert "In the first deal: **" in (folder / "out" / "mymaxims.md").read_text("utf-8")
+    assert list(book.reports["maxims"]) == ["mymaxims"]

@@ -19,7 +19,7 @@ def test_each_question_gives_what_its_own_command_does(cli, folder):
     page = (folder / "out" / "club.html").read_text("utf-8")
     spot, measure = (
         cli(*shlex.split(unescape(line)), "--json").json()
-        for line in re.findall("<code>guinote ((?:spot|measure) .*?)</code>", page)
+        for line in re.findall("<code>guinote ((?:spot|measure) .*?)\\n</code>", page)
     )
     assert found["trumps/win_rate/2"].to_dict() == spot["choices"][1]["win_rate"]
     assert found["mano/mean"].to_dict() == measure["mean"]

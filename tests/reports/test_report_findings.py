@@ -1,6 +1,5 @@
 """What `cantar`, `counting` and `ultimas` find, and the sentences in which they say it."""
 
-import csv
 import math
 import random
 import re
@@ -10,22 +9,21 @@ import pytest
 
 import guinote
 from guinote.engine.table import Table
-from guinote.reports.study.census import first_deals
-from guinote.reports.study.grid import Setting, bundled
-from guinote.reports.study.variants import unannounced
+from guinote.reports import NAMES, writing
+from guinote.reports.experiments.deals import first_deals
+from guinote.reports.experiments.lab import Setting, bundled
+from guinote.reports.experiments.variants import unannounced
 
 OURS = ("cantar", "counting", "ultimas")
 MODEL_GAMES = 350
-STAKES = ("In 100 games played", "In 100 where it arises", "Games where it arises")
 
 
 def text(folder, name):
     return (folder / "out" / f"{name}.md").read_text("utf-8")
 
 
-def rows(folder, name):
-    with (folder / "out" / f"{name}.csv").open(encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
+def figures(folder):
+    return writing.loaded((folder / "out" / "figures.json").read_text("utf-8"))
 
 
 def agrees(estimate, outcomes):
@@ -76,43 +74,31 @@ def test_with_no_bonus_the_ultimas_are_worth_nothing(folder, language, words):
     book = guinote.report("ultimas", rules="basic", options={"ultimas": 0}, policy="casual", games=400, lang=language)
     assert book.reports["ultimas"]["winner_changes"].value == 0
     assert words in text(folder, "ultimas")
-    assert words in text(folder, "index")
 
 
 def test_a_cante_of_no_points_is_worth_nothing_and_the_other_still_counts(folder):
     book = guinote.report("cantar", rules="basic", options={"veinte": 0}, policy="casual", games=8000)
     assert book.reports["cantar"]["veinte_points_alone"].value == 0
-    assert re.search(r"the cuarenta is worth \d\d\.\d more wins in 100 games, and a veinte is worth nothing", str(book))
-
-
-def test_the_top_trump_and_more_trumps_take_the_ultimas(folder):
-    guinote.report("ultimas", rules="basic", policy="casual", games=50_000)
-    chance = {(row["row"], row["series"]): float(row["value"]) for row in rows(folder, "ultimas-who")}
-    assert ("Ours", "0") not in chance
-    assert chance["Theirs", "1"] < chance["Theirs", "3"] < chance["Ours", "3"] < chance["Ours", "5+"]
-
-
-def test_one_side_gets_both_top_trumps_as_often_as_chance_says(folder):
-    guinote.report("cantar", rules="fournier", options={"tute": False}, policy="casual", games=50_000)
-    people, ours = rows(folder, "cantar-people")
-    assert float(people["As and Tres of trumps"]) == 0.4885
-    assert float(ours["As and Tres of trumps"]) == pytest.approx(19 / 39, abs=0.02)
+    assert re.search(r"the cuarenta is worth \d\d wins in 100, and a veinte 0\.0", str(book))
 
 
 def test_a_memory_is_worth_nothing_to_one_who_never_uses_it(folder):
     book = guinote.report("counting", rules="basic", policy="casual", games=2000)
     assert book.reports["counting"]["full_memory_gain"].value == 0
-    assert {row["value"] for row in rows(folder, "counting-sources")} == {"0"}
-    assert "gains no points" in text(folder, "counting")
+    assert "Start with the trumps" not in text(folder, "counting")
 
 
-def test_counting_pays_one_who_uses_it_and_more_in_the_games_that_it_changes(folder):
-    book = guinote.report("counting", rules="basic", players=2, policy="counter", games=30_000)
-    gain, stake = book.reports["counting"]["counting_trumps_gain"], rows(folder, "index-stakes")[0]
-    a_game, when, arises = (float(stake[name]) for name in STAKES)
-    assert gain.low > 0
-    assert (a_game, when * arises) == pytest.approx((gain.value, gain.value), rel=1e-4)
-    assert arises < 0.9
+def test_counting_pays_one_who_uses_it(folder):
+    book = guinote.report("counting", rules="basic", players=2, policy="counter", games=20_000)
+    assert book.reports["counting"]["counting_trumps_gain"].low > 0
+    assert "Start with the trumps" in text(folder, "counting")
+
+
+def test_one_side_gets_both_top_trumps_as_often_as_chance_says(folder):
+    guinote.report("cantar", "hands", rules="fournier", options={"tute": False}, policy="casual", games=20_000)
+    cantar, hands = (each["figures"] for each in reversed(figures(folder).values()))
+    assert cantar["people"]["top_trumps"]["ours"].value == pytest.approx(19 / 39, abs=0.02)
+    assert hands["grid"]["0"]["1"].high < hands["grid"]["3+"]["1"].low
 
 
 def test_a_net_that_is_not_told_of_a_change_of_points_plays_the_same_first_deal():
@@ -132,3 +118,14 @@ def test_a_handful_of_games_of_any_policy_gives_honest_pages(folder, language, p
     assert not book.failed
     assert all(each.half_width > 0.05 for named in book.reports.values() for each in named.values())
     assert not any(re.search(r"\b(nan|inf)\b|[{}]", text(folder, name)) for name in (*OURS, "index"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("table", [{}, {"rules": "fournier", "players": 2, "policy": "casual", "lang": "es"}])
+def test_a_whole_draft_says_so_on_each_page_and_gives_only_checked_advice(folder, table):
+    book = guinote.report(games=600, **table)
+    assert not book.failed
+    for name in ("index", *NAMES, "method"):
+        assert re.search("^> (This is a draft|Esto es un borrador)", text(folder, name), re.MULTILINE)
+        assert not re.search(r"\b(nan|inf|None)\b|[{}]", text(folder, name))
+    assert not re.search("Which small card hardly|Entre las pequeñas", text(folder, "leads"))

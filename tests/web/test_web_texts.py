@@ -5,6 +5,7 @@ import re
 import pytest
 from sitting import ok, served
 
+from guinote.analysis.output import rule_names
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
 from guinote.engine.game.rules import OPTIONS
 from guinote.web import wording
@@ -32,7 +33,7 @@ def test_the_page_is_handed_every_text_that_its_scripts_name(client):
 
 
 def test_an_option_with_no_label_is_shown_by_its_meaning(client, monkeypatch):
-    monkeypatch.delitem(wording._OPTIONS, "tute")
+    monkeypatch.delitem(rule_names._OPTIONS, "tute")
     options = ok(client.get("/api/about"))["options"]
     assert (options["tute"]["label"], options["target"]["label"]) == (str(OPTIONS["tute"].meaning), "Points to win")
 

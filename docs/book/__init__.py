@@ -1,0 +1,1 @@
+"""The strategy book, as `make book` writes it."""

@@ -1,0 +1,1 @@
+"""The experiments behind the book. Each gives figures, and no words."""

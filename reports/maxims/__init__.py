@@ -1,1 +1,0 @@
-"""Maxims: their files, and how they are tested."""

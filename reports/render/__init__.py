@@ -1,1 +1,0 @@
-"""Turning findings into worded pages."""

@@ -1,1 +1,0 @@
-"""The experiments that reports share."""
