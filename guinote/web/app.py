@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -21,6 +21,7 @@ from guinote.engine.game.rules import Rules
 from guinote.engine.kernel.jit.cache import CompilationError
 from guinote.engine.messages import message
 from guinote.engine.records.state import GameState
+from guinote.reports import site
 from guinote.web import ask_routes, game_routes, tasks
 from guinote.web.calls import Services, refusal
 from guinote.web.guards import Access, Guard
@@ -60,7 +61,8 @@ def build_app(
     routes = [
         Route("/", lambda _: FileResponse(STATIC / "index.html")),
         Mount("/static", StaticFiles(directory=STATIC)),
-        Mount("/book", StaticFiles(directory=services.books)),
+        Mount("/book/own", StaticFiles(directory=services.books)),
+        Route("/book/{address:path}", _shipped_page),
         *game_routes.route,
         *ask_routes.route,
     ]
@@ -68,6 +70,12 @@ def build_app(
     app = Starlette(routes=routes, middleware=[guard], exception_handlers={HTTPException: _lost}, lifespan=lifespan)
     app.state.services = services
     return app
+
+
+def _shipped_page(request: Request) -> Response:
+    if (page := site.shipped_page(request.path_params["address"])) is None:
+        raise HTTPException(404)
+    return HTMLResponse(page)
 
 
 def _lost(_: Request, error: Exception) -> Response:

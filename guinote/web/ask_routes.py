@@ -12,10 +12,11 @@ from guinote.engine.inputs.options import Between, Option
 from guinote.engine.inputs.schema import Schema
 from guinote.engine.inputs.spelling import parse_name
 from guinote.engine.messages import LANGUAGES, language, message
+from guinote.reports import site
 from guinote.web import tasks
 from guinote.web.calls import Call, Routes
 from guinote.web.error_lines import fault_in
-from guinote.web.questions import QUESTIONS, OwnPolicy, PageQuestion, PositionForm, controls
+from guinote.web.questions import QUESTIONS, OwnPolicy, PageQuestion, PageRules, PositionForm, controls
 from guinote.web.wording import PLAYERS, field_name, in_words, page_texts
 
 route = Routes()
@@ -24,6 +25,10 @@ route = Routes()
 class _SettingForm(Schema):
     key: Annotated[str, Field(pattern=r"^[a-z_.]{1,40}$")]
     value: Any
+
+
+class _BookForm(Schema):
+    rules: PageRules
 
 
 @route("GET", "texts", plays=False)
@@ -53,7 +58,7 @@ def _about(call: Call) -> object:
         "presets": presets,
         "players": {name: {"label": str(label), "description": str(text)} for name, (label, text) in players.items()},
         "questions": {kind: controls(kind) for kind in QUESTIONS},
-        "book": (call.books / language()).is_dir(),
+        "book": next(each for each in (f"{language()}/", "") if f"{each}index.html" in site.shipped_pages()),
     }
 
 
@@ -99,11 +104,13 @@ def _position_toml(call: Call) -> object:
 
 @route("POST", "book")
 def _book(call: Call) -> object:
-    folder = call.books / language()
-    job = call.jobs.submit(
-        "question", message("the book"), tasks.write_book, folder, language(), again=not folder.is_dir()
-    )
-    return call.jobs.status(job)
+    """For each set of rules and language, it is written once."""
+    rules = call.form(_BookForm).rules.to_dict()
+    folder = call.books / f"{language()}-{tasks.digest_of(rules)[:12]}"
+    if folder.is_dir():
+        return {"state": "done", "result": {"folder": folder.name}}
+    order = (tasks.write_book, folder, language(), rules)
+    return call.jobs.status(call.jobs.submit("question", message("the book"), *order, again=True))
 
 
 @route("GET", "jobs/{name}", plays=False)

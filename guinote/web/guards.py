@@ -15,9 +15,9 @@ from guinote.web.calls import refusal
 from guinote.web.wording import RefusedError
 
 _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::(?P<port>[0-9]{1,5}))?")
-_FENCES = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-_PAGE_POLICY = f"default-src 'self'; {_FENCES}"
-_BOOK_POLICY = f"default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; {_FENCES}"
+_FENCES = "base-uri 'none'; form-action 'none'"
+_PAGE_POLICY = f"default-src 'self'; {_FENCES}; frame-ancestors 'none'"
+_BOOK_POLICY = f"default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; {_FENCES}; frame-ancestors 'self'"
 
 
 @dataclass(frozen=True)

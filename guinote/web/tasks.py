@@ -14,6 +14,7 @@ from guinote.engine.errors import collected_warnings
 from guinote.engine.messages import message, say
 from guinote.engine.records.referee import resumed
 from guinote.engine.records.state import GameState
+from guinote.reports.site import chapter_of
 from guinote.web.jobs import Outcome
 from guinote.web.questions import QUESTIONS, PageQuestion
 from guinote.web.store import Store
@@ -48,7 +49,7 @@ def book_rule(state: GameState) -> tuple[str, str] | None:
 
 
 def rule_view(name: str, **more: object) -> dict[str, object]:
-    return {"name": rule_name(name), **more}
+    return {"name": rule_name(name), "chapter": chapter_of(name), **more}
 
 
 def advise(
@@ -154,13 +155,12 @@ def ask(kind: str, asked: Mapping[str, Any], *, jobs: int | None) -> Outcome:
     return _outcome(lambda: QUESTIONS[kind].shown(result), caught, DISTINCT_NAMES)
 
 
-def write_book(folder: Path, lang: str, *, jobs: int | None) -> Outcome:
+def write_book(folder: Path, lang: str, rules: Mapping[str, Any], *, jobs: int | None) -> Outcome:
     """Beside its place first, so that a book that is cancelled is never taken for a whole one."""
     draft = folder.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
-    book = guinote.report(out=draft, lang=lang, quick=True, jobs=jobs)
+    book = guinote.report(out=draft, lang=lang, rules=rules, quick=True, jobs=jobs)
     for error in book.failed.values():
         raise error
-    shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
-    return _outcome(dict)
+    return _outcome(lambda: {"folder": folder.name})

@@ -372,6 +372,14 @@ def test_an_example_leaves_ones_own_spot_as_it_is(visitor):
     assert visitor.control("when").get_attribute("autocorrect") == "off"
 
 
+def test_the_book_opens_at_once(visitor):
+    visitor.go("book")
+    visitor.see("iframe").content_frame.locator('a[href="leads.html"]').first.click()
+    visitor.see("iframe").content_frame.locator("img").first.wait_for()
+    visitor.see("#other").click()
+    visitor.see("#write")
+
+
 def test_the_editor_marks_an_error_in_place(visitor):
     visitor.go("ask/compare")
     visitor.see(".editor .fine")

@@ -53,7 +53,12 @@ def test_the_page_may_load_nothing_from_elsewhere(client):
 
 def test_a_name_in_an_address_is_no_path(client):
     game = Sitting(client)
-    for path in ("/static/%2e%2e/app.py", f"/book/%2e%2e/%2e%2e/games/{game.id}.json", "/api/games/..%2Flock"):
+    for path in (
+        "/static/%2e%2e/app.py",
+        f"/book/own/%2e%2e/%2e%2e/games/{game.id}.json",
+        "/book/%2e%2e/serve.html",
+        "/api/games/..%2Flock",
+    ):
         assert refused(client.get(path), 404)
 
 

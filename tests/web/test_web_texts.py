@@ -8,7 +8,10 @@ from sitting import ok, served
 from guinote.analysis.output import rule_names
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
 from guinote.engine.game.rules import OPTIONS
-from guinote.web import wording
+from guinote.engine.messages import LANGUAGES
+from guinote.engine.players.kinds import player_of
+from guinote.engine.policy.naming import side
+from guinote.web import tasks, wording
 
 SCRIPTS = "\n".join(path.read_text("utf-8") for path in wording.STATIC.glob("js/**/*.js"))
 
@@ -30,6 +33,15 @@ def test_the_page_is_handed_every_text_that_its_scripts_name(client):
     assert named <= answer["texts"].keys()
     assert answer["texts"]["{count} trick"] == {"one": "{count} baza", "other": "{count} bazas"}
     assert ok(client.get("/api/texts"))["texts"] == {}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_shipped_book_has_every_chapter_that_the_page_links_to(client, language):
+    place = ok(client.get("/api/about", headers={"Accept-Language": language}))["book"]
+    rules = player_of(side("primer").policies[0]).reasons.values()
+    chapters = {"index", *re.findall(r'"(\w+)"', SCRIPTS.partition("const chapterOn")[2].partition(";")[0])}
+    for chapter in chapters | {tasks.rule_view(name)["chapter"] for name in rules}:
+        assert f'<html lang="{language}">' in client.get(f"/book/{place}{chapter}.html").text
 
 
 def test_an_option_with_no_label_is_shown_by_its_meaning(client, monkeypatch):

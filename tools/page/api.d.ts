@@ -20,7 +20,8 @@ interface About {
   presets: Record<string, { label: string; description: string; options: Options }>;
   players: Record<string, { label: string; description: string }>;
   questions: Record<string, Control[]>;
-  book: boolean;
+  /** Where the shipped book is in this language, under /book/. */
+  book: string;
 }
 
 /** A plural has a text for each of Intl.PluralRules' categories. */
@@ -122,7 +123,7 @@ type DrillCounts = { due: number; total: number; next: number | null };
 
 type Trend = { points: { games: number; loss: number }[]; change: Estimate };
 type Level = { loss: Estimate; marks: Record<string, Estimate>; like: string; also_like: string[] };
-type BrokenRule = Pick<BookRule, "name"> & { games: number; cost: number };
+type BrokenRule = Pick<BookRule, "name" | "chapter"> & { games: number; cost: number };
 type TableProgress = { rules: Options; broken: BrokenRule[]; games: number; level: Level | null; trend: Trend | null };
 type Progress = { tables: TableProgress[]; waiting: number; uncounted: number; drills: DrillCounts };
 
@@ -144,7 +145,7 @@ interface Job {
 }
 
 /** A rule of the book, its card at a turn, and whether that card is a good one there. */
-type BookRule = { name: string; card: string; holds: boolean };
+type BookRule = { name: string; chapter: string; card: string; holds: boolean };
 
 interface Advice {
   rule?: BookRule | null;

@@ -39,8 +39,9 @@ export function verdict({ declare, wins, best, win_rate }, trump) {
   return sentences.join(" ");
 }
 
-/** A rule's name. @param {Pick<BookRule, "name">} rule */
-export const ruleName = ({ name }) => h("b", {}, t("“{text}”", { text: capital(name) }));
+/** A rule's name, which opens its chapter. @param {Pick<BookRule, "name" | "chapter">} rule */
+export const ruleName = ({ name, chapter }) =>
+  h("a", { href: `#/book/${chapter}` }, t("“{text}”", { text: capital(name) }));
 
 /** @param {BookRule | null | undefined} rule */
 export const ruleQuote = (rule) =>

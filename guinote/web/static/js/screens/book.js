@@ -1,30 +1,48 @@
-/** The way to the strategy book, which is written on this machine the first time that it is wanted. */
+/** The strategy book that comes with guinote, and one written on this machine for the house rules. */
 
 import { button, fill, h } from "../dom.js";
 import { JobPanel } from "../parts/job.js";
-import { language, t } from "../words.js";
+import { myRules, rulesName } from "../parts/rules.js";
+import { t } from "../words.js";
 
-/** @param {Visit} visit */
-export function book({ root, about, signal }) {
-  const link = h("a", { class: "button primary", href: `/book/${language}/index.html` }, t("Read the book"));
-  const panel = new JobPanel(signal);
-  const write = button(
-    t("Write the book"),
-    async () => {
-      write.hidden = true;
-      write.hidden = await panel.run("book", {}, () => [link]);
-    },
-    { class: "primary", id: "write" },
-  );
-  fill(
-    root,
-    h("h1", {}, t("The strategy book")),
+/** The id is a chapter, or "own". @param {Visit} visit */
+export function book({ root, id, about, signal }) {
+  /** @type {(address: string, other: string, label: string) => void} */
+  function read(address, other, label) {
+    root.classList.add("reading");
+    fill(
+      root,
+      h("iframe", { src: `/book/${address}.html`, title: t("The strategy book") }),
+      h("a", { href: other, id: "other" }, label),
+    );
+  }
+
+  const chapter = /^[a-z]+$/.test(id) ? id : "index";
+  if (chapter !== "own") return read(about.book + chapter, "#/book/own", t("Write one for your own rules"));
+  const [panel, back] = [new JobPanel(signal), t("Back to the usual book")];
+
+  async function write() {
+    start.hidden = true;
+    await panel.run("book", { rules: myRules() }, ({ folder }) => {
+      read(`own/${folder}/index`, "#/book", back);
+      return [];
+    });
+    start.hidden = false;
+  }
+
+  const start = button(t("Write it, or open it if it is written"), write, { class: "primary wide", id: "write" });
+  fill(root, [
+    h("h1", {}, t("A book for your own rules")),
+    h("p", {}, t("Rules: {name}", { name: rulesName(myRules(), about) })),
     h(
       "p",
       {},
-      t("What is a cante worth? Does counting trumps pay? Are the old sayings true? The book answers by playing."),
+      t(
+        "This computer plays the book's games again under them, which takes some minutes. It is a draft from fewer games, so its margins are wider.",
+      ),
     ),
-    about.book ? link : write,
+    start,
     panel.node,
-  );
+    h("p", {}, h("a", { href: "#/book" }, back)),
+  ]);
 }

@@ -19,6 +19,10 @@ export const topics = () => ({
   vueltas: t("The vueltas"),
 });
 
+/** The book's chapter on a turn. @param {View} view */
+const chapterOn = ({ deal, arrastre, table }) =>
+  deal > 1 ? "vueltas" : arrastre ? "trumps" : table.length ? "tricks" : "leads";
+
 /** @param {DrillCounts} counts */
 export function drillsToCome({ due, total, next }) {
   if (due) return tn("{count} drill is waiting for you.", "{count} drills are waiting for you.", due);
@@ -83,7 +87,10 @@ export async function drill(visit) {
         button(t("Next problem"), another, { class: "primary wide", id: "another" }),
       ]);
       said.scrollIntoView({ block: "nearest" });
-      panel.run(`drills/${problem?.id}/reasons`, { moves }, (advice) => [reasoning(advice, view.trump)]);
+      panel.run(`drills/${problem?.id}/reasons`, { moves }, (advice) => [
+        reasoning(advice, view.trump),
+        h("p", {}, h("a", { href: `#/book/${chapterOn(view)}` }, t("Read the chapter on this"))),
+      ]);
     } catch (error) {
       chosen = "";
       fill(said, alertBox(reasonOf(error)));
