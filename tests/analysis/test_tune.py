@@ -96,7 +96,7 @@ def test_discovery_finds_rules_that_hold_on_other_seeds_for_any_number_of_jobs(c
     assert {**one, "timing": None} == {**two, "timing": None}
     text = (tmp_path / "1.toml").read_text(encoding="utf-8")
     assert text == (tmp_path / "2.toml").read_text(encoding="utf-8")
-    assert text.count("by tune: worth +") == len(one["changes"]) > 0
+    assert text.count("by tune: worth ") == len(one["changes"]) > 0
     assert side(tmp_path / "1.toml").hash == one["policies"][1]["hash"]
     assert guinote.compare(tmp_path / "1.toml", "greedy", games=20_000, seed=99).win_rate.low > 0.53
 

@@ -88,7 +88,9 @@ def improved(draft: Draft, trials: Trials, discover: bool) -> Draft:
     if discover:
         draft = _with_better_rules(draft, trials)
     draft, trials = _with_best_params(draft, trials), replace(trials, label=message("Checking each change"))
-    for edit in draft.edits:
+    # New rules go first, since an old one may have been dropped or moved only to make way for one that is undone.
+    own = draft.original._recipe.rules
+    for edit in sorted(draft.edits, key=lambda edit: isinstance(edit, Placing) and edit.rule in own):
         if not trials.holds(draft.undone(edit), draft, least=_LEAST_WORTH if isinstance(edit, Placing) else 0):
             draft = draft.undone(edit)
     return draft
