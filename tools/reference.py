@@ -24,35 +24,48 @@ EXAMPLES = tomllib.loads(Path(__file__).with_name("word_examples.toml").read_tex
 
 
 def words(kind):
-    yield "word", "meaning", "example"
     options = [name for name in OPTIONS if name in WORDS and name != "arrastre"]
-    for name, word in WORDS.items():
-        if word.kind is kind and name not in options:
-            yield f"`{name}`{' †' * word.in_trick}", word.meaning, example(name)
+    yield from word_rows({name: word for name, word in WORDS.items() if word.kind is kind and name not in options})
     if options := [f"`{name}`" for name in options if WORDS[name].kind is kind]:
-        yield ", ".join(options), "the [rule option](rules.md#options) of that name", example(options[0].strip("`"))
+        yield ", ".join(options), "the [rule option](rules.md#options) of that name"
 
 
 def query_words():
-    yield "word", "meaning", "example"
-    for name, word in QUERY_WORDS.items():
-        if name not in WORDS:
-            yield f"`{name}`", word.meaning, example(name)
+    return word_rows({name: word for name, word in QUERY_WORDS.items() if name not in WORDS})
+
+
+def word_rows(words):
+    """A row for each word, except that those which differ only in the seat share the next player's."""
+    yield "word", "meaning"
+    twins = {
+        name: [twin for seat in ("partner", "previous", "my") if (twin := name.replace("next", seat)) in words]
+        for name in words
+        if name.startswith("next_")
+    }
+    for name, word in words.items():
+        if not any(name in others for others in twins.values()):
+            others = twins.get(name, [])
+            names = ", ".join(f"`{each}`" for each in [name, *others])
+            yield (
+                names + " †" * word.in_trick,
+                word.meaning + "; likewise for the others" * bool(others) + example(name),
+            )
 
 
 def example(name):
     """A word's example, checked, and what it says. A table's cell cannot hold a bare `|`."""
+    if name not in EXAMPLES:
+        return ""
     text, says = EXAMPLES[name]
     checked(text, name, None)
     assert re.search(rf"\b{name}\b", text), f"the example of `{name}` does not use it"
-    return f"`{text}`: {says}".replace("|", r"\|")
+    return f" (`{text}`: {says})".replace("|", r"\|")
 
 
 def functions():
-    yield "function", "gives", "meaning", "example"
+    yield "function", "gives"
     for name, function in FUNCTIONS.items():
-        gives = "a card (picker)" if function.picks else function.kind.value
-        yield f"`{name}(S)`", gives, function.meaning, example(name)
+        yield f"`{name}(S)`" + " (picker)" * function.picks, function.meaning + example(name)
 
 
 def bundled():
