@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, UndefinedError
 from markupsafe import Markup
 
-from guinote.analysis.output.charts import Chart
+from guinote.analysis.output.charts import Chart, Heat
 from guinote.analysis.output.escaping import as_markdown, fenced
 from guinote.analysis.output.rule_names import change_name, shown
 from guinote.analysis.stats.estimates import Estimate
@@ -174,11 +174,13 @@ class Page:
 
     def chart(self, name: str, figures: Mapping[str, Any] | None = None) -> Markup:
         chart = CHARTS[name](self.figures if figures is None else figures)
-        points = [f"{row} {series}: {chart.number(estimate.value)}" for row, series, estimate in chart.points()]
+        cells = ((" / ".join(filter(None, names)), estimate) for *names, estimate in chart.points())
+        points = [f"{cell}: {chart.number(estimate.value)}" for cell, estimate in cells]
         if not points:
             return Markup()
         self.charts.append(chart)
-        return self.image(chart.svg(), f"{chart.title}. {'; '.join(points)}")
+        axes = f" ({chart.y_axis} / {chart.x_axis})" if isinstance(chart, Heat) else ""
+        return self.image(chart.svg(), f"{chart.title}{axes}. {'; '.join(points)}")
 
     def image(self, svg: str, description: str) -> Markup:
         names = (f"{self.name}-{number}.svg" for number in count(1))
@@ -190,6 +192,10 @@ class Page:
         """A position's picture, after what it cannot show."""
         hand, cards = ([*map(card_words, position.get(key, "").split())] for key in ("hand", "table"))
         told = say("Your hand: {hand:list}. On the table: {cards:list}.", hand=hand, cards=cards or ["—"])
+        if position["pinta"][0].isdigit():
+            told += " " + say("Pinta: {card}.", card=card_words(position["pinta"]))
+        if score := position.get("score"):
+            told += " " + say("We have {ours}, and they {theirs}.", ours=score[0], theirs=score[1])
         if priced:
             told += "".join(
                 f" {card_words(card)}: {signed(-cost.value)}." for card, cost in position.get("costs", {}).items()
