@@ -103,8 +103,10 @@ def translations(language: str) -> gettext.NullTranslations:
         return gettext.NullTranslations()
     from babel.messages import mofile, pofile
 
-    compiled = io.BytesIO()
-    mofile.write_mo(compiled, pofile.read_po(io.BytesIO((LOCALE / f"{language}.po").read_bytes())))
+    catalogue, compiled = pofile.read_po(io.BytesIO((LOCALE / f"{language}.po").read_bytes())), io.BytesIO()
+    for entry in [each for each in catalogue if each.pluralizable and not all(each.string or ())]:
+        catalogue.delete(entry.id)  # or its English forms would be chosen by this language's rule
+    mofile.write_mo(compiled, catalogue)
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 

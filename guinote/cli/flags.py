@@ -102,18 +102,18 @@ def help_of(command: Command | None) -> str:
     width = min(max(shutil.get_terminal_size().columns - 2, 50), 110)
     parts = [textwrap.fill(str(text), width, initial_indent="  ", subsequent_indent="  ") for text in about]
     sections = {
-        say("Arguments:"): {_placeholder(arg): _explained(arg) for arg in args if not arg.flag},
-        say("Options:"): {_as_listed(arg): _explained(arg) for arg in args if arg.flag},
-        say("Commands:"): commands,
+        say("Arguments:"): [(_placeholder(arg), _explained(arg)) for arg in args if not arg.flag],
+        say("Options:"): [(_as_listed(arg), _explained(arg)) for arg in args if arg.flag],
+        say("Commands:"): list(commands.items()),
     }
     parts += (f"{heading}\n{_listed(rows, width)}" for heading, rows in sections.items() if rows)
     return "\n\n".join([usage(command), *parts])
 
 
-def _listed(rows: Mapping[str, str], width: int) -> str:
-    indent = " " * (max(map(len, rows)) + 4)
+def _listed(rows: list[tuple[str, str]], width: int) -> str:
+    indent = " " * (max(len(name) for name, _ in rows) + 4)
     wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_on_hyphens=False)
-    return "\n".join(wrapper.fill(f"  {name}".ljust(len(indent)) + text) for name, text in rows.items())
+    return "\n".join(wrapper.fill(f"  {name}".ljust(len(indent)) + text) for name, text in rows)
 
 
 def _placeholder(arg: Arg) -> str:
