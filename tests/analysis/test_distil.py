@@ -102,6 +102,11 @@ def test_every_part_of_the_grammar_is_sound_and_has_words_of_its_own(language):
             "de último, si la baza es de tu compañero, juega tu bresca más alta fuera de triunfo",
         ),
         (
+            (["leading", "arrastre"], "lowest", "aces - trumps"),
+            "in the arrastre, lead an As that is not a trump",
+            "en el arrastre, sal con un As que no sea triunfo",
+        ),
+        (
             (["vueltas"], "highest", "trumps & winners"),
             "in the vueltas, lead or win with your highest trump",
             "en las vueltas, sal o mata con tu triunfo más alto",

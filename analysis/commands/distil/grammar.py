@@ -276,6 +276,7 @@ class Idea:
             [condition.said for condition in self.conditions if condition.after == word]
             for word in ("", "if", "unless")
         )
+        alone = [said for said in alone if said != LEADING.said]  # the verb says it
         opening = [say("if {conditions:and}", conditions=needed)] if needed else []
         closing = [say("unless {conditions:or}", conditions=barred)] if barred else []
         sentence = ", ".join(map(str, [*alone, *opening, self._deed(), *closing]))
