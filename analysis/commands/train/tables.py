@@ -1,6 +1,7 @@
 """The tables that a net trains at: their rules, the two sides' minds, and the rule lists that sometimes sit in."""
 
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 from typing import Any, NamedTuple
 
@@ -45,7 +46,8 @@ class TrainingTable(NamedTuple):
 
 def varied(home: Rules, dice: Random) -> list[TrainingTable]:
     """Tables in the proportions in which they are to be played, with `home` and full memory the commonest."""
-    return [_table(_rules(home, dice), dice) for _ in range(_VARIED_TABLES)]
+    targets = cycle([*_TARGETS, *[home.target] * 9])  # in turn, as chance would leave some too rare to learn
+    return [_table(_rules(home, next(targets), dice), dice) for _ in range(_VARIED_TABLES)]
 
 
 def drawn(tables: list[TrainingTable], home: TrainingTable, done: float, dice: Random) -> TrainingTable:
@@ -53,12 +55,11 @@ def drawn(tables: list[TrainingTable], home: TrainingTable, done: float, dice: R
     return home if dice.random() < _HOME_AT_LAST * done else dice.choice(tables)
 
 
-def _rules(home: Rules, dice: Random) -> Rules:
+def _rules(home: Rules, target: int, dice: Random) -> Rules:
     dealt_out = {"hand_size": home.hand_size} if home.hand_size * home.players == 40 else {}  # a game of its own
     presets = [Rules.preset(name, players=home.players, **dealt_out) for name in PRESETS]
     rules = home if dice.random() < 0.7 else dice.choice([each for each in presets if each != home])
-    if dice.random() < 0.55:
-        rules = rules.replace(target=dice.choice(_TARGETS))
+    rules = rules.replace(target=target)
     if dice.random() < 0.35:
         rules = rules.replace(**dice.choice(_POINTS))
     if dice.random() < 0.2:
