@@ -89,13 +89,27 @@ class Strategy:
     net_declares: tuple[str, ...] = ()  # which of "swap" and "sing" are left to the net
 
     def net_for(self, rules: "Rules") -> CheckedNet | None:
-        """The net that picks a card where no rule does, if any: the first that has learnt these rules, or the nearest.
+        """The net that picks a card where no rule does, if any: the first that has learnt this table, or the nearest.
 
         A deal with no stock is another game, for which the order is reversed.
         """
         trained = [each for each in self.nets if each.net.header.has_learnt("players", rules.players)] or self.nets
         ordered = trained[:: -1 if rules.players * rules.hand_size == 40 else 1]
-        return min(ordered, key=lambda each: sum(each.net.header.unlearnt(rules).values()), default=None)
+        return min(ordered, key=lambda each: sum(self._unlearnt_by(each, rules).values()), default=None)
+
+    def unlearnt(self, rules: "Rules") -> list[str]:
+        """The rules and settings that its net has not learnt, such as `target=300` and `memory=none`."""
+        return list(self._unlearnt_by(checked, rules)) if (checked := self.net_for(rules)) else []
+
+    def _unlearnt_by(self, checked: CheckedNet, rules: "Rules") -> dict[str, int]:
+        header, mind = checked.net.header, self.mind
+        lacking = {
+            f"memory={mind.memory}": not header.has_learnt("memory", mind.memory),
+            f"forget={mind.forget:g}": mind.forget and not header.has_learnt("memory", "forgets"),
+            "score=false": not mind.score and not header.has_learnt("memory", "uncounted"),
+            f"peek={'true' if mind.peek == 'all' else mind.peek}": mind.peek != "none",
+        }
+        return header.unlearnt(rules) | {setting: 1 for setting, lacks in lacking.items() if lacks}
 
     @property
     def sings(self) -> bool:

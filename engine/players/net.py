@@ -1,6 +1,5 @@
 """The player whose net picks a card wherever its rules do not. It runs inside the kernel, like a rule list."""
 
-from collections.abc import Iterator
 from functools import cache
 
 from guinote.engine.compiler.syntax import Strategy
@@ -37,13 +36,13 @@ class NetPlayer(Player):
 
     def check(self, rules: Rules) -> None:
         super().check(rules)
-        if unlearnt := list(_unlearnt(self.strategy, rules)):
+        if unlearnt := self.strategy.unlearnt(rules):
             warn(_UNLEARNT(name=self.strategy.nets[0].net.name, settings=unlearnt))
 
 
 def default_policy(*tables: Rules, quiet: bool = False) -> str:
     """Who plays where the user names nobody: `master` if it has learnt all these rules, else `expert`, with a note."""
-    unlearnt = dict.fromkeys(each for rules in tables for each in _unlearnt(_master(), rules))
+    unlearnt = dict.fromkeys(each for rules in tables for each in _master().unlearnt(rules))
     if unlearnt and not quiet:
         warn(_NOT_MASTER(settings=list(unlearnt)))
     return "expert" if unlearnt else "master"
@@ -52,18 +51,3 @@ def default_policy(*tables: Rules, quiet: bool = False) -> str:
 @cache
 def _master() -> Strategy:
     return side("master").policies[0]._strategy
-
-
-def _unlearnt(strategy: Strategy, rules: Rules) -> Iterator[str]:
-    checked, mind = strategy.net_for(rules), strategy.mind
-    assert checked
-    header = checked.net.header
-    yield from header.unlearnt(rules)
-    if not header.has_learnt("memory", mind.memory):
-        yield f"memory={mind.memory}"
-    if mind.forget and not header.has_learnt("memory", "forgets"):
-        yield f"forget={mind.forget:g}"
-    if not mind.score and not header.has_learnt("memory", "uncounted"):
-        yield "score=false"
-    if mind.peek != "none":
-        yield f"peek={'true' if mind.peek == 'all' else mind.peek}"

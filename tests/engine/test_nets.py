@@ -78,11 +78,17 @@ def test_a_net_may_read_an_option_that_is_bound_late(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("preset", "players", "net"), [("aragon", 4, "4"), ("fournier", 2, "2"), ("fournier", 4, "ten")]
+    ("preset", "options", "net"),
+    [
+        ("aragon", {}, "4"),
+        ("fournier", {"players": 2}, "2"),
+        ("fournier", {}, "ten"),
+        ("aragon", {"target": 51}, "wide"),
+    ],
 )
-def test_master_plays_as_the_plain_model_says_with_the_net_for_that_table(preset, players, net):
+def test_master_plays_as_the_plain_model_says_with_the_net_for_that_table(preset, options, net):
     master = side("master").policies[0], both(BUNDLED / f"master-{net}.npz")[1]
-    check_same_games(Rules.preset(preset, players=players), [[master], [master]], games=3)
+    check_same_games(Rules.preset(preset, **options), [[master], [master]], games=3)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -155,7 +161,7 @@ class TestAsAPolicy:
     @pytest.mark.parametrize(
         ("policy", "options", "named"),
         [
-            ("master", {"target": 151}, "target=151"),
+            ("master", {"target": 300}, "target=300"),
             ("master", {"cuarenta": 200}, "cuarenta=200"),
             ("master:peek=true", {}, "peek=true"),
         ],
@@ -187,6 +193,11 @@ class TestWhatItHasLearnt:
         header = {"format": 2, "rules": {"target": list(practice)}, "games": sum(practice.values()), "practice": facts}
         header = read_net(any_net(tmp_path / "net.npz", **header), "net").header
         assert [target for target in (51, 71, 101, 151) if not header.unlearnt(Rules(target=target))] == learnt
+
+    def test_master_has_learnt_every_target_from_51_to_201_and_not_to_count_with_four_players(self):
+        assert default_policy(*(Rules.preset("aragon", target=target) for target in range(51, 202, 5))) == "master"
+        assert not side("master:score=false").policies[0]._strategy.unlearnt(Rules.preset("aragon"))
+        assert guinote.compare("master", "expert", rules={"target": 51}, games=2000, jobs=1).win_rate.low > 0.52
 
     def test_master_is_the_default_only_where_it_has_learnt_the_rules(self):
         usual, strange = Rules.preset("aragon", ultimas=3), Rules.preset("aragon", cuarenta=200)
