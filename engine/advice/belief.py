@@ -18,7 +18,6 @@ from guinote.engine.players.search import bundled_program
 
 GROUPS = 8  # of replays: the jackknife leaves out each in turn
 _FIRST_REPLAYS, _MOST_REPLAYS = 256, 32_768
-_DARING = 0.6  # the first replays only say where to spend the others, which are drawn by this power of their odds
 _POOL, _AT_ONCE = 4, 8192  # layouts weighed for each that is kept, and how many are kept from one pool
 _UNIFORM = np.ones((4, 40))
 
@@ -31,7 +30,8 @@ class Belief:
         self._now = known.start.settings, known.game
         self._sampler, self._n_worlds = known.sampler()
         rough = self._fitted(self._replayed(rng, _FIRST_REPLAYS))
-        entry(worlds.tilt)(self._sampler, known.game, rough.odds**_DARING)
+        # The first replays only say where to spend the others, and are trusted only half-way.
+        entry(worlds.tilt)(self._sampler, known.game, np.sqrt(rough.odds))
         self._evidence = self._replayed(rng, min(max(replays // LANES * LANES, _FIRST_REPLAYS), _MOST_REPLAYS))
         self._odds = self._fitted(self._evidence)
 

@@ -41,7 +41,7 @@ _MOST_REPLAYS = 256
 _POOL = 3  # worlds weighed, for each that may be played out
 
 # Tuned rules allow for much that uniform worlds do not, such as that rivals hoard trumps, so their card is trusted.
-_ON_RULES = Race(horizon=40, most_tried=10, lap=LANES, price=CERTAIN // 7, spread=10, spread_a_card=0, flat_prior=1024)
+_ON_RULES = Race(horizon=40, most_tried=10, lap=LANES, price=CERTAIN // 3, spread=10, spread_a_card=0, flat_prior=1024)
 # Early in a deal, a net's rollouts cost much and seldom improve on it.
 _ON_NET = Race(horizon=28, most_tried=4, lap=64, price=CERTAIN * 3 // 5, spread=0, spread_a_card=1, flat_prior=0)
 

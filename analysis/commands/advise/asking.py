@@ -18,7 +18,7 @@ from guinote.engine.records.witness import not_your_turn, witness
 ONLY_ITS_SEAT = message("a typed position shows only the cards of its own `seat`. Ask without --seat.")
 
 
-class Question(NamedTuple):
+class AskedTurn(NamedTuple):
     """A position from memory has no `state`. If it `draws_on`, the state knows the draw that follows the swap."""
 
     known: Knowledge
@@ -26,19 +26,19 @@ class Question(NamedTuple):
     draws_on: bool = False
 
 
-def asked(question: Typed | Record, where: object, seat: int | None) -> Question:
+def asked(question: Typed | Record, where: object, seat: int | None) -> AskedTurn:
     """`seat` is for a record, and by default the one that plays the next card."""
     if isinstance(question, Record):
         state = refereed(question, where, open_ended=True)
         mover = next_player(state, where)
         seat = mover if seat is None else checked_seat(seat, state, where)
         _pass_swap(state, keep=state.is_open(seat, SWAP))
-        return Question(knowledge_of(state, seat), state, draws_on=True)
+        return AskedTurn(knowledge_of(state, seat), state, draws_on=True)
     if seat not in (None, question.seat):
         raise error_at(where, ONLY_ITS_SEAT)
     if isinstance(question, Remembered):
         with located(where):
-            return Question(recollection_of(question))
+            return AskedTurn(recollection_of(question))
     state, named, before_draw = witness(question, where, at_own_turn=True)
     mover, seat = next_player(state, where), question.seat
     drawn = swap_precedes_draw(state.batch.trick, state.batch.settings) and not before_draw
@@ -47,7 +47,7 @@ def asked(question: Typed | Record, where: object, seat: int | None) -> Question
     may_declare = state.batch.swapping or paired_sotas(known.named) & ~state.row.sung or holds_tute(known.named)
     if state.batch.cards_played and seat != mover and not (state.batch.declaring and may_declare):
         raise error_at(where, not_your_turn(question, mover))
-    return Question(known, state)
+    return AskedTurn(known, state)
 
 
 def _pass_swap(state: GameState, keep: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from guinote.analysis.commands.advise.asking import Question, next_player
+from guinote.analysis.commands.advise.asking import AskedTurn, next_player
 from guinote.analysis.commands.advise.gauge import NO_COST, Gauge, Tried, margin, ranked
 from guinote.analysis.commands.advise.reasons import deed, foil, reason, unsung
 from guinote.analysis.commands.advise.result import Advice, OpenEnding
@@ -45,8 +45,8 @@ class Pricer:
     infer: bool
     runner: Runner
 
-    def advice(self, question: Question) -> Advice:
-        start, known = time.perf_counter(), question.known
+    def advice(self, turn: AskedTurn) -> Advice:
+        start, known = time.perf_counter(), turn.known
         trial = self._trial(known, policy := RolloutPolicy.of(known.rules, self.side))
         gauge = Gauge(trial)
         answers, weighed = declarations(trial, harms=lambda gains: gauge.gap(gains).high < 0)
@@ -54,9 +54,9 @@ class Pricer:
             (made, declaration._asdict() | {"gain": gauge.gap(gains)}, deed(declaration, known.cards.trump))
             for declaration, gains, made in weighed
         ]
-        if known.before_draw and question.draws_on and question.state:
-            (state := question.state.copy()).apply(Move(known.seat, None, SWAP, weighed[0].made))
-            later = replace(self, side=policy.side).advice(Question(knowledge_of(state, known.seat), state))
+        if known.before_draw and turn.draws_on and turn.state:
+            (state := turn.state.copy()).apply(Move(known.seat, None, SWAP, weighed[0].made))
+            later = replace(self, side=policy.side).advice(AskedTurn(knowledge_of(state, known.seat), state))
             return replace(later, _declared=(*declared, *later._declared), _seconds=time.perf_counter() - start)
         return Advice(
             **self._cards(gauge, answers),
@@ -97,6 +97,7 @@ class Pricer:
         best = max(finishers, key=np.mean)
         rates = {card: gauge.chance(found[1 << card][CHANCE], best) for card in cards}
         tried = ranked(Tried(card, found[1 << card], rates[card].value) for card in cards)
+        tried.sort(key=lambda each: each.outcomes.shape[1] < len(trial) and each.chance >= best.mean())  # never first
         pairs = unsung(known, trial.hand(answers), answers[-1] if answers else 0)
         figures: dict[str, dict[str, Estimate]] = {}
         reasons: dict[str, Message] = {}
