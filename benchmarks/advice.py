@@ -73,9 +73,9 @@ def twins(pairs="200", layouts="128"):
     print(f"{same} of {pairs} pairs have one price.")
 
 
-def reviews(games="20", layouts=None):
+def reviews(games="12", layouts=None):
     print("| in seat 0 among masters | gives away | nearest | marks |")
-    for player in ("random", "casual", "expert", "master"):
+    for player in ("random", "master"):
         played = [guinote.show(f"{player}+master", "master", 2 * game, rules=RULES) for game in range(int(games))]
         level = guinote.review(played, seat=0, games=layouts, jobs=1).summary.level
         marks = ", ".join(f"{name} {100 * mark.value:.1f}" for name, mark in level.marks.items())
