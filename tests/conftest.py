@@ -37,7 +37,7 @@ class Done:
 def probed_here(request, monkeypatch):
     """Spares each Python policy the start of another process, except in the tests of that."""
     if "repeat" not in request.node.name:
-        monkeypatch.setattr("guinote.engine.players.repeatability._played_elsewhere", lambda packed: None)
+        monkeypatch.setattr("guinote.engine.players.repeatability._played_elsewhere", lambda *_: None)
 
 
 @pytest.fixture

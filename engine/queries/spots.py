@@ -131,8 +131,6 @@ def spot_of(when: object, choices: Sequence[object] = (), by: object = None, dec
         kind = None if declare is None else parse_name(declare, ("swap", "sing"), "declaration")
     if kind and choices:
         raise InputError(_NO_CHOICES)
-    if not kind and not 2 <= len(choices) <= limits.CHOICES:
-        raise InputError(_HOW_MANY(most=limits.CHOICES))
     splits = (by if isinstance(by, list | tuple) else [] if by is None else [by]) or ["vueltas"]
     if len(splits) > limits.SPLITS:
         raise error_at("by", _TOO_MANY_SPLITS(most=limits.SPLITS, given=len(splits)))
@@ -141,11 +139,14 @@ def spot_of(when: object, choices: Sequence[object] = (), by: object = None, dec
         expression.without(AFTER_CHOOSING, _NOT_YET_KNOWN).without(IN_TRICK if kind else (), _NO_TRICK)
         return expression.without(["cante"] if kind != "sing" else (), NO_CANTE)
 
+    groups = tuple(allowed(number_or_truth(each, "by", place)) for place, each in enumerate(splits))
+    if not kind and not 2 <= len(choices) <= limits.CHOICES:
+        raise InputError(_HOW_MANY(most=limits.CHOICES))
     sets = (checked(cards, message("choice {number}", number=n), Kind.SET) for n, cards in enumerate(choices, 1))
     return Spot(
         allowed(checked(when, "when", Kind.TRUTH)),
         tuple(allowed(cards).without(HIDDEN_HANDS, _HIDDEN) for cards in sets),
-        tuple(allowed(number_or_truth(each, "by", place)) for place, each in enumerate(splits)),
+        groups,
         kind,
     )
 

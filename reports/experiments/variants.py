@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from guinote.engine.game.rules import Rules
 from guinote.engine.nets.file import Net
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import Side
@@ -57,6 +58,16 @@ def told(side: Side, **options: int) -> Side:
     return each_policy(side, change)
 
 
+def with_its_net(side: Side, rules: Rules) -> Side:
+    """`side` with only the net that it would use under these rules, so that a change of settings cannot swap it."""
+
+    def change(policy: Policy) -> Policy:
+        used = policy._strategy.net_for(rules)
+        return replace(policy, _recipe=replace(policy._recipe, nets=(used.net,))) if used else policy
+
+    return each_policy(side, change)
+
+
 def unannounced(table: Table, **options: int) -> Table:
     """`table` with other points for a cante or the últimas, of which no net is told.
 
@@ -64,7 +75,8 @@ def unannounced(table: Table, **options: int) -> Table:
     """
     if (rules := table.rules.replace(**options)) == table.rules:
         return table
-    first, second = (told(side, **{name: getattr(table.rules, name) for name in options}) for side in table.sides)
+    usual = {name: getattr(table.rules, name) for name in options}
+    first, second = (told(with_its_net(side, table.rules), **usual) for side in table.sides)
     return Table(rules, (first, second))
 
 

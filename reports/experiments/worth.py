@@ -19,6 +19,7 @@ from guinote.reports.experiments.variants import (
     plays_by_rules,
     told,
     unannounced,
+    with_its_net,
     with_rules,
     with_settings,
     without_rules,
@@ -106,8 +107,8 @@ def _playing_for(lab: Lab, heedless: Callable[[Side], Side], specialist: str, **
     rival = lead.side
     if lead == Setting(lead.rules.preset("aragon"), bundled(BEST)):
         rival = Side((Policy.from_toml(f'net = "{specialist}"', specialist),))
-        usual = told(lead.side, **{name: getattr(lead.rules, name) for name in options})
-        figures["specialist_gain"] = lab.duel(Table(lead.rules.replace(**options), (rival, usual)))
+        theirs = unannounced(lead.table(), **options)
+        figures["specialist_gain"] = lab.duel(Table(theirs.rules, (rival, theirs.sides[1])))
     return figures | {"playing_for_them_gain": lab.duel(lead.table(lead.side, told(heedless(rival), **options)))}
 
 
@@ -159,6 +160,7 @@ def counting(lab: Lab) -> Figures:
     # The usual weak policy has no use for a memory.
     swapped = {} if lab.design.own_policy else {bundled(WEAK): bundled("counter")}
     settings = [Setting(each.rules, swapped.get(each.side, each.side)) for each in lab.settings]
+    scoreless = with_its_net(with_settings(lead.side, score=False), lead.rules)
     rivals = {each: _best_without_memory(lab, each) for each in settings}
     figures = {
         **lab.named("counting_trumps_gain", lab.duels({each: remembering(each, "trumps") for each in settings})),
@@ -168,7 +170,7 @@ def counting(lab: Lab) -> Figures:
             lab.duels({each: remembering(each, "trumps", rivals[each]) for each in settings}),
         ),
         **lab.duels({f"{memory}_memory_gain": remembering(lead, memory) for memory in ("brescas", "cards")}),
-        "counting_points_gain": lab.duel(lead.table(lead.side, with_settings(lead.side, score=False))),
+        "counting_points_gain": lab.duel(lead.table(with_settings(scoreless, score=True), scoreless)),
     }
     if lead.rules.players == 4 and not lab.is_draft:  # of the bundled players, only a search can use what it sees
         figures["partners_hand_gain"] = lab.duel(lead.table(bundled("search:peek=partner"), bundled("search")), 1 / 3)

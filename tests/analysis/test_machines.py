@@ -63,7 +63,8 @@ def test_every_library_that_is_imported_is_declared():
     sources = [path for layer in ("guinote", "engine", "analysis", "reports") for path in (ROOT / layer).rglob("*.py")]
     statement = re.compile(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*(?: as \w+)?$)", re.MULTILINE)
     imported = {"".join(names) for path in sources for names in statement.findall(path.read_text("utf-8"))}
-    declared = {Requirement(each).name for each in (*PROJECT["dependencies"], *extras.REQUIREMENTS.values())}
+    needs = (*PROJECT["dependencies"], *extras.REQUIREMENTS.values())
+    declared = {Requirement(each).name.removesuffix("-py").replace("-", "_") for each in needs}
     brought = {
         "llvmlite",
         "markupsafe",

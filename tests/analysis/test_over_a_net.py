@@ -41,7 +41,7 @@ def test_a_bare_net_is_told_what_to_do(command, advice):
 
 @pytest.mark.parametrize("given", ["mine.toml:sing=true", "net.npz:memory=cards", "object"])
 def test_the_tuned_file_plays_as_the_tuned_policy(net, given, monkeypatch):
-    monkeypatch.setattr("guinote.analysis.commands.tune.command._improved", lambda draft, *_: draft)
+    monkeypatch.setattr("guinote.analysis.commands.tune.search.improved", lambda draft, *_: draft)
     Path("mine.toml").write_text(f'net = "net.npz"\n{RULES}')
     policy = Policy.from_toml(OVER_MASTER) if given == "object" else given
     result = guinote.tune(policy, out="elsewhere/tuned.toml", against="casual", discover=True, games=2, jobs=1)

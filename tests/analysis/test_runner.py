@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import threading
 import time
@@ -61,7 +62,7 @@ def test_memory_does_not_grow_with_the_games():
 
 def test_a_dead_workers_games_are_played_again(tmp_path):
     def dies_once(view):
-        if not (tmp_path / "died").exists():
+        if multiprocessing.parent_process() and not (tmp_path / "died").exists():
             (tmp_path / "died").touch()
             os._exit(1)
         return min(view.legal)
@@ -74,7 +75,7 @@ def test_a_dead_workers_games_are_played_again(tmp_path):
 
 
 @pytest.mark.slow
-def test_games_that_always_kill_their_worker_end_the_run():
+def test_games_that_repeatedly_kill_their_worker_end_the_run():
     with pytest.raises(WorkersLostError, match="3 times"):
         guinote.compare(lambda view: os._exit(1), "casual", games=10, jobs=2)
 
