@@ -51,6 +51,11 @@ class Source:
         return message("{where}: {problem}", where=self.where, problem=fault)
 
 
+def uncommented(text: str) -> str:
+    """An expression on one line, fit to stand inside another."""
+    return " ".join(re.sub("#.*", "", text).split())
+
+
 def read_expression(source: Source, names: Container[str]) -> ast.expr:
     """The tree of an expression, with its words in their one spelling. `names` are the words that it may use."""
     if len(source.text) > limits.EXPRESSION_LENGTH:
@@ -58,7 +63,7 @@ def read_expression(source: Source, names: Container[str]) -> ast.expr:
             message("too much text"),
             message("The limit is {limit:_} characters: use [let] names.", limit=limits.EXPRESSION_LENGTH),
         )
-    text = " ".join(unaccented(re.sub("#.*", "", source.text).translate(_TYPESET)).split())
+    text = uncommented(unaccented(source.text.translate(_TYPESET)))
     if not text:
         raise error_at(source.where, message("an expression is empty. Write one, or leave its line out."))
     with located(source.where):

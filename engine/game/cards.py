@@ -94,7 +94,7 @@ def parse_card(text: object) -> int:
     """The real card written as `12o`, `12O`, `Ro` or `rey de oros`."""
     match = re.fullmatch(_CARD, unaccented(text)) if isinstance(text, str) else None
     if not match:
-        refuse_odd_characters(quoted(text))
+        refuse_odd_characters(text if isinstance(text, str) else "")
         raise InputError(
             message(
                 "{given} is not a card. Write its number (1 to 7, 10, 11 or 12) and the letter of its suit (o, c, e "

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from guinote.engine.compiler.checker import check_expression
-from guinote.engine.compiler.expressions import Source, read_expression
+from guinote.engine.compiler.expressions import Source, read_expression, uncommented
 from guinote.engine.compiler.graph import Value, add, apply, column, select
 from guinote.engine.compiler.recipe import expression_text
 from guinote.engine.compiler.syntax import Expr, Kind, Mind
@@ -66,7 +66,7 @@ class Expression:
     where: Any = field(compare=False, repr=False)
 
     def __str__(self) -> str:
-        return " ".join(self.text.split())
+        return uncommented(self.text)
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -83,7 +83,7 @@ def test_a_condition_that_starts_with_a_minus_is_no_flag():
     spot = command_of(guinote.spot)
     given = {"when": "-trick > -3 and hand & aces", "choices": ["aces", "blanks"], "by": "-trick"}
     words = shlex.split(spot.line(given | {"rules": {"preset": "aragon", "ultimas": 0}}))
-    assert flags.parse(spot, words[2:]) == given | {"rules": "aragon", "set": ["ultimas=0"]}
+    assert flags.parse(spot, words[2:]) == given | {"by": ["-trick"], "rules": "aragon", "set": ["ultimas=0"]}
 
 
 @pytest.mark.parametrize("system", ["posix", "nt"])

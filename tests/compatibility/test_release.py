@@ -48,6 +48,8 @@ def test_a_commands_output(folder, command):
     if command.startswith("what-if"):  # its default rival has changed, and its sentence is shorter
         command += " --weaker casual"
         del old[0]["summary"]
+    if command.startswith(("rules --json", "tournament casual greedy random --rules fournier")):
+        (old[0].get("fournier") or old[0]["rules"])["next_dealer"] = "vueltas"  # mended to follow its source
     same = command not in snapshot.ALIKE and "search" not in command  # a search may play other games
     assert not list(losses(old, snapshot.output(command), values=same))
 

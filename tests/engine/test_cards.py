@@ -65,7 +65,7 @@ def test_any_text_is_cards_or_a_clear_error(text):
     try:
         cards = parse_cards(text)
     except InputError as error:
-        assert any(cause in str(error) for cause in ("not a card", "twice", "curly"))
+        assert any(cause in str(error) for cause in ("not a card", "twice", "curly", "invisible"))
     else:
         assert parse_cards(map(card_name, cards)) == cards
 

@@ -254,12 +254,14 @@ class ReviewSummary(Result):
             if all(costs[worst].low > costs[other].high for other in others):
                 wording = message("{who} gives away {points} points of chance a game (the most {where})")
             losses.append(wording(who=self._who(side), points=_points(costs["all"].value), where=_IN_STAGE[worst]))
-        wording = plural("In one game, {losses:and}.", "In {count:,} games, {losses:and}.", count=self.games)
+        wording = plural(
+            "In one game, {losses:and}.", "In {count:,} games, {losses:and}.", count=self.games, losses=losses
+        )
         if not (level := self.level):
-            return str(wording(losses=losses))
+            return str(wording)
         unsure = message("That is nearest to {player}, but more games are needed to tell it from {others:or}.")
         nearest = unsure if level.also_like else message("That is nearest to {player}.")
-        return f"{wording(losses=losses)} {nearest(player=level.like, others=level.also_like)}"
+        return f"{wording} {nearest(player=level.like, others=level.also_like)}"
 
     def _summary(self) -> Summary:
         header = [str(in_context("column", "given away a game")), *map(self._who, self.costs)]
