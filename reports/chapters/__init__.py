@@ -7,7 +7,7 @@ from typing import Any
 
 import guinote
 
-FOLDER = Path(__file__).parent
+FOLDER: Path = Path(__file__).parent
 _SUBJECTS = {"vueltas": "vueltas", "arrastre": "trumps", "draws_left == 1": "swap", "leading": "leads"}
 
 

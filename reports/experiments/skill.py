@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import guinote
 from guinote.analysis.experiments.experiment import Experiment, wins
@@ -131,9 +132,13 @@ def house_rules(lab: Lab) -> Figures:
         rules = lead.rules.replace(**{name: value})
         side = lead.side if own else bundled(STRONG if lab.is_draft else default_policy(lead.rules, rules, quiet=True))
         groups.setdefault(side, {})[f"{name}={written(value)}"] = rules
-    arms = {}
+    arms: dict[str, Any] = {}
     for side, changed in groups.items():
-        asked = {"rules": lead.rules, "games": lab.size([lead.table(side, side)], DETAIL), "seed": lab.seed}
+        asked: dict[str, Any] = {
+            "rules": lead.rules,
+            "games": lab.size([lead.table(side, side)], DETAIL),
+            "seed": lab.seed,
+        }
         found = guinote.what_if({"rules": [*changed.values()]}, policy=side, **asked, **lab.workers)
         arms |= dict(zip(changed, found.arms[1:], strict=True))
     return {

@@ -59,7 +59,11 @@ def figures_of(report: str, lab: Lab) -> Figures:
             if gain := gain_of(lab, question):
                 figures["survey"].setdefault(row, {})[column] = gain
     for name, fact in entry.get("facts", {}).items():
-        asked = {"when": _spelled(fact["when"]), "games": lab.size([decider.table()], _FACT), "seed": lab.seed}
+        asked: dict[str, Any] = {
+            "when": _spelled(fact["when"]),
+            "games": lab.size([decider.table()], _FACT),
+            "seed": lab.seed,
+        }
         if mean := guinote.measure(fact["expr"], policy=decider.side, rules=decider.rules, **asked, **lab.workers).mean:
             figures[name] = mean
     return figures

@@ -89,10 +89,11 @@ def test_sets_follow_the_figures():
 @pytest.mark.parametrize("when", ["trick < 3", "count(hand & trumps) > 5", "false"])
 def test_every_format_holds_the_same_rows_however_few(when, cli, folder):
     frame = plays(columns=SOME, when=when, games=1100)
-    flags = ["simulate", *MATCH, "--level", "play", "--games", 1100, "--when", when, "--jobs", 1]
+    flags = ["simulate", *MATCH, "--level", "play", "--when", when, "--jobs", 1]
+    flags += ["--games", 30 if when == "trick < 3" else 1100]
     flags += [f"--column={name}={text}" for name, text in SOME.items()]
     if when == "trick < 3":
-        frame, flags = frame[frame.game < 30], [*flags, "--games", 30]
+        frame = frame[frame.game < 30]
     for name in ("rows.csv", "rows.parquet"):
         assert cli(*flags, "--out", name, "--json").json()["columns"] == SOME
     printed = pd.DataFrame(cli(*flags, "--json").json()["rows"], columns=frame.columns)
@@ -134,7 +135,8 @@ def test_a_frame_is_refused_by_the_rows_that_when_keeps(monkeypatch):
     ],
 )
 def test_bad_input_writes_nothing(flags, message, cli, folder):
-    assert re.search(message, cli("simulate", *MATCH, "--level", "play", "--out", "rows.csv", *flags).refusal(), re.S)
+    level = [] if "--level" in flags else ["--level", "play"]
+    assert re.search(message, cli("simulate", *MATCH, *level, "--out", "rows.csv", *flags).refusal(), re.S)
     assert not list(folder.iterdir())
 
 
