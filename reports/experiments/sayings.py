@@ -28,7 +28,7 @@ def on_trial(lab: Lab, maxim: Maxim, family: int) -> Figures:
     figures = {"claim": maxim.claim, "origin": maxim.origin, "text": maxim.text, "trials": trials, "exceptions": []}
     gains = {"": trials[0]["gain"]} if trials and trials[0]["differs"].value else {}
     if maxim.spot and settings:
-        question = tips.Question(Setting(settings[0].rules, maxim.baseline or lab.design.decider.side), maxim.spot)
+        question = tips.Question(Setting(settings[0].rules, maxim.baseline or lab.design.decider.side), maxim.spot, 3)
         tips.price(lab, [question])
         found = tips.described(lab, question)
         figures["exceptions"] = found.get("exceptions", [])

@@ -124,7 +124,7 @@ guinote.cli.main()
     cold = os.environ | {"NUMBA_CACHE_DIR": str(folder)}
     with started(sys.executable, "-c", script, env=cold, stderr=subprocess.DEVNULL) as process:
         children = psutil.Process(process.pid).children
-        compilers = wait_for(lambda: [child for child in children() if "-m" in child.cmdline()])
+        compilers = wait_for(lambda: [child for child in children() if "-P" in child.cmdline()])
         process.send_signal(number)
         process.wait(timeout=30)
         assert are_gone(compilers)
