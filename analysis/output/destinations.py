@@ -41,7 +41,7 @@ _REASONS = {
     "EROFS": message("Read-only file system"),
 }
 _ENDING = [signal.Signals[name] for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_COMPILER = "guinote.engine.kernel.entries"
+_COMPILER = "guinote.engine.kernel.jit.compiler"
 
 unfinished: set[Path] = set()  # temporary files, of any thread
 
@@ -310,5 +310,5 @@ def tidy() -> None:
             path.unlink()
     for child in psutil.Process().children():
         with suppress(psutil.Error):
-            if _COMPILER in child.cmdline():
+            if _COMPILER in " ".join(child.cmdline()):
                 child.kill()

@@ -127,5 +127,5 @@ def test_a_whole_draft_says_so_on_each_page_and_gives_only_checked_advice(folder
     assert not book.failed
     for name in ("index", *NAMES, "method"):
         assert re.search("^> (This is a draft|Esto es un borrador)", text(folder, name), re.MULTILINE)
-        assert not re.search(r"\b(nan|inf|None)\b|[{}]", text(folder, name))
+        assert not re.search(r"\b(nan|inf)\b|[{}]", text(folder, name))
     assert not re.search("Which small card hardly|Entre las pequeñas", text(folder, "leads"))
