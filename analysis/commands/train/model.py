@@ -172,10 +172,10 @@ def quantised(weights: Weights) -> tuple[Arrays, Arrays]:
     planes = np.zeros((40 * len(INPUTS.planes), WIDTH), np.float32)
     planes[ENCODING.plane_rows], of_ramps = np.split(weights["actor.0.weight"].T, [_CARDS])
     scale = _scale(planes.T, weights["peaks.0"], layout.FIRST_SHIFT)
-    numbers = product(ENCODING.ramps.astype(np.float32), of_ramps * (scale / FULL))
+    numbers = product(ENCODING.ramps.astype(np.float32), of_ramps * (scale / np.float32(FULL)))
     numbers[-3:] += weights["actor.0.bias"] * scale + (1 << layout.FIRST_SHIFT - 1)
     first = {"planes": np.rint(planes * scale).astype(np.int8), "numbers": np.rint(numbers).astype(np.int16)}
-    unit = scale / (1 << layout.FIRST_SHIFT)
+    unit = scale / np.float32(1 << layout.FIRST_SHIFT)
     actor = _dense(weights, unit, ["actor.1", "actor.2"], ["peaks.1"])
     unit = np.pad(unit, (0, HIDDEN), constant_values=SET)
     critic = _dense(weights, unit, ["critic.0", "critic.1", "critic.2"], ["peaks.2", "peaks.3"])
@@ -199,7 +199,7 @@ def _dense(weights: Weights, unit: Floats, layers: list[str], peaks: list[str]) 
             matrix, biases = np.pad(matrix, ((0, len(scale) - len(matrix)), (0, 0))), biases * scale
         yield f"weights_{number}", np.rint(matrix * scale[:, None]).astype(np.int8)
         yield f"biases_{number}", np.rint(biases).astype(np.int32)
-        unit = scale / (1 << layout.LATER_SHIFT)
+        unit = scale / np.float32(1 << layout.LATER_SHIFT)
     yield "gain", np.array([min(HALVINGS / scale[0], (1 << 28) - 1)], np.int32)
 
 

@@ -54,7 +54,7 @@ def experience_of(decisions: Decisions, weights: Weights, games: int, maturity: 
     steps = max(round(len(kept) / np.interp(games, [*_MINIBATCH], [*_MINIBATCH.values()])), 1)
     minibatches = []
     for rows in map(np.sort, np.array_split(dice.permutation(kept), steps)):
-        seen, chosen = observed(*(each.take(rows, axis=0) for each in decisions[:3]))
+        seen, chosen = observed(decisions.tape[rows], decisions.shared[rows], decisions.seating[rows])
         minibatches.append(Minibatch(seen, chosen, targets[:, rows]))
     return Experience(minibatches, starts, entropy)
 

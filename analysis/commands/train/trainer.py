@@ -208,7 +208,8 @@ class Trainer:
         """A checkpoint's file is a net like any other, with more arrays."""
         state, path = self.state, self._plan.checkpoint
         progress = {name: getattr(state, name) for name in ("games", "seconds", "history", "practice")}
-        arrays = {"progress": np.frombuffer(json.dumps({"run": self._plan.identity, **progress}).encode(), np.uint8)}
+        text = json.dumps({"run": self._plan.identity, **progress})
+        arrays: dict[str, Any] = {"progress": np.frombuffer(text.encode(), np.uint8)}
         for prefix, part in ((FLOATS, state.weights), (_LAGGING, state.lagging), (_MOMENTS, state.moments)):
             arrays |= {prefix + name: each for name, each in part.items()}
         with replacing(path, updates=[path]) as temporary:
