@@ -282,7 +282,7 @@ def _old_name(module: str, name: str) -> Any:
     return _SUCCESSORS.get(name) or _stand_in(name)
 
 
-class _Loader(SourceFileLoader):
+class _OldModules(SourceFileLoader):
     """Runs today's module of that name, if there is one, and lets it answer for the names that it has lost."""
 
     def exec_module(self, module: ModuleType) -> None:
@@ -303,8 +303,8 @@ class _Finder:
             return None
         spec = PathFinder.find_spec(name, path)
         if spec is None or spec.origin is None:
-            return ModuleSpec(name, _Loader(name, ""), is_package=True)
-        spec.loader = _Loader(name, spec.origin)
+            return ModuleSpec(name, _OldModules(name, ""), is_package=True)
+        spec.loader = _OldModules(name, spec.origin)
         return spec
 
 

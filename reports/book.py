@@ -109,7 +109,7 @@ def _reports(wanted: list[str | Path], lab: Lab) -> dict[str, Report]:
         while name in (*NAMES, "index", "method", *reports):
             name = f"my{name}"
         if path in maxims:
-            maxim = read_maxim(path, name, lab.design.sides)
+            maxim = read_maxim(path, name, lab.lineup.sides)
             reports[name] = Report(str(path), "maxim", partial(sayings.on_trial, lab, maxim, len(maxims)))
         else:
             questions = QuestionFile.of(path, table)
@@ -156,13 +156,13 @@ def publish(wanted: list[str | Path], lab: Lab, folder: OutputFolder, flags: Map
         seed=lab.seed,
         games=lab.games,
         rules=lab.lead.rules,
-        _sides=tuple(reversed(lab.design.sides)),
+        _sides=tuple(reversed(lab.lineup.sides)),
         _seconds=time.perf_counter() - started,
     )
 
 
 def _about(report: Report, lab: Lab, flags: Mapping[str, Any]) -> dict[str, Any]:
-    asked = {**flags, "policy": lab.design.own_policy or None, "games": lab.games, "seed": lab.seed}
+    asked = {**flags, "policy": lab.lineup.own_policy or None, "games": lab.games, "seed": lab.seed}
     return {
         "template": report.template,
         "rules": lab.lead.rules.to_dict(),

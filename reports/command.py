@@ -82,15 +82,15 @@ def report(
         side(policy)  # a broken file is refused before the engine loads
     from guinote.analysis.parallel.runner import Runner
     from guinote.reports.book import publish, subjects
-    from guinote.reports.experiments.lab import Design, Lab, budget
+    from guinote.reports.experiments.lab import Lab, Lineup, budget
     from guinote.reports.site import SIGNATURE
 
     changes = {**(options or {}), **({} if players is None else {"players": players})}
-    wanted, design = subjects(names), Design.chosen(rules, changes, policy)
-    first, sizes = design.lead.rules, budget(design.lead.table())
+    wanted, lineup = subjects(names), Lineup.chosen(rules, changes, policy)
+    first, sizes = lineup.lead.rules, budget(lineup.lead.table())
     flags = {"rules": first} if rules else {"options": {name: getattr(first, name) for name in map(folded, changes)}}
     size = (sizes.quick if quick else sizes.usual) if games is None else parse_games(games)
     with speaking(lang and parse_name(lang, LANGUAGES, "language")), Runner(jobs, cluster) as runner:
         bundled = tuple(each for each in wanted if isinstance(each, str))
-        lab = Lab(design, size, parse_seed(seed), runner, {"jobs": jobs, "cluster": cluster}, bundled)
+        lab = Lab(lineup, size, parse_seed(seed), runner, {"jobs": jobs, "cluster": cluster}, bundled)
         return publish(wanted, lab, OutputFolder(Path(out).expanduser(), SIGNATURE), flags)

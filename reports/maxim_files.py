@@ -54,7 +54,7 @@ def sentence(text: str) -> str:
     return " ".join(text.split())
 
 
-class _File(Schema):
+class _MaximFile(Schema):
     claim: Annotated[str, AfterValidator(sentence)]
     origin: Annotated[str, AfterValidator(sentence)] = ""
     baseline: str | None = None
@@ -62,12 +62,12 @@ class _File(Schema):
     expect: Annotated[str, BeforeValidator(OneOf("better", "same").parse)] = "better"
 
 
-class _ArmsFile(_File):
+class _ArmsFile(_MaximFile):
     follow: dict[str, Any] = Field(default_factory=dict)
     against: dict[str, Any] = Field(default_factory=dict)
 
 
-class _SpotFile(_File):
+class _SpotFile(_MaximFile):
     when: Expression
     follow: Expression
     against: Expression | None = None
@@ -150,7 +150,7 @@ def _validated(table: Mapping[str, Any], path: Path) -> _ArmsFile | _SpotFile:
     return file
 
 
-def _baseline(file: _File, path: Path) -> Side | None:
+def _baseline(file: _MaximFile, path: Path) -> Side | None:
     with located(f"{path}, baseline"):
         return None if file.baseline is None else side(policy_in_file(file.baseline, path.parent))
 

@@ -41,7 +41,7 @@ class _Measure(Schema):
     by: Expression | None = None
 
 
-class _File(Schema):
+class _QuestionsFile(Schema):
     title: Title = ""
     spot: list[_Spot] = Field(default_factory=list)
     measure: list[_Measure] = Field(default_factory=list)
@@ -58,7 +58,9 @@ class QuestionFile:
     @classmethod
     def of(cls, path: Path, table: Mapping[str, Any]) -> "QuestionFile":
         # A lone question under [spot], where [[spot]] was meant, has one meaning.
-        file = validated(_File, {key: [each] if isinstance(each, dict) else each for key, each in table.items()}, path)
+        file = validated(
+            _QuestionsFile, {key: [each] if isinstance(each, dict) else each for key, each in table.items()}, path
+        )
         if not 0 < len(file.spot) + len(file.measure) <= limits.QUESTIONS:
             raise error_at(
                 path,
@@ -100,7 +102,7 @@ class QuestionFile:
                     "title": entry.title,
                     **vars(summary),
                     "chart": result._chart().svg() if summary.rows else "",
-                    "command": command.line({**asked, **table, "policy": lab.design.own_policy or lab.lead.side}),
+                    "command": command.line({**asked, **table, "policy": lab.lineup.own_policy or lab.lead.side}),
                 }
             )
             figures |= {f"{name}/{measure}": estimate for measure, estimate in _estimates(result) if estimate}

@@ -81,7 +81,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Design:
+class Lineup:
     """The settings that each headline is measured in. The sentences quote the first.
 
     `own_policy` is how the user named the side, if they chose it.
@@ -91,7 +91,7 @@ class Design:
     own_policy: str
 
     @classmethod
-    def chosen(cls, rules: RulesLike, options: Mapping[str, object], policy: SideLike | None) -> "Design":
+    def chosen(cls, rules: RulesLike, options: Mapping[str, object], policy: SideLike | None) -> "Lineup":
         """The default, but for what the user chose: one table, changes to every table, or one policy."""
         own = None if policy is None else side(policy)
         if rules is None:
@@ -128,7 +128,7 @@ class Design:
 class Lab:
     """Plays experiments and keeps their samples. `games` is the size of the largest, at the lead's table."""
 
-    design: Design
+    lineup: Lineup
     games: int
     seed: int
     runner: Runner
@@ -141,7 +141,7 @@ class Lab:
 
     @property
     def lead(self) -> Setting:
-        return self.design.lead
+        return self.lineup.lead
 
     @property
     def is_draft(self) -> bool:
@@ -152,8 +152,8 @@ class Lab:
         """A draft leaves out the net's other tables, which take longer to prepare than to play at."""
         return [
             each
-            for each in self.design.settings
-            if each == self.lead or not self.is_draft or self.design.own_policy or not has_net(each.side)
+            for each in self.lineup.settings
+            if each == self.lead or not self.is_draft or self.lineup.own_policy or not has_net(each.side)
         ]
 
     def named(self, name: str, values: Mapping[Setting, Estimate]) -> Figures:

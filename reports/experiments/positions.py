@@ -31,7 +31,7 @@ def figures_of(report: str, lab: Lab) -> Figures:
 
 
 def _asking(lab: Lab, share: float) -> dict[str, Any]:
-    decider = lab.design.decider
+    decider = lab.lineup.decider
     return {"policy": decider.side, "games": lab.size([decider.table()], share), "seed": lab.seed, **lab.workers}
 
 

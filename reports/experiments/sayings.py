@@ -14,7 +14,7 @@ MATTERS = 0.005  # half a game in a hundred
 
 def bundled_sayings(lab: Lab) -> Figures:
     """What always following each gains, at the first table where it applies."""
-    maxims = [read_maxim(path, path.stem, lab.design.sides) for path in sorted(FOLDER.glob("*.toml"))]
+    maxims = [read_maxim(path, path.stem, lab.lineup.sides) for path in sorted(FOLDER.glob("*.toml"))]
     found = {maxim.name: _trials(lab, maxim, _settings(lab, maxim)[:1], DETAIL / 4, len(maxims)) for maxim in maxims}
     return {name: trials[0]["gain"] for name, trials in found.items() if trials}
 
@@ -28,7 +28,7 @@ def on_trial(lab: Lab, maxim: Maxim, family: int) -> Figures:
     figures = {"claim": maxim.claim, "origin": maxim.origin, "text": maxim.text, "trials": trials, "exceptions": []}
     gains = {"": trials[0]["gain"]} if trials and trials[0]["differs"].value else {}
     if maxim.spot and settings:
-        question = tips.Question(Setting(settings[0].rules, maxim.baseline or lab.design.decider.side), maxim.spot, 3)
+        question = tips.Question(Setting(settings[0].rules, maxim.baseline or lab.lineup.decider.side), maxim.spot, 3)
         tips.price(lab, [question])
         found = tips.described(lab, question)
         figures["exceptions"] = found.get("exceptions", [])
@@ -47,7 +47,7 @@ def verdict(gain: Estimate, expect: str, matters: float) -> str:
 
 
 def _settings(lab: Lab, maxim: Maxim) -> list[Setting]:
-    return [Setting(rules, side) for rules in filter(maxim.applies, lab.design.tables) for side in maxim.arms]
+    return [Setting(rules, side) for rules in filter(maxim.applies, lab.lineup.tables) for side in maxim.arms]
 
 
 def _trials(lab: Lab, maxim: Maxim, settings: Sequence[Setting], share: float, family: int) -> list[Figures]:

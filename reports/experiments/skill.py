@@ -79,7 +79,7 @@ def two(lab: Lab) -> Figures:
 
 def luck(lab: Lab) -> Figures:
     """The same gaps in skill, at each table; and how often a championship goes to its best pair."""
-    able = [each for each in lab.settings if each.side != bundled(WEAK) or lab.design.own_policy]
+    able = [each for each in lab.settings if each.side != bundled(WEAK) or lab.lineup.own_policy]
     duels = lab.run({each: _duel(each.rules, *_ordered(lab, each)) for each in able}, MINOR)
     slipping = {each: each.table(each.side, with_settings(each.side, slip=_SLIP)) for each in lab.settings}
     alike = lab.run({each: Experiment((each.table(),), wins, duplicate=False) for each in lab.settings}, MINOR)
@@ -112,7 +112,7 @@ def luck(lab: Lab) -> Figures:
 def _ordered(lab: Lab, setting: Setting) -> tuple[Side, Side]:
     """A side and its usual rival, the better first."""
     player, rival = setting.side, bundled("greedy" if setting.side.hash == bundled(WEAK).hash else WEAK)
-    if lab.design.own_policy and lab.one(_duel(lab.lead.rules, player, rival), DETAIL).rate("won").value < 0.5:
+    if lab.lineup.own_policy and lab.one(_duel(lab.lead.rules, player, rival), DETAIL).rate("won").value < 0.5:
         return rival, player
     return player, rival
 
@@ -126,7 +126,7 @@ def _same_cards_win(duel: Sample) -> Estimate:
 
 def house_rules(lab: Lab) -> Figures:
     """Each option changed alone, as `what-if` answers it. master answers for those that it has learnt."""
-    own, lead = lab.design.own_policy, lab.lead
+    own, lead = lab.lineup.own_policy, lab.lead
     groups: dict[Side, dict[str, Rules]] = {}
     for name, value in _changes(lead):
         rules = lead.rules.replace(**{name: value})
@@ -158,13 +158,13 @@ def _changes(setting: Setting) -> Iterator[tuple[str, Value]]:
 def ladder(lab: Lab) -> Figures:
     """Each bundled policy against the one that it is meant to beat. The slow ones play only at the first table."""
     figures, steps = Figures(), []
-    own = [(STRONG, lab.design.own_policy)] if lab.design.own_policy else []
+    own = [(STRONG, lab.lineup.own_policy)] if lab.lineup.own_policy else []
     for worse, better in [*_MEANT_TO_BEAT, *own]:
-        side = lab.lead.side if better == lab.design.own_policy else bundled(better)
+        side = lab.lead.side if better == lab.lineup.own_policy else bundled(better)
         is_slow = Table(lab.lead.rules, (side, bundled(worse))).slow
         if better == "champion" and lab.is_draft:
             continue
-        tables = lab.design.tables[: 1 if is_slow or lab.is_draft else None]
+        tables = lab.lineup.tables[: 1 if is_slow or lab.is_draft else None]
         found = lab.run({rules: _duel(rules, side, bundled(worse)) for rules in tables}, MINOR)
         figures |= {f"wins_against_{worse}/{Setting(rules, side).key}": _won(each) for rules, each in found.items()}
         steps.append({"better": side.name, "worse": worse, "won": _won(found[lab.lead.rules])})

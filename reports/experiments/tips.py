@@ -15,6 +15,7 @@ from guinote.engine.policy.policy import Policy
 from guinote.engine.queries.spots import Spot, spot_of
 from guinote.reports import chapters
 from guinote.reports.experiments.lab import BEST, WEAK, Figures, Lab, Setting, bundled
+from guinote.reports.experiments.variants import has_net
 
 DO, INSTEAD = range(2)
 DEALS = {"first_deal": 0, "vueltas": 1}  # the groups of a spot
@@ -24,8 +25,9 @@ SECOND = "master-b"  # a four-player net, briefly trained from another seed
 # Shares of the run's games: the most that a spot is looked for in, and the turns that a tip aims to play out.
 _RAREST, _TURNS = 1 / 3, 1 / 18
 _CHECK = 1 / 3  # of those, for a cell of a survey or a second opinion
+_CHEAP = 3  # times as many games, where no net plays
 _FACT = 1 / 32
-_PILOT, _BUSIEST, _HALVINGS = 400, 2.5, 4  # games; turns a game that are played out
+_PILOT, _BUSIEST, _HALVINGS = 400, 2.5, 6  # games; turns a game that are played out
 _FEWEST = 30  # turns played out, for a figure to be shown
 
 
@@ -42,7 +44,7 @@ class Priced(NamedTuple):
 
 def figures_of(report: str, lab: Lab) -> Figures:
     """The spots of all the run's reports are found in the same games, which are then not played again."""
-    entry, decider = chapters.claims().get(report, {}), lab.design.decider
+    entry, decider = chapters.claims().get(report, {}), lab.lineup.decider
     if mine := list(_questions(report, lab)):
         price(lab, [*mine, *(question for name in lab.wanted for question in _questions(name, lab))])
     figures: Figures = {}
@@ -85,7 +87,7 @@ def _second_net() -> Side:
 
 def _opinions(name: str, lab: Lab) -> dict[str, Question]:
     """Who is asked about a tip: the book's player for its "gain", and those who may refute it."""
-    entry, decider = chapters.tips()[name], lab.design.decider
+    entry, decider = chapters.tips()[name], lab.lineup.decider
     spot, rules = _spot(entry), decider.rules.replace(players=entry.get("players", decider.rules.players))
     if rules.players == 2 and len(decider.side.policies) > 1:
         return {}
@@ -102,7 +104,7 @@ def _opinions(name: str, lab: Lab) -> dict[str, Question]:
 def _survey(report: str, lab: Lab) -> dict[tuple[str, str], Question]:
     entry = chapters.claims().get(report, {}).get("survey", {})
     return {
-        (row, column): Question(lab.design.decider, _spot(entry, across, down), _CHECK)
+        (row, column): Question(lab.lineup.decider, _spot(entry, across, down), _CHECK)
         for row, across in entry.get("rows", {}).items()
         for column, down in entry.get("columns", {"": "true"}).items()
     }
@@ -119,8 +121,8 @@ def price(lab: Lab, questions: Iterable[Question]) -> None:
     new = [question for question in dict.fromkeys(questions) if question not in lab.kept]
     for setting in dict.fromkeys(question.setting for question in new):
         table, here = setting.table(), [question for question in new if question.setting == setting]
-        most = lab.size([table], _RAREST * max(question.part for question in here))
-        sizes = [max(most // 4, 1)] * len(here)
+        most = lab.size([table], _RAREST * (max(each.part for each in here) if has_net(setting.side) else _CHEAP))
+        sizes = [max(lab.size([table], _RAREST * each.part) // 4, 1) for each in here]
         if not lab.is_draft:  # in which the pilot would cost more than it saves
             pilot = spot_samples(table, [each.spot for each in here], _PILOT, lab.seed, lab.runner)
             turns = (most * min(sample.outcomes().arises.value, _BUSIEST) for sample in pilot)
@@ -147,7 +149,7 @@ def described(lab: Lab, question: Question) -> Figures:
     if not (gain := gain_of(lab, question)):
         return {}
     asked = {"when": str(spot.when), "choices": [*map(str, spot.choices)], "declare": spot.declare}
-    policy = lab.design.own_policy if question.setting.side == lab.lead.side else ""
+    policy = lab.lineup.own_policy if question.setting.side == lab.lead.side else ""
     table = {"policy": policy or question.setting.side, "rules": question.setting.rules}
     return {
         "gain": gain,

@@ -158,7 +158,7 @@ def counting(lab: Lab) -> Figures:
         return setting.table(with_settings(setting.side, memory=memory), rival or forgetful)
 
     # The usual weak policy has no use for a memory.
-    swapped = {} if lab.design.own_policy else {bundled(WEAK): bundled("counter")}
+    swapped = {} if lab.lineup.own_policy else {bundled(WEAK): bundled("counter")}
     settings = [Setting(each.rules, swapped.get(each.side, each.side)) for each in lab.settings]
     scoreless = with_its_net(with_settings(lead.side, score=False), lead.rules)
     rivals = {each: _best_without_memory(lab, each) for each in settings}

@@ -5,7 +5,7 @@ import pytest
 
 import guinote
 from guinote.analysis.commands.distil.grammar import Idea
-from guinote.analysis.commands.tune.edits import Draft, Placing, Setting
+from guinote.analysis.commands.tune.edits import Draft, ParamChange, Placing
 from guinote.analysis.commands.tune.search import _placings
 from guinote.analysis.commands.tune.toml_writer import rewritten
 from guinote.engine.policy.naming import side
@@ -111,7 +111,7 @@ def test_any_edits_are_written_faithfully_in_another_folder(mine, tmp_path, text
     rules = [*original._recipe.rules, Idea((), None, False, 0, seed).rule, Idea((seed,), seed, True, 3, 20).rule]
     placings = [Placing(rule, dice.uniform(-1, 4)) for rule in rules if dice.random() < 0.5]
     placings += [Placing(rule, None) for rule in original._recipe.rules if dice.random() < 0.2]
-    draft = Draft(original).edited(Setting("worth", 7), *placings)
+    draft = Draft(original).edited(ParamChange("worth", 7), *placings)
     folder = tmp_path / "far" / "away"
     folder.mkdir(parents=True)
 

@@ -17,7 +17,7 @@ from guinote.analysis.commands.distil import grammar
 from guinote.analysis.commands.distil.grammar import FACTS, MOST_CONDITIONS, SETS, SITUATIONS, Idea, reads_any
 from guinote.analysis.commands.distil.prices import WIN, WORDS, PricedTurns, action_of
 from guinote.engine.kernel.entries import entry
-from guinote.engine.kernel.insertion.gains import ACTIONS, LOWEST, Scratch, Sums, Trial, sum_gains
+from guinote.engine.kernel.insertion.gains import ACTIONS, LOWEST, Insertions, Scratch, Sums, sum_gains
 from guinote.engine.kernel.insertion.joins import BEST_SIZE, Cells, Gains, find_best
 from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.policy.policy import Policy
@@ -153,7 +153,7 @@ class Ledger:
             np.empty((len(tried) + 1, 2), np.int64),
         )
         sums = np.zeros((how_many_facts, len(tried) * lanes), np.int32)
-        entry(sum_gains)(Trial(words, prices, facts, named, actions, np.array(places), tried), scratch, sums)
+        entry(sum_gains)(Insertions(words, prices, facts, named, actions, np.array(places), tried), scratch, sums)
         by_place = sums.reshape(how_many_facts, len(tried), -1, ACTIONS)[:, :, : len(places)]
         return np.ascontiguousarray(by_place.transpose(2, 0, 3, 1))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from guinote.analysis.commands.distil.command import NAME_WIDTH, glossary, policy_path
-from guinote.analysis.commands.tune.edits import Draft, Edit, Placing, Setting
+from guinote.analysis.commands.tune.edits import Draft, Edit, ParamChange, Placing
 from guinote.analysis.commands.tune.toml_writer import ancestors, rewritten
 from guinote.analysis.output.destinations import replacing
 from guinote.analysis.output.results import Result, Summary, frame_of, rounded, with_interval
@@ -295,7 +295,7 @@ def _verb(draft: Draft, edit: Placing) -> str:
 
 
 def _told(draft: Draft, edit: Edit) -> Message:
-    if isinstance(edit, Setting):
+    if isinstance(edit, ParamChange):
         return message(
             "set {name} to {value}, from {before}",
             name=edit.name,

@@ -8,7 +8,7 @@ from guinote.engine.policy.policy import Policy
 
 
 @dataclass(frozen=True)
-class Setting:
+class ParamChange:
     """Another value for a param."""
 
     name: str
@@ -27,7 +27,7 @@ class Placing:
         return self.rule.name
 
 
-Edit = Setting | Placing
+Edit = ParamChange | Placing
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,6 @@ class Draft:
     @cached_property
     def policy(self) -> Policy:
         """The policy that the edits make of the original."""
-        values = {edit.name: edit.value for edit in self.edits if isinstance(edit, Setting)}
+        values = {edit.name: edit.value for edit in self.edits if isinstance(edit, ParamChange)}
         recipe = self.original._recipe.with_overrides(values, self.original.name)
         return replace(self.original, _recipe=replace(recipe, rules=tuple(self.places)))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote.analysis.commands.distil.search import RuleSearch
-from guinote.analysis.commands.tune.edits import Draft, Placing, Setting
+from guinote.analysis.commands.tune.edits import Draft, ParamChange, Placing
 from guinote.analysis.experiments.experiment import Experiment, Games, run
 from guinote.analysis.parallel.runner import Runner
 from guinote.analysis.stats.samples import Measures, Sample, Statistic
@@ -149,7 +149,7 @@ def _evolved(draft: Draft, ranges: Mapping[str, range], trials: Trials) -> list[
 
     def at(point: NDArray[np.float64]) -> Draft:
         shares = zip(ranges.items(), np.clip(point, 0, np.nextafter(1, 0)), strict=False)
-        return draft.edited(*(Setting(name, values[int(share * len(values))]) for (name, values), share in shares))
+        return draft.edited(*(ParamChange(name, values[int(share * len(values))]) for (name, values), share in shares))
 
     promising: list[Draft] = []
     for _ in range(min(_GENERATIONS + _MORE_FOR_EACH_PARAM * len(ranges), _MOST_GENERATIONS)):

@@ -22,7 +22,7 @@ Prices: TypeAlias = Annotated[NDArray[np.int8], "int8", 2]
 Sums: TypeAlias = Annotated[NDArray[np.int32], "int32", 2]
 
 
-class Trial(NamedTuple):
+class Insertions(NamedTuple):
     """Some turns, the list that plays them, and what to try in it."""
 
     words: Sets  # [turn, word]
@@ -50,7 +50,7 @@ def _picked(cards: int, action: int, plain: int) -> int:
 
 
 @inline
-def _played(trial: Trial, turn: int, first: int, candidates: int) -> int:
+def _played(trial: Insertions, turn: int, first: int, candidates: int) -> int:
     """The card that the rules from `first` on pick."""
     for rule in range(first, len(trial.actions)):
         cards = trial.named[unsigned(rule), turn] & candidates
@@ -61,7 +61,7 @@ def _played(trial: Trial, turn: int, first: int, candidates: int) -> int:
 
 
 @inline
-def _deciding_rule(trial: Trial, turn: int, reached: Numbers) -> int:
+def _deciding_rule(trial: Insertions, turn: int, reached: Numbers) -> int:
     """Also leaves in `reached` the candidates that come to each rule up to that one."""
     reached[0] = trial.words[turn, LEGAL]
     for rule in range(len(trial.actions)):
@@ -73,7 +73,7 @@ def _deciding_rule(trial: Trial, turn: int, reached: Numbers) -> int:
 
 
 @inline
-def _fill_row(trial: Trial, scratch: Scratch, turn: int, cards: int, deciding: int, price: int) -> None:
+def _fill_row(trial: Insertions, scratch: Scratch, turn: int, cards: int, deciding: int, price: int) -> None:
     for lane in range(scratch.rows.shape[1]):
         scratch.rows[cards, lane] = 0
     for number in range(len(trial.places)):
@@ -90,7 +90,7 @@ def _fill_row(trial: Trial, scratch: Scratch, turn: int, cards: int, deciding: i
 
 
 @inline
-def _add_turn(trial: Trial, scratch: Scratch, turn: int) -> None:
+def _add_turn(trial: Insertions, scratch: Scratch, turn: int) -> None:
     deciding, found = _deciding_rule(trial, turn, scratch.candidates), 0
     price = trial.prices[turn, _played(trial, turn, deciding, scratch.candidates[deciding])]
     for tried in range(len(trial.tried)):
@@ -122,7 +122,7 @@ def _mark(sums: Sums, running: Sums, before: int, now: int) -> None:
 
 @entry_point
 @compiled
-def sum_gains(trial: Trial, scratch: Scratch, sums: Sums) -> None:
+def sum_gains(trial: Insertions, scratch: Scratch, sums: Sums) -> None:
     """Adds to `sums[fact, set and lane]` the gains at the turns where that fact holds.
 
     Each stretch of such turns is the difference of one running sum, so a fact costs nothing while it stays the same.
