@@ -52,8 +52,7 @@ def is_sound(tip: Mapping[str, Any], expect: str) -> bool:
         sizes = (max(each["gain"].low, -each["gain"].high) for each in tip["exceptions"])
         return max(gain.high, -gain.low, *sizes) <= SLIGHT
     second, learners = tip.get("second"), tip["learners"].values()
-    is_easy = any(each.low > 0 for each in learners)
-    return gain.low > 0 and (not second or second.value > 0) and is_easy == (expect != "subtle")
+    return gain.low > 0 and (not second or second.value > 0) and any(each.low > 0 for each in learners)
 
 
 def is_clear(position: Mapping[str, Any]) -> bool:
