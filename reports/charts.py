@@ -134,7 +134,7 @@ def picture(position: Figures, players: int, *, table: bool = True, priced: bool
     rival, partner = say("Rival"), say("Partner")
     seats = [(158, 26, rival)] if players == 2 else [(104, 62, rival), (158, 26, partner), (212, 62, rival)]
     costs, answer = position.get("costs", {}), position.get("answer", "").split()
-    prices = {card: signed(-cost.value) if cost.value else "0" for card, cost in costs.items()}
+    prices = {card: signed(-cost.value) if round(cost.value, 3) else "0" for card, cost in costs.items()}
     return _PICTURES.get_template("table.svg").render(
         table=table,
         # Play goes to the right, so the last card was played on the left.
