@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -22,7 +22,7 @@ from guinote.engine.kernel.jit.cache import CompilationError
 from guinote.engine.messages import message
 from guinote.engine.records.state import GameState
 from guinote.reports import site
-from guinote.web import ask_routes, game_routes, tasks
+from guinote.web import ask_routes, book, game_routes, tasks
 from guinote.web.calls import Services, refusal
 from guinote.web.guards import Access, Guard
 from guinote.web.jobs import Jobs
@@ -73,15 +73,18 @@ def build_app(
 
 
 def _shipped_page(request: Request) -> Response:
-    if (page := site.shipped_page(request.path_params["address"])) is None:
+    address = request.path_params["address"]
+    if (page := site.shipped_page(address)) is None:
         raise HTTPException(404)
-    return HTMLResponse(page)
+    return HTMLResponse(book.for_players(page, site.shipped_pages()[address][0]))
 
 
-def _lost(_: Request, error: Exception) -> Response:
+def _lost(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     lost = message("There is nothing at this address, or it takes another method. The page is at /.")
-    return refusal(RefusedError(error.status_code, lost))
+    if request.url.path.startswith("/api/"):
+        return refusal(RefusedError(error.status_code, lost))
+    return PlainTextResponse(str(lost), error.status_code)
 
 
 def _warm_up(services: Services, stopping: threading.Event) -> None:

@@ -1,5 +1,6 @@
 """The routes of the forms, of positions, questions and the book, and of the jobs that answer them."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -58,6 +59,7 @@ def _about(call: Call) -> object:
         "presets": presets,
         "players": {name: {"label": str(label), "description": str(text)} for name, (label, text) in players.items()},
         "questions": {kind: controls(kind) for kind in QUESTIONS},
+        "chapters": [Path(each).stem for each in site.shipped_pages() if "/" not in each],
         "book": next(each for each in (f"{language()}/", "") if f"{each}index.html" in site.shipped_pages()),
     }
 

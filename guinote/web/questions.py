@@ -67,8 +67,8 @@ def _player(given: object) -> Policy | str:
 
 def _change(given: object) -> str:
     """An option and its values, or `rules` and presets: any other name would be taken for a file."""
-    if not (isinstance(given, str) and (found := re.fullmatch(r"(\w+)=([\w,./:]*)", given))):
-        raise InputError(message("{given} is not a list of values. Put commas between them.", given=quoted(given)))
+    if not (isinstance(given, str) and (found := re.fullmatch(r"(\w+)=([\w,./:]+)", given))):
+        raise InputError(message("Write what to change it to: one value, or several with commas between them."))
     if found[1] == "rules":
         return "rules=" + ",".join(parse_name(name, PRESETS, "preset") for name in found[2].split(","))
     return f"{parse_name(found[1], OPTIONS, 'option')}={found[2]}"

@@ -15,6 +15,7 @@ from guinote.engine.messages import message, say
 from guinote.engine.records.referee import resumed
 from guinote.engine.records.state import GameState
 from guinote.reports.site import chapter_of
+from guinote.web.book import for_players
 from guinote.web.jobs import Outcome
 from guinote.web.questions import QUESTIONS, PageQuestion
 from guinote.web.store import Store
@@ -162,5 +163,7 @@ def write_book(folder: Path, lang: str, rules: Mapping[str, Any], *, jobs: int |
     book = guinote.report(out=draft, lang=lang, rules=rules, quick=True, jobs=jobs)
     for error in book.failed.values():
         raise error
+    for page in draft.glob("*.html"):
+        page.write_text(for_players(page.read_text("utf-8"), lang), "utf-8")
     draft.rename(folder)
     return _outcome(lambda: {"folder": folder.name})

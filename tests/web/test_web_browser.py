@@ -353,6 +353,7 @@ def test_each_kind_of_question_is_answered(visitor, kind):
     rate = visitor.see(".job figure .bar b").inner_text()
     visitor.control("all-figures").click()
     assert rate[:2] in visitor.see(".job table").inner_text()
+    assert visitor.see(".scrolls").evaluate("box => box.scrollWidth <= box.clientWidth")
     assert (visitor.tab.locator(".example .takes").count() > 1) == (kind == "spot")
     visitor.press("To repeat it in a terminal")
     assert visitor.see(".job code").inner_text().startswith(f"guinote {kind.replace('_', '-')} ")
@@ -373,7 +374,7 @@ def test_an_example_leaves_ones_own_spot_as_it_is(visitor):
 
 
 def test_the_book_opens_at_once(visitor):
-    visitor.go("book")
+    visitor.go("book/nochapter")
     visitor.see("iframe").content_frame.locator('a[href="leads.html"]').first.click()
     visitor.see("iframe").content_frame.locator("img").first.wait_for()
     visitor.see("#other").click()

@@ -57,9 +57,10 @@ def test_a_name_in_an_address_is_no_path(client):
         "/static/%2e%2e/app.py",
         f"/book/own/%2e%2e/%2e%2e/games/{game.id}.json",
         "/book/%2e%2e/serve.html",
-        "/api/games/..%2Flock",
     ):
-        assert refused(client.get(path), 404)
+        assert (lost := client.get(path)).status_code == 404
+        assert lost.text.startswith("There is nothing at this address")
+    assert refused(client.get("/api/games/..%2Flock"), 404)
 
 
 def test_nothing_in_a_request_names_a_file(client, folder):

@@ -1,17 +1,19 @@
 """The page's texts and names, which come from the one catalogue."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 from sitting import ok, served
 
 from guinote.analysis.output import rule_names
 from guinote.engine.compiler.words import FUNCTIONS, WORDS
-from guinote.engine.game.rules import OPTIONS
+from guinote.engine.game.rules import OPTIONS, Rules
 from guinote.engine.messages import LANGUAGES
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import side
-from guinote.web import tasks, wording
+from guinote.reports import site
+from guinote.web import book, tasks, wording
 
 SCRIPTS = "\n".join(path.read_text("utf-8") for path in wording.STATIC.glob("js/**/*.js"))
 
@@ -58,3 +60,31 @@ def test_a_commands_text_loses_its_code():
 def test_the_glossary_has_only_words_of_the_language():
     glossary = SCRIPTS.partition("const meanings = {")[2].partition("};")[0]
     assert set() < set(re.findall(r"^ +(\w+): t\(", glossary, re.MULTILINE)) <= {*WORDS, *FUNCTIONS}
+
+
+def test_the_book_is_served_in_a_players_words(client):
+    for address, (language, _) in site.shipped_pages().items():
+        page = client.get(f"/book/{address}").text.partition("<main>")[2]
+        text = re.sub("<.*?>", "", page)
+        code = (
+            r"guinote [a-z]|--[a-z]|slip=|\.json|\.toml|\b(master|expert|greedy|oracle|aragon|peeks|English|Español)\b"
+        )
+        assert not re.findall(code, text), address
+        assert language == "en" or not re.findall(r"\b(casual|counter|basic|primer:)", text), address
+        for link in re.findall(r'href="(\w[^"#:]*|\.[^"#]*)["#]', page):
+            assert urljoin(address, link) in site.shipped_pages(), address
+    assert "El primer reparto" in client.get("/book/es/game.html").text
+
+
+def test_a_books_house_rules_are_named_in_words():
+    rules = Rules.preset("aragon", must_beat=False)
+    page = book.for_players(f"<main><p><small>Measured with expert under {rules}, by guinote 1.0. <a>", "en")
+    assert not re.findall("expert|aragon|_|=", page)
+    assert page.endswith("by guinote 1.0. <a>")
+    assert "“Duty to beat: no”" in page
+
+
+@pytest.mark.parametrize("change", ["ultimas=", "ultimas=-5"])
+def test_a_change_with_no_good_value_is_refused_without_its_key(client, change):
+    refused = client.post("/api/questions/what_if", json={"changes": [change]})
+    assert refused.json()["error"].startswith("The rule to change: Write what to change it to")

@@ -22,6 +22,7 @@ interface About {
   questions: Record<string, Control[]>;
   /** Where the shipped book is in this language, under /book/. */
   book: string;
+  chapters: string[];
 }
 
 /** A plural has a text for each of Intl.PluralRules' categories. */

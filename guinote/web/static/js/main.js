@@ -1,6 +1,6 @@
 /** The header, and the router: the part of the URL after # names the screen. */
 
-import { api, connect, reasonOf } from "./api.js";
+import { api, connect, reasonOf, Refusal } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { alertBox } from "./parts/controls.js";
 import { ask } from "./screens/ask.js";
@@ -79,11 +79,11 @@ async function show(connecting = !languages.length) {
     if (!signal.aborted) await screen({ root, id, query: new URLSearchParams(query), about, signal });
   } catch (error) {
     root.className = "screen";
-    fill(
-      root,
-      alertBox(reasonOf(error)),
-      button(t("Try again"), () => show()),
-    );
+    const gone = error instanceof Refusal && error.status === 404;
+    const onward = gone
+      ? h("a", { class: "button", href: `#/${tab}` }, t("Go back"))
+      : button(t("Try again"), () => show());
+    fill(root, alertBox(reasonOf(error)), onward);
   }
 }
 

@@ -41,6 +41,7 @@ export const questionForms = () => ({
       Object.fromEntries(
         ["a", "b"].map((side) => [side, draft[side] || { name: ownName(side), text: draft.texts[side] }]),
       ),
+    reworded: (text) => text.replace(new RegExp(`\\b${ownName("a")}\\b`, "g"), quoted(tc("player", "Mine"))),
   },
   event: {
     title: t("An event"),

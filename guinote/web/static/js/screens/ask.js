@@ -124,7 +124,9 @@ function moved({ value, low, high }) {
 function table([header, ...rows], worded) {
   /** An estimate's interval goes under its value, where a phone has room for it. @param {string} text */
   const split = (text) => text.split(/ (?=\(.*\)$)/).map((part, index) => (index ? h("small", {}, part) : part));
-  const head = header.map((cell) => h(cell ? "th" : "td", { scope: Boolean(cell) && "col" }, split(cell)));
+  const head = header.map((cell) =>
+    h(cell ? "th" : "td", { scope: Boolean(cell) && "col" }, split(unquoted(worded(cell)))),
+  );
   const body = rows.map(([first, ...cells]) =>
     cells.some(Boolean)
       ? [h("th", { scope: "row" }, unquoted(worded(first.trim()))), ...cells.map((cell) => h("td", {}, split(cell)))]

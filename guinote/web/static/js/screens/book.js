@@ -17,8 +17,8 @@ export function book({ root, id, about, signal }) {
     );
   }
 
-  const chapter = /^[a-z]+$/.test(id) ? id : "index";
-  if (chapter !== "own") return read(about.book + chapter, "#/book/own", t("Write one for your own rules"));
+  const chapter = about.chapters.includes(id) ? id : "index";
+  if (id !== "own") return read(about.book + chapter, "#/book/own", t("Write one for your own rules"));
   const [panel, back] = [new JobPanel(signal), t("Back to the usual book")];
 
   async function write() {

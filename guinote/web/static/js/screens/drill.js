@@ -33,7 +33,7 @@ export function drillsToCome({ due, total, next }) {
 /** With a `topic`, fresh problems; else those that are due. @param {Visit} visit */
 export async function drill(visit) {
   const { root, id, query, signal } = visit;
-  const [topic, panel] = [query.get("topic"), new JobPanel(signal)];
+  const [topic, panel] = [Object.keys(topics()).find((each) => each === query.get("topic")), new JobPanel(signal)];
   if (topic && !id) {
     fill(root, h("h1", {}, t("Looking for a problem")), panel.node);
     return panel.run("drills", { rules: myRules(), topic }, (made) => {

@@ -147,6 +147,8 @@ export function position({ root, query: given, about, signal }) {
         "Too many cards are gone: by this trick only {gone} have been played. Take some out, or change the trick.",
         { gone },
       );
+    if (["ours", "theirs"].some((side) => !/^\d{1,4}$/.test(ungrouped(query.get(side) ?? "0"))))
+      return t("Write each side's points as a whole number, such as 54.");
     if (query.has("ours") !== query.has("theirs"))
       return t("Give both sides' points, or neither. If a side has none, put 0.");
     return (

@@ -154,12 +154,16 @@ function levelAt({ rules, games, level, broken, trend }, about) {
 /** The person among the bundled players.
  * @type {(level: Level, about: About) => (Node | false)[]} */
 function ladder({ loss, marks, like, also_like }, about) {
+  const tooSoon = t("It is too soon to tell your level.");
+  // With an interval that says nothing, the players' order is chance too.
+  if (loss.low <= 0 && loss.high >= 1)
+    return [h("h2", { id: "level" }, tooSoon), h("p", {}, t("Finish a few more games without hints or take-backs."))];
   const label = (/** @type {string} */ name) => about.players[name]?.label ?? name;
   const ranked = Object.entries(marks).sort(([, a], [, b]) => a.value - b.value);
   const [lowest, highest] = [ranked[0][1], ranked[ranked.length - 1][1]];
   const [player, others] = [label(like), listOf(also_like.map((name) => quoted(label(name))))];
   const headline = () => {
-    if (also_like.length === ranked.length - 1) return t("It is too soon to tell your level.");
+    if (also_like.length === ranked.length - 1) return tooSoon;
     if (loss.low > highest.high) return t("You have yet to reach the level of “{player}”.", { player });
     if (loss.high < lowest.low) return t("You give away even less than “{player}”.", { player });
     return t("Your level is nearest that of “{player}”.", { player });
@@ -178,10 +182,10 @@ function ladder({ loss, marks, like, also_like }, about) {
         { class: `rung ${rate === loss ? "own" : ""}` },
         h("span", {}, name),
         track(rate, most),
-        h("b", {}, inHundred(rate.value)),
+        h("b", {}, inHundred(Math.max(rate.value, 0))),
       ),
     );
-  const words = { loss: inHundred(loss.value), interval: interval(loss) };
+  const words = { loss: inHundred(Math.max(loss.value, 0)), interval: interval(loss) };
   return [
     h("h2", { id: "level" }, headline()),
     h("p", {}, t("Your choices give away {loss} games in 100{interval}.", words)),

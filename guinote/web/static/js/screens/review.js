@@ -144,7 +144,10 @@ class ReviewScreen {
     );
     const marked = this.#review.decisions.filter(({ mark }) => mark);
     const links = marked.map((decision) => markLink(decision, story, now, () => this.#visit(decision.step)));
-    redraw(this.#marks, links.length ? links : h("p", { class: "fine" }, t("No clear mistake in the whole game.")));
+    const over = story.steps[story.steps.length - 1].view.winner !== null;
+    const clean = over ? t("No clear mistake in the whole game.") : t("No clear mistake so far.");
+    const none = this.#review.decisions.length ? clean : t("There is no choice of yours to judge yet.");
+    redraw(this.#marks, links.length ? links : h("p", { class: "fine" }, none));
   }
 
   /** @param {KeyboardEvent} event */
