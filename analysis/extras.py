@@ -10,7 +10,7 @@ from guinote.analysis.request import shell_line
 from guinote.engine.errors import InputError
 from guinote.engine.messages import message
 
-REQUIREMENTS = {"cluster": "distributed>=2024.8", "rl": "pettingzoo>=1.24", "train": "torch>=2.9"}  # of each extra
+REQUIREMENTS = {"cluster": "distributed>=2024.8", "rl": "pettingzoo>=1.25", "train": "torch>=2.9"}  # of each extra
 
 _NEEDS = {
     "cluster": message("A cluster needs dask, from the extra 'cluster'."),

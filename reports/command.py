@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -93,4 +94,4 @@ def report(
     with speaking(lang and parse_name(lang, LANGUAGES, "language")), Runner(jobs, cluster) as runner:
         bundled = tuple(each for each in wanted if isinstance(each, str))
         lab = Lab(lineup, size, parse_seed(seed), runner, {"jobs": jobs, "cluster": cluster}, bundled)
-        return publish(wanted, lab, OutputFolder(Path(out).expanduser(), SIGNATURE), flags)
+        return publish(wanted, lab, OutputFolder(Path(os.path.expanduser(out)), SIGNATURE), flags)

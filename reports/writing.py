@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from guinote.analysis.output.charts import Chart, Heat
 from guinote.analysis.output.escaping import as_markdown, fenced
-from guinote.analysis.output.rule_names import change_name, shown
+from guinote.analysis.output.rule_names import change_name, player_name, rules_name, shown, value_name
 from guinote.analysis.stats.estimates import Estimate
 from guinote.engine.game.rules import Rules
 from guinote.engine.messages import LANGUAGES, language, plural, say, translated, with_marks
@@ -105,6 +105,8 @@ def _environment(language: str) -> Environment:
         "translated": translated,
         "change": change_name,
         "rule": shown,
+        "player": player_name,
+        "setting": _setting_name,
         "sentence": lambda text: f"{text[0].upper()}{text[1:]}.",
         "excepted": _exception,
         "code": lambda text: Markup(fenced(text)),
@@ -291,9 +293,9 @@ class Edition:
         title, _, body = text.partition("\n")
         draft = say("This is a draft, from few games. It leaves out any advice that so few could not check.")
         measured = say(
-            "Measured with {policy} under {rules}, by guinote {version}.",
-            policy=about["policy"],
-            rules=Rules(**about["rules"]),
+            "Measured by guinote {version}. Player: {policy}. Rules: {rules}.",
+            policy=player_name(about["policy"]),
+            rules=rules_name(Rules(**about["rules"])),
             version=about["version"],
         )
         parts = [
@@ -307,6 +309,13 @@ class Edition:
             about["command"] and _repeating(f"{about['command']} --lang {language()}"),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _setting_name(key: str) -> str:
+    """Such as "Aragón, 4, Master", for `aragon/4/master`."""
+    table, players, policy = key.rsplit("/", 2)
+    preset, *changes = table.split(",")
+    return ", ".join([value_name(preset), *map(change_name, changes), players, player_name(policy)])
 
 
 def _settings(figures: Mapping[str, Any], headline: str) -> list[str]:

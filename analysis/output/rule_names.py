@@ -1,10 +1,23 @@
-"""Rule options and the bundled policies' rules, as a player reads them. Files, JSON and frames keep the code names."""
+"""Rule options, bundled policies and their rules, as a player reads them. Files and JSON keep the code names."""
 
 from collections.abc import Iterable
 
-from guinote.engine.game.rules import OPTIONS
+from guinote.engine.game.rules import OPTIONS, Rules, nearest_preset
+from guinote.engine.inputs.options import written
 from guinote.engine.messages import in_context, say, translated
 
+_PLAYERS = {
+    "random": in_context("player", "Random"),
+    "greedy": in_context("player", "Beginner"),
+    "casual": in_context("player", "Casual"),
+    "counter": in_context("player", "Trump counter"),
+    "primer": in_context("player", "By the book"),
+    "expert": in_context("player", "Expert"),
+    "search": in_context("player", "Thinker"),
+    "master": in_context("player", "Master"),
+    "champion": in_context("player", "Champion"),
+    "oracle": in_context("player", "Cheat"),
+}
 # An option that is not here is labelled with its meaning, and a value that is not here is shown as it is typed.
 _OPTIONS = {
     "players": in_context("option", "Players"),
@@ -80,3 +93,17 @@ def change_name(change: str) -> str:
     """Such as "Duty to beat: no", for `must_beat=false`."""
     option, _, value = change.partition("=")
     return f"{option_name(option)}: {value_name(value)}"
+
+
+def rules_name(rules: Rules) -> str:
+    """Such as "Aragón; Players: 2"."""
+    preset, changes = nearest_preset(rules)
+    return "; ".join([value_name(preset), *(change_name(f"{key}={written(value)}") for key, value in changes.items())])
+
+
+def player_name(policy: str) -> str:
+    """A policy of the user's own keeps its name."""
+    name, slips, _ = policy.partition(":slip=")
+    if name not in _PLAYERS:
+        return policy
+    return say("{player} with slips", player=_PLAYERS[name]) if slips else str(_PLAYERS[name])

@@ -57,10 +57,10 @@ class PythonFunction:
     @classmethod
     def read(cls, path: str, name: str) -> "PythonFunction":
         """Checks that the file has the function. Each command runs the file anew, as what it loads may have changed."""
-        real = Path(path).expanduser().resolve()
-        again = str(real) in files_read()
-        found = cls(name, None, path, read_text(path), str(real.parent))
-        if again and found._key in _modules:
+        earlier, text = set(files_read()), read_text(path)
+        real = Path(os.path.expanduser(path)).resolve()
+        found = cls(name, None, path, text, str(real.parent))
+        if str(real) in earlier and found._key in _modules:
             found.serial = _modules[found._key][0]
         _check_signature(found.function, f"{path}:{name}")
         return found

@@ -76,7 +76,7 @@ def _shipped_page(request: Request) -> Response:
     address = request.path_params["address"]
     if (page := site.shipped_page(address)) is None:
         raise HTTPException(404)
-    return HTMLResponse(book.for_players(page, site.shipped_pages()[address][0]))
+    return HTMLResponse(book.for_players(page))
 
 
 def _lost(request: Request, error: Exception) -> Response:

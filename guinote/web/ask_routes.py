@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 import guinote
-from guinote.analysis.output.rule_names import value_name
+from guinote.analysis.output.rule_names import player_name, value_name
 from guinote.engine.errors import InputError, collected_warnings
 from guinote.engine.game.rules import OPTIONS, Rules
 from guinote.engine.inputs.options import Between, Option
@@ -53,7 +53,7 @@ def _about(call: Call) -> object:
         name: {"label": value_name(name), "description": text, "options": Rules.preset(name).to_dict()}
         for name, text in guinote.rules().items()
     }
-    players = {name: PLAYERS.get(name, (name, text)) for name, text in guinote.policies().items()}
+    players = {name: (player_name(name), PLAYERS.get(name, text)) for name, text in guinote.policies().items()}
     return {
         "options": {name: _described(option) for name, option in OPTIONS.items()},
         "presets": presets,

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from starlette.responses import Response, StreamingResponse
 
+from guinote.analysis.output.rule_names import player_name
 from guinote.engine import limits
 from guinote.engine.errors import InputError, collected_warnings, shortened
 from guinote.engine.game.rules import Rules
@@ -29,7 +30,7 @@ from guinote.web.games import LiveGame, with_outcome
 from guinote.web.jobs import Job
 from guinote.web.questions import Bundled, Count, PageRules
 from guinote.web.store import new_id
-from guinote.web.wording import DAMAGED, NOT_OVER, RefusedError, player_name
+from guinote.web.wording import DAMAGED, NOT_OVER, RefusedError
 
 route = Routes()
 

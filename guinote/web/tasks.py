@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import guinote
-from guinote.analysis.output.rule_names import shown as rule_name
+from guinote.analysis.output.rule_names import player_name, shown as rule_name
 from guinote.engine.errors import collected_warnings
 from guinote.engine.messages import message, say
 from guinote.engine.records.referee import resumed
@@ -20,7 +20,7 @@ from guinote.web.jobs import Outcome
 from guinote.web.questions import QUESTIONS, PageQuestion
 from guinote.web.store import Store
 from guinote.web.views import card_moves
-from guinote.web.wording import DISTINCT_NAMES, in_each_language, in_words, player_name
+from guinote.web.wording import DISTINCT_NAMES, in_each_language, in_words
 
 A_HINT = message("a hint")
 A_REVIEW = message("the review of another game")
@@ -164,6 +164,6 @@ def write_book(folder: Path, lang: str, rules: Mapping[str, Any], *, jobs: int |
     for error in book.failed.values():
         raise error
     for page in draft.glob("*.html"):
-        page.write_text(for_players(page.read_text("utf-8"), lang), "utf-8")
+        page.write_text(for_players(page.read_text("utf-8")), "utf-8")
     draft.rename(folder)
     return _outcome(lambda: {"folder": folder.name})

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from guinote.analysis.output.rule_names import option_name, value_name
+from guinote.analysis.output.rule_names import option_name, player_name, value_name
 from guinote.engine.errors import InputError, dissected
 from guinote.engine.game.rules import OPTIONS
 from guinote.engine.messages import LANGUAGES, Message, in_context, message, say, speaking, translations, with_marks
@@ -17,18 +17,18 @@ STATIC = Path(__file__).parent / "static"
 DAMAGED = message("This saved game is damaged, and cannot be opened. Your other games are safe.")
 NOT_OVER = message("The game is not over yet. Finish it first.")
 
-# A name and a description. A bundled policy that is not here is shown by its own.
+# A bundled policy that is not here is shown by its own description.
 PLAYERS = {
-    "random": (in_context("player", "Random"), message("Plays any card that the rules allow.")),
-    "greedy": (in_context("player", "Beginner"), message("Takes every trick that it can, its partner's too.")),
-    "casual": (in_context("player", "Casual"), message("Loads the partner and saves trumps, but counts nothing.")),
-    "counter": (in_context("player", "Trump counter"), message("Plays for fun too, but counts the trumps.")),
-    "primer": (in_context("player", "By the book"), message("Follows the dozen rules that the hints quote.")),
-    "expert": (in_context("player", "Expert"), message("Remembers every card, and plays to the score.")),
-    "search": (in_context("player", "Thinker"), message("Imagines the others' hands, and tries each card.")),
-    "master": (in_context("player", "Master"), message("Has learnt by playing millions of games against itself.")),
-    "champion": (in_context("player", "Champion"), message("The master, thinking ahead. The strongest fair player.")),
-    "oracle": (in_context("player", "Cheat"), message("Sees your cards, and everyone else's.")),
+    "random": message("Plays any card that the rules allow."),
+    "greedy": message("Takes every trick that it can, its partner's too."),
+    "casual": message("Loads the partner and saves trumps, but counts nothing."),
+    "counter": message("Plays for fun too, but counts the trumps."),
+    "primer": message("Follows the dozen rules that the hints quote."),
+    "expert": message("Remembers every card, and plays to the score."),
+    "search": message("Imagines the others' hands, and tries each card."),
+    "master": message("Has learnt by playing millions of games against itself."),
+    "champion": message("The master, thinking ahead. The strongest fair player."),
+    "oracle": message("Sees your cards, and everyone else's."),
 }
 DISTINCT_NAMES = PLAYERS.keys() - {"random", "counter", "search"}  # which no sentence has as ordinary words
 _FIELDS = {
@@ -65,10 +65,6 @@ class RefusedError(InputError):
     def __init__(self, status: int, reason: Message) -> None:
         super().__init__(reason)
         self.status = status
-
-
-def player_name(policy: str) -> str:
-    return str(PLAYERS[policy][0]) if policy in PLAYERS else policy
 
 
 def field_name(key: str) -> str | None:

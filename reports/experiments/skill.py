@@ -167,5 +167,11 @@ def ladder(lab: Lab) -> Figures:
         tables = lab.lineup.tables[: 1 if is_slow or lab.is_draft else None]
         found = lab.run({rules: _duel(rules, side, bundled(worse)) for rules in tables}, MINOR)
         figures |= {f"wins_against_{worse}/{Setting(rules, side).key}": _won(each) for rules, each in found.items()}
-        steps.append({"better": side.name, "worse": worse, "won": _won(found[lab.lead.rules])})
+        steps.append(
+            {
+                "better": side.name if better == lab.lineup.own_policy else better,
+                "worse": worse,
+                "won": _won(found[lab.lead.rules]),
+            }
+        )
     return figures | {"steps": steps}

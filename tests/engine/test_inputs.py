@@ -8,7 +8,7 @@ import warnings
 from pathlib import Path
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import example, given, strategies as st
 
 import guinote
 from guinote import InputError, Policy, Rules
@@ -203,6 +203,8 @@ def test_any_text_is_cards_or_refused(text):
 
 
 @given(texts("casual", "casual:", "+", ":", "=", ",", "memory=", "forget=0,2", "sing=", "none", "/", "~", ".py", "\0"))
+@example("\0.py")
+@example("~.py")
 def test_any_text_is_a_policys_name_or_refused(text):
     found = result_or_refusal(side, text)
     assert found is None or len(found.policies) in (1, 2)

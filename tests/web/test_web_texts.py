@@ -13,7 +13,7 @@ from guinote.engine.messages import LANGUAGES
 from guinote.engine.players.kinds import player_of
 from guinote.engine.policy.naming import side
 from guinote.reports import site
-from guinote.web import book, tasks, wording
+from guinote.web import tasks, wording
 
 SCRIPTS = "\n".join(path.read_text("utf-8") for path in wording.STATIC.glob("js/**/*.js"))
 
@@ -76,12 +76,8 @@ def test_the_book_is_served_in_a_players_words(client):
     assert "El primer reparto" in client.get("/book/es/game.html").text
 
 
-def test_a_books_house_rules_are_named_in_words():
-    rules = Rules.preset("aragon", must_beat=False)
-    page = book.for_players(f"<main><p><small>Measured with expert under {rules}, by guinote 1.0. <a>", "en")
-    assert not re.findall("expert|aragon|_|=", page)
-    assert page.endswith("by guinote 1.0. <a>")
-    assert "“Duty to beat: no”" in page
+def test_house_rules_are_named_in_words():
+    assert rule_names.rules_name(Rules.preset("aragon", must_beat=False)) == "Aragón; Duty to beat: no"
 
 
 @pytest.mark.parametrize("change", ["ultimas=", "ultimas=-5"])
