@@ -42,7 +42,7 @@ class Budget(NamedTuple):
 
 
 BY_RULES = Budget(1_000_000, 20_000, 1_000_000, 1 / 2)
-BY_NET = Budget(360_000, 6_000, 360_000, 1 / 8)
+BY_NET = Budget(360_000, 6_000, 360_000, 1 / 16)
 SLOW = Budget(1_000, 50, 4_000, 1 / 4)  # search, or Python
 SLOWEST = Budget(100, 16, 800, 1 / 4)  # search on a net
 

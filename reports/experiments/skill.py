@@ -136,7 +136,7 @@ def house_rules(lab: Lab) -> Figures:
     for side, changed in groups.items():
         asked: dict[str, Any] = {
             "rules": lead.rules,
-            "games": lab.size([lead.table(side, side)], DETAIL),
+            "games": lab.size([lead.table(side, side)], DETAIL / 2),
             "seed": lab.seed,
         }
         found = guinote.what_if({"rules": [*changed.values()]}, policy=side, **asked, **lab.workers)
@@ -165,7 +165,7 @@ def ladder(lab: Lab) -> Figures:
         if better == "champion" and lab.is_draft:
             continue
         tables = lab.lineup.tables[: 1 if is_slow or lab.is_draft else None]
-        found = lab.run({rules: _duel(rules, side, bundled(worse)) for rules in tables}, MINOR)
+        found = lab.run({rules: _duel(rules, side, bundled(worse)) for rules in tables}, DETAIL)
         figures |= {f"wins_against_{worse}/{Setting(rules, side).key}": _won(each) for rules, each in found.items()}
         steps.append(
             {
