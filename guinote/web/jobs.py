@@ -71,6 +71,7 @@ class Jobs:
         self._lock = threading.RLock()
         self._jobs: dict[str, Job] = {}
         self._pools: dict[Lane, ProcessPool] = {}
+        self._retired: list[ProcessPool] = []  # only joining a pool ends its worker, which its own threads cannot do
         self.closed = False
         reader, self._reports = _Context().Pipe(duplex=False)
         threading.Thread(target=self._note_progress, args=[reader], daemon=True).start()
@@ -132,7 +133,7 @@ class Jobs:
                 self.cancel(job)
         for pool in self._pools.values():
             pool.stop()
-        for pool in self._pools.values():
+        for pool in (*self._pools.values(), *self._retired):
             pool.join()
         self._reports.close()
 
@@ -166,6 +167,7 @@ class Jobs:
         if lane not in self._pools or not self._pools[lane].active:
             if lane in self._pools:
                 self._pools[lane].stop()
+                self._retired.append(self._pools[lane])
             start = (os.getpid(), self._reports, lane)
             self._pools[lane] = ProcessPool(1, initializer=_start_worker, initargs=start, context=_Context())
         return self._pools[lane]
