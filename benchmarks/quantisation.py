@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from guinote import Policy, Rules
-from guinote.analysis.commands.train.model import ENCODING, SEATING, forward, quantised, weights_of
+from guinote.analysis.commands.train.model import ENCODING, SEATING, acted, laid_out, quantised, weights_of
 from guinote.analysis.commands.train.ppo import observed
 from guinote.analysis.commands.train.self_play import net_in_training
 from guinote.analysis.stats.samples import Sample
@@ -27,7 +27,7 @@ from guinote.engine.table import Table, new_dealer
 def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
     """Side 0 plays the cards that the floats choose. Also, how often those are the integers' cards."""
     weights = weights_of(side(policy).policies[0]._strategy.net_for(rules).net)
-    floats = {name: torch.from_numpy(each) for name, each in weights.items()}
+    floats = laid_out({name: torch.from_numpy(each) for name, each in weights.items()})
     player = side(Policy(policy, "", Recipe(nets=(net_in_training(policy, quantised(weights)[0]),))))
     program = new_dealer(Table(rules, (player, player))).program
     room, seats, same = np.zeros((1 + WIDTH, layout.TAPE_SIZE), np.int64), program.nets.seats.copy(), []
@@ -44,7 +44,7 @@ def _duel(policy: str, rules: Rules, games: int) -> tuple[Sample, float]:
         tape = room[1 : 1 + room[0, 0]]
         tape = tape[np.isin(tape[:, layout.TAPE_GAME], block.games[lanes])]
         seen, _ = observed(tape, ENCODING.shared(program.nets.settings, tape), np.zeros((len(tape), SEATING)))
-        best = seen.options[np.arange(len(tape)), forward(floats, seen)[0].argmax(1).numpy()]
+        best = seen.options[np.arange(len(tape)), acted(floats, seen)[0].argmax(1).numpy()]
         cards = unsorted_card(best, block[layout.FIRST_BANK + layout.SUIT_ORDER][lanes])
         same.extend(cards & integers[lanes] != 0)
         block.choose(np.array(lanes), cards, BY_PYTHON)

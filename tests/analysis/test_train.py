@@ -83,10 +83,10 @@ class TestTheModel:
 
         dice = np.random.default_rng(1)
         dense, gradient = dice.random((700, 30)) < 0.2, torch.tensor(dice.normal(size=(700, 8)), dtype=torch.float32)
-        weights = torch.tensor(dice.normal(size=(8, 30)), dtype=torch.float32, requires_grad=True)
+        weights = torch.tensor(dice.normal(size=(30, 8)), dtype=torch.float32, requires_grad=True)
         bits = parts.model.Bits(np.nonzero(dense)[1].copy(), np.r_[0, dense.sum(1).cumsum()])
         found = parts.model.sparse_product(weights, bits, parts.model.transposed(bits, 30))
-        expected = torch.tensor(dense).float() @ weights.T
+        expected = torch.tensor(dense).float() @ weights
         assert torch.allclose(found, expected, atol=1e-4)
         gradients = (torch.autograd.grad(each, weights, gradient)[0] for each in (found, expected))
         assert torch.allclose(*gradients, atol=1e-4)
@@ -100,10 +100,9 @@ class TestTheModel:
         assert np.abs(found - np.eye(64)).max() < 0.35
 
     def test_new_inputs_start_at_zero_and_change_next_to_no_game(self, parts):
-        old = side("master").policies[0]._strategy.net_for(ARAGON).net
+        old = side(guinote.Policy.from_toml('net = "master-b"')).policies[0]._strategy.net_for(ARAGON).net
         new = parts.self_play.net_in_training("new", parts.model.quantised(parts.model.weights_of(old))[0])
-        played = "next_played" in new.header.inputs.planes and new.arrays["planes"][len(old.arrays["planes"]) :]
-        assert played.size and not played.any()
+        assert "next_played" in new.header.inputs.planes and "next_played" not in old.header.inputs.planes
         sides = (side(guinote.Policy("net", "", parts.trainer.Recipe(nets=(net,)))) for net in (old, new))
         games = [play(Table(ARAGON, (each, side("casual"))), 1, range(500))["fingerprint"] for each in sides]
         assert (
@@ -150,8 +149,23 @@ class TestAdvantages:
 
         weights, decisions = taped
         seen, _ = parts.ppo.observed(*(each[::10].copy() for each in decisions[:3]))
-        expected = parts.model.forward({name: torch.tensor(each) for name, each in weights.items()}, seen)[1].numpy()
+        floats = parts.model.laid_out({name: torch.tensor(each) for name, each in weights.items()})
+        expected = parts.model.valued(floats, seen, parts.model.acted(floats, seen)[1][0])[0].numpy()
         assert np.sqrt(np.mean((decisions.values[::10] - expected) ** 2)) < 0.08 * expected.std()
+
+    def test_pairing_the_units_changes_no_choice_and_leaves_more_pairs_at_zero(self, parts, taped):
+        import torch
+
+        weights, decisions = taped
+        seen, _ = parts.ppo.observed(*(each[::10].copy() for each in decisions[:3]))
+        by_chance = parts.model.reordered(weights, np.random.default_rng(1).permutation(parts.model.WIDTH).tolist())
+        outputs, active = [], []
+        for each in (by_chance, parts.model.paired(by_chance, seen)):
+            floats = parts.model.laid_out({name: torch.tensor(array) for name, array in each.items()})
+            logits, (first, _) = parts.model.acted(floats, seen)
+            outputs.append(torch.column_stack([logits, parts.model.valued(floats, seen, first)[0]]))
+            active.append(first.view(-1, 2).any(1).float().mean())
+        assert torch.allclose(*outputs, atol=1e-3) and active[1] < 0.9 * active[0]
 
     def test_the_luck_of_a_draw_averages_nothing_and_is_that_of_the_cards_in_hand(self, parts, taped):
         tape = taped[1].tape[~taped[1].seating[:, 5:].any(1)]  # no rule list can have played the card meanwhile

@@ -168,14 +168,14 @@ def test_a_seed_gives_the_same_games_on_any_processor(processor):
 def test_nets_use_each_processors_own_dot_product(triple, name, features, instruction):
     from llvmlite import binding, ir
 
-    from guinote.engine.kernel.net.int8 import dot_product
+    from guinote.engine.kernel.net.dense import dot_product
 
     dot = dot_product(name, features)
     vector, module = ir.VectorType(ir.IntType(32), dot.size), ir.Module()
     function = ir.Function(module, ir.FunctionType(vector, [vector] * 3), "dot")
     builder = ir.IRBuilder(function.append_basic_block())
     sums, inputs, weights = function.args
-    builder.ret(dot.add(builder, sums, [inputs] * dot.fours, [weights] * dot.fours))
+    builder.ret(dot.add(builder, sums, inputs, weights))
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     machine = binding.Target.from_triple(triple).create_target_machine(name, features)

@@ -70,6 +70,19 @@ def test_random_nets_play_as_the_plain_model_says(seed, tmp_path):
     check_same_games(rules, [[anyone(side + 2 * each) for each in range(partners)] for side in (0, 1)], games=3)
 
 
+@pytest.mark.parametrize("weight", [-128, 127])
+def test_the_largest_sums_that_a_net_can_have_do_not_overflow(tmp_path, weight):
+    """Every unit is at its top, and each bias leaves the next in its range only if the sum was exact."""
+    with np.load(any_net(tmp_path / "net.npz", widths=(512, 192))) as file:
+        arrays = dict(file)
+    arrays["planes"][:], arrays["numbers"][:], arrays["weights_0"][:] = 0, 100, weight
+    arrays["biases_0"] = np.random.default_rng(1).integers(0, 127 << 8, 192, np.int32) - 512 * 127 * weight
+    arrays["biases_0"][:2] = -(1 << 30), 1 << 30
+    np.savez(tmp_path / "net.npz", **arrays)
+    seat = both(tmp_path / "net.npz")
+    check_same_games(Rules(), [[seat], [seat]], games=2)
+
+
 def test_a_net_may_read_an_option_that_is_bound_late(tmp_path):
     inputs = json.loads(INPUTS.model_dump_json())
     inputs["numbers"][0] = ["target", 90, 110]

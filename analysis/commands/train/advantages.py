@@ -14,7 +14,7 @@ from guinote.analysis.commands.train.self_play import UNCOUNTED, Decisions
 from guinote.engine.game.card_sets import REYES, SOTAS
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
-from guinote.engine.kernel.net.int8 import trailing_zeros
+from guinote.engine.kernel.net.memory import trailing_zeros
 from guinote.engine.kernel.structs import Grid, Numbers
 
 _LAMBDA = 0.9

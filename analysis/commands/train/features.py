@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from guinote.engine.game.card_sets import ALL_CARDS, FIRST_SUIT, REYES, SOTAS, TRUMPS
 from guinote.engine.game.cards import cards_in
 from guinote.engine.kernel.jit.compiler import njit
-from guinote.engine.kernel.net.int8 import trailing_zeros
 from guinote.engine.kernel.net.layout import TAPE_HANDS, TAPE_NUMBERS, TAPE_PLANES, TAPE_SEAT, TAPE_SITUATION
+from guinote.engine.kernel.net.memory import trailing_zeros
 from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.nets.header import Inputs
 
@@ -24,7 +24,10 @@ Floats = NDArray[np.float32]
 FULL = 16  # an input that is wholly set, as a byte
 
 _FIGURES, _LED = REYES | SOTAS, FIRST_SUIT | TRUMPS  # a plain suit that is led is sorted first
-# Each plane, with the cards that it can hold. The kernel sorts the suits by the first three, and gates the next eight.
+_PLAYED = "next_played", "partner_played", "previous_played - next_played"  # with two players, the last is empty
+_REST = " - ".join(["(trumps | plain)", "unseen", "hand", "next_played", "partner_played", "previous_played"])
+SEEN = ("hand", *_PLAYED, _REST)  # each card is in just one of these planes, or else in `unseen`
+# Each plane, with the cards that have weights. The kernel sorts the suits by the first three, and gates the next eight.
 _PLANES = {
     "hand": ALL_CARDS,
     "table & led": _LED,
@@ -45,9 +48,8 @@ _PLANES = {
     "next_holds": _FIGURES | TRUMPS,
     "partner_holds": _FIGURES | TRUMPS,
     "previous_holds": _FIGURES | TRUMPS,
-    "next_played": ALL_CARDS,
-    "partner_played": ALL_CARDS,
-    "previous_played": ALL_CARDS,
+    **dict.fromkeys(_PLAYED, ALL_CARDS),
+    _REST: 0,
 }
 # Each number, with the values at which its ramps begin and end.
 _NEED = (*range(-4, 102, 7), 126, 151, 176, 201)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding_bag, linear
 
-from guinote.analysis.commands.train.features import FULL, INPUTS, Bits, Encoding, Floats
+from guinote.analysis.commands.train.features import FULL, INPUTS, SEEN, Bits, Encoding, Floats
 from guinote.engine.errors import InputError
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
@@ -40,7 +40,6 @@ _SIZES = {
     "vueltas": (2 + ENCODING.ramps.shape[1] + SEATING, 32, 1),
 }
 _CARDS = len(ENCODING.plane_rows)
-_BAND = 256  # rows whose gradients fit the processor's cache together
 
 
 def new_weights(seed: int) -> Weights:
@@ -93,31 +92,42 @@ class Observations(NamedTuple):
     gated: Floats  # [row, option, gate]: whether it is open
 
 
-def forward(weights: dict[str, Tensor], seen: Observations) -> tuple[Tensor, Tensor, list[Tensor]]:
-    """The logits of the options, the values, and the activations in the order of `peaks`."""
+def laid_out(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The weights as `acted` and `valued` take them, with each first layer split by the kind of its inputs."""
+    parts = {name: each for name, each in weights.items() if name.startswith(("actor", "critic"))}
+    of_cards, of_ramps = parts.pop("actor.0.weight").tensor_split([_CARDS], 1)
+    parts["critic.0.weight"], parts["hidden"] = parts["critic.0.weight"].tensor_split([WIDTH], 1)
+    return parts | {"cards": of_cards.T.contiguous(), "actor.0.weight": of_ramps / FULL}
 
-    def layer(name: str, inputs: Tensor) -> Tensor:
-        return linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
 
-    levels, hidden, options, gated = (torch.from_numpy(each).to(weights["peaks.0"].device) for each in seen[2:])
-    of_cards, of_ramps = weights["actor.0.weight"].tensor_split([_CARDS], 1)
-    first = linear(levels, of_ramps / FULL, weights["actor.0.bias"])
-    first = first.add_(sparse_product(of_cards, seen.cards, seen.transposed)).relu_()
-    second = layer("actor.1", first).relu_()
-    outputs = layer("actor.2", second).float()
+def _layer(parts: dict[str, Tensor], name: str, inputs: Tensor) -> Tensor:
+    return linear(inputs, parts[f"{name}.weight"], parts[f"{name}.bias"])
+
+
+def acted(parts: dict[str, Tensor], seen: Observations) -> tuple[Tensor, list[Tensor]]:
+    """The logits of the options, and the activations of the actor's layers."""
+    levels, options, gated = (
+        torch.from_numpy(each).to(parts["cards"].device) for each in (seen.levels, seen.options, seen.gated)
+    )
+    first = _layer(parts, "actor.0", levels).add_(sparse_product(parts["cards"], seen.cards, seen.transposed)).relu_()
+    second = _layer(parts, "actor.1", first).relu_()
+    outputs = _layer(parts, "actor.2", second).float()
     gates = outputs[:, None, layout.GATE : layout.GATE + layout.GATES]
     logits = outputs.gather(1, options.clamp(min=0)) + (gates * gated).sum(2)
+    return logits.masked_fill(options < 0, -1e4), [first, second]
 
-    of_first, of_hidden = weights["critic.0.weight"].tensor_split([WIDTH], 1)  # apart, as `hidden` needs no gradient
-    third = linear(first, of_first, weights["critic.0.bias"]).add_(linear(hidden, of_hidden)).relu_()
-    fourth = layer("critic.1", third).relu_()
-    values = layer("critic.2", fourth).float()[:, 0]
-    return logits.masked_fill(options < 0, -1e4), values, [first, second, third, fourth]
+
+def valued(parts: dict[str, Tensor], seen: Observations, first: Tensor) -> tuple[Tensor, list[Tensor]]:
+    """The critic's values and activations, from the actor's `first`."""
+    hidden = linear(torch.from_numpy(seen.hidden).to(first.device), parts["hidden"])
+    third = _layer(parts, "critic.0", first).add_(hidden).relu_()
+    fourth = _layer(parts, "critic.1", third).relu_()
+    return _layer(parts, "critic.2", fourth).float()[:, 0], [third, fourth]
 
 
 def vueltas_worth(weights: dict[str, Tensor], inputs: Tensor) -> Tensor:
     for number in range(2):
-        inputs = linear(inputs, weights[f"vueltas.{number}.weight"], weights[f"vueltas.{number}.bias"]).tanh()
+        inputs = _layer(weights, f"vueltas.{number}", inputs).tanh()
     return inputs[:, 0]
 
 
@@ -125,14 +135,13 @@ class _SparseProduct(torch.autograd.Function):
     """A layer whose inputs are bits, few of them set. Both ways it sums rows, rather than multiply by zeros."""
 
     @staticmethod
-    def forward(context: Any, weights: Tensor, bits: Bits, transposed: Bits) -> Tensor:
-        context.transposed, context.inputs = transposed, weights.shape[1]
-        return _sums(weights.T, bits)
+    def forward(context: Any, rows: Tensor, bits: Bits, transposed: Bits) -> Tensor:
+        context.transposed = transposed
+        return _sums(rows, bits)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
-        by_band = _sums(gradient.float(), context.transposed)
-        return by_band.view(-1, context.inputs, gradient.shape[1]).sum(0).T, None, None
+        return _sums(gradient.float(), context.transposed), None, None
 
 
 sparse_product = _SparseProduct.apply
@@ -144,24 +153,22 @@ def _sums(table: Tensor, bits: Bits) -> Tensor:
 
 
 def transposed(bits: Bits, width: int = _CARDS) -> Bits:
-    """For each band of rows and each column, the rows in which it is set."""
-    rows, places = np.empty_like(bits.columns), np.zeros(-(-(len(bits.starts) - 1) // _BAND) * width + 2, np.int64)
-    _counting_sort(*bits, width, rows, places)
+    """For each column, the rows in which it is set."""
+    rows, places = np.empty_like(bits.columns), np.zeros(width + 2, np.int64)
+    _counting_sort(*bits, rows, places)
     return Bits(rows, places[:-1])
 
 
 @njit(nogil=True)
-def _counting_sort(columns: Numbers, starts: Numbers, width: int, rows: Numbers, places: Numbers) -> None:
-    for row in range(len(starts) - 1):
-        for at in range(starts[row], starts[row + 1]):
-            places[row // _BAND * width + columns[at] + 2] += 1
+def _counting_sort(columns: Numbers, starts: Numbers, rows: Numbers, places: Numbers) -> None:
+    for column in columns:
+        places[column + 2] += 1
     for bag in range(1, len(places)):
         places[bag] += places[bag - 1]
     for row in range(len(starts) - 1):
         for at in range(starts[row], starts[row + 1]):
-            bag = row // _BAND * width + columns[at] + 1
-            rows[places[bag]] = row
-            places[bag] += 1
+            rows[places[columns[at] + 1]] = row
+            places[columns[at] + 1] += 1
 
 
 def quantised(weights: Weights) -> tuple[Arrays, Arrays]:
@@ -171,15 +178,43 @@ def quantised(weights: Weights) -> tuple[Arrays, Arrays]:
     """
     planes = np.zeros((40 * len(INPUTS.planes), WIDTH), np.float32)
     planes[ENCODING.plane_rows], of_ramps = np.split(weights["actor.0.weight"].T, [_CARDS])
+    # The same sum in fewer rows: count every card as unseen, and take that back from each one that is seen.
+    by_plane = dict(zip(INPUTS.planes, planes.reshape(-1, 40, WIDTH), strict=True))
+    bias = weights["actor.0.bias"] + by_plane["unseen"].sum(0)
+    for plane in (*SEEN, "unseen"):
+        by_plane[plane] -= by_plane["unseen"]
     scale = _scale(planes.T, weights["peaks.0"], layout.FIRST_SHIFT)
     numbers = product(ENCODING.ramps.astype(np.float32), of_ramps * (scale / np.float32(FULL)))
-    numbers[-3:] += weights["actor.0.bias"] * scale + (1 << layout.FIRST_SHIFT - 1)
+    numbers[-3:] += bias * scale + (1 << layout.FIRST_SHIFT - 1)
     first = {"planes": np.rint(planes * scale).astype(np.int8), "numbers": np.rint(numbers).astype(np.int16)}
     unit = scale / np.float32(1 << layout.FIRST_SHIFT)
     actor = _dense(weights, unit, ["actor.1", "actor.2"], ["peaks.1"])
     unit = np.pad(unit, (0, HIDDEN), constant_values=SET)
     critic = _dense(weights, unit, ["critic.0", "critic.1", "critic.2"], ["peaks.2", "peaks.3"])
     return first | dict(actor), first | dict(critic)
+
+
+def paired(weights: Weights, seen: Observations) -> Weights:
+    """The same model, with the first layer's units beside those that are active at the same decisions.
+
+    It plays faster for it, since the next layer skips each pair of units that are both at zero.
+    """
+    tensors = laid_out({name: torch.from_numpy(each) for name, each in weights.items()})
+    on = acted(tensors, seen)[1][0].sign().numpy()
+    apart = product(on.T, 1 - on)
+    order: dict[int, None] = {}
+    for place in np.argsort(apart + apart.T, axis=None, kind="stable").tolist():
+        first, second = divmod(place, WIDTH)
+        if first != second and first not in order and second not in order:
+            order |= {first: None, second: None}
+    return reordered(weights, [*order])
+
+
+def reordered(weights: Weights, units: list[int]) -> Weights:
+    moved = {name: weights[name][units] for name in ("actor.0.weight", "actor.0.bias", "peaks.0")}
+    for name in ("actor.1.weight", "critic.0.weight"):
+        moved[name] = weights[name][:, [*units, *range(WIDTH, weights[name].shape[1])]]
+    return weights | moved
 
 
 def product(a: Floats, b: Floats) -> Floats:

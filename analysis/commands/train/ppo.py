@@ -10,26 +10,38 @@ from torch import Tensor
 
 from guinote.analysis.commands.train.advantages import VueltasStarts, advantages_of, importance_sample, vueltas_starts
 from guinote.analysis.commands.train.features import Bytes, Floats
-from guinote.analysis.commands.train.model import ENCODING, Observations, Weights, forward, transposed, vueltas_worth
+from guinote.analysis.commands.train.model import (
+    ENCODING,
+    Observations,
+    Weights,
+    acted,
+    laid_out,
+    transposed,
+    valued,
+    vueltas_worth,
+)
 from guinote.analysis.commands.train.self_play import Decisions
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import layout
-from guinote.engine.kernel.net.int8 import trailing_zeros
+from guinote.engine.kernel.net.memory import trailing_zeros
 from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.nets.file import Arrays
 
-_MINIBATCH = {0: 1024, 400_000: 4096, 4_000_000: 6144}  # by a net's games: a new one gains most from many steps
+_MINIBATCH = {0: 1024, 400_000: 4096, 4_000_000: 6144, 12_000_000: 12_288}  # by a net's games: a new one needs steps
+_PIECE = 1024  # the rows of a minibatch that go through the model together, so as to stay in a processor's cache
+_PLAIN_STEP = 6144  # a minibatch of more rows has less noise, and so takes a longer step
 _CLIP = 0.2
 _RATE, _MUON_RATE, _VUELTAS_RATE = 1e-3, 3e-3, 2e-3
 _ENTROPY = (0.04, 0.005)  # at the start, and at the end
 _PER_POINT = (0.010, 0.002)  # of reward, where a game is worth 1: it guides a beginner, and misleads an expert
+_EXPERT = 4_000_000  # games
 _VUELTAS_BATCH, _VUELTAS_FIRST_PASSES = 256, 30
 _MATRICES = ("actor.0.weight", "actor.1.weight", "critic.0.weight", "critic.1.weight")  # Muon's; Adam has the rest
 _MOMENTUM, _DECAY = 0.9, 0.02
 _QUINTIC, _ITERATIONS = (3.4445, -4.7750, 2.0315), 4  # Newton-Schulz
 
 
-class Minibatch(NamedTuple):
+class Piece(NamedTuple):
     seen: Observations
     chosen: Numbers  # a place among the options
     targets: Floats  # a row each for the returns, advantages, odds as played, and how many decisions each stands for
@@ -38,24 +50,31 @@ class Minibatch(NamedTuple):
 class Experience(NamedTuple):
     """All that the learner needs of some games."""
 
-    minibatches: list[Minibatch]
+    minibatches: list[list[Piece]]
     vueltas: VueltasStarts
     entropy: float
 
 
-def experience_of(decisions: Decisions, weights: Weights, games: int, maturity: float, seed: int) -> Experience:
+def experience_of(
+    decisions: Decisions, weights: Weights, games: int, maturity: float, seed: int, on_gpu: bool = False
+) -> Experience:
     """For a net that has played so many `games`. Schedules run with `maturity`, from 0 to 1."""
-    entropy, per_point = (first + (last - first) * maturity for first, last in (_ENTROPY, _PER_POINT))
+    entropy = float(np.interp(maturity, (0, 1), _ENTROPY))
+    per_point = float(np.interp(max(maturity, games / _EXPERT), (0, 1), _PER_POINT))
     dice, starts = np.random.default_rng([seed, games]), vueltas_starts(decisions)
     advantages = advantages_of(decisions, starts, weights, per_point)
     odds = (decisions.tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32)
     kept, shares = importance_sample(advantages, odds, dice)
     targets = np.stack([decisions.values + advantages, advantages / (advantages.std() + 1e-6), odds, shares])
     steps = max(round(len(kept) / np.interp(games, [*_MINIBATCH], [*_MINIBATCH.values()])), 1)
-    minibatches = []
-    for rows in map(np.sort, np.array_split(dice.permutation(kept), steps)):
-        seen, chosen = observed(decisions.tape[rows], decisions.shared[rows], decisions.seating[rows])
-        minibatches.append(Minibatch(seen, chosen, targets[:, rows]))
+
+    def piece(rows: Numbers) -> Piece:
+        return Piece(*observed(decisions.tape[rows], decisions.shared[rows], decisions.seating[rows]), targets[:, rows])
+
+    minibatches = [
+        [piece(np.sort(rows)) for rows in np.array_split(some, 1 if on_gpu else max(len(some) // _PIECE, 1))]
+        for some in np.array_split(dice.permutation(kept), steps)
+    ]
     return Experience(minibatches, starts, entropy)
 
 
@@ -139,21 +158,30 @@ class Learner:
 
     def learn(self, experience: Experience, pace: float, imitating: bool) -> None:
         """`pace` scales the learning rate. While `imitating`, it learns to play the cards that were played."""
+        pace *= max(sum(len(each.chosen) for each in experience.minibatches[0]) / _PLAIN_STEP, 1) ** 0.5
         self._muon.param_groups[0]["lr"], self._adam.param_groups[0]["lr"] = _MUON_RATE * pace, _RATE * pace
-        for number, minibatch in enumerate(experience.minibatches):
-            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
-                logits, values, activations = forward(self._weights, minibatch.seen)
-            for layer, each in enumerate(() if number else activations):
-                peaks = self._weights[f"peaks.{layer}"]
-                peaks.copy_(torch.maximum(0.9 * peaks, each.detach().amax(0)))
-            returns, advantages, odds, shares = self._tensor(minibatch.targets)
-            chances = logits.T.contiguous().log_softmax(0)
-            gain = taken = chances.gather(0, self._tensor(minibatch.chosen)[None])[0]
-            if not imitating:
-                ratio = taken.exp() / odds
-                gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
-                gain = gain - experience.entropy * (chances.exp() * chances).sum(0)
-            ((((values - returns).square() - gain) * shares).sum() / shares.sum()).backward()
+        for number, pieces in enumerate(experience.minibatches):
+            parts = laid_out(self._weights)
+            leaves = {name: each.detach().requires_grad_() for name, each in parts.items()}
+            # A value is learnt from far fewer decisions than a card is, so the critic sees every other piece.
+            for_actor, for_critic = (sum(each.targets[-1].sum() for each in some) for some in (pieces, pieces[::2]))
+            for place, piece in enumerate(pieces):
+                with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
+                    logits, activations = acted(leaves, piece.seen)
+                    values, later = (None, []) if place % 2 else valued(leaves, piece.seen, activations[0])
+                returns, advantages, odds, shares = self._tensor(piece.targets)
+                chances = logits.T.contiguous().log_softmax(0)
+                gain = taken = chances.gather(0, self._tensor(piece.chosen)[None])[0]
+                if not imitating:
+                    ratio = taken.exp() / odds
+                    gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
+                    gain = gain - experience.entropy * (chances.exp() * chances).sum(0)
+                error = 0 if values is None else (values - returns).square() / for_critic
+                ((error - gain / for_actor) * shares).sum().backward()
+                for layer, each in enumerate(() if number else activations + later):
+                    peaks = self._weights[f"peaks.{layer}"]
+                    peaks.copy_(torch.maximum(peaks * (1 if place else 0.9), each.detach().amax(0)))
+            torch.autograd.backward(list(parts.values()), [each.grad for each in leaves.values()])
             torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
             for optimiser in (self._muon, self._adam):
                 optimiser.step()

@@ -16,7 +16,9 @@ from guinote.engine.compiler.recipe import MEMORIES, Recipe
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.kernel.jit.compiler import njit
 from guinote.engine.kernel.net import forward, layout
-from guinote.engine.kernel.net.int8 import TILE, put, scratch
+from guinote.engine.kernel.net.dense import APART
+from guinote.engine.kernel.net.forward import TILE
+from guinote.engine.kernel.net.memory import put, scratch
 from guinote.engine.kernel.structs import Grid, Numbers
 from guinote.engine.nets.file import Arrays, Net
 from guinote.engine.nets.header import FORMAT, Header
@@ -118,7 +120,11 @@ class _Critic:
         self._weights, self._later = packed(net)
         self._unit, self._first = np.float32(net.arrays["gain"][0] / HALVINGS), self._later.copy()
         self._first[layout.WIDTHS] = WIDTH
-        self._first[layout.RANGES :] = (0, INPUTS.rows, 0) * layout.MOST_NUMBERS  # a tape has each number's row
+        self._first[layout.RANGES : layout.WEIGHTED] = (
+            0,
+            INPUTS.rows,
+            0,
+        ) * layout.MOST_NUMBERS  # a tape has each number's row
 
     def values(self, tape: Grid, settings: NDArray[np.int64], seating: Bytes) -> Floats:
         values, seen = np.empty(len(tape), np.float32), (seating * np.uint8(SET)).view(np.int32)
@@ -130,16 +136,18 @@ class _Critic:
 def _evaluate(
     tape: Grid, settings: Grid, seating: Grid, weights: int, first: Numbers, later: Numbers, values: Floats
 ) -> None:
-    room, seat, situation = scratch(), -1, -1
-    for start in range(0, len(values), TILE):
-        slots = min(TILE, len(values) - start)
-        for slot in range(slots):
-            at = start + slot
+    room, start = scratch(), 0
+    while start < len(values):
+        seat, situation, slots = tape[layout.TAPE_SEAT, start], tape[layout.TAPE_SITUATION, start], 0
+        for at in range(start, min(start + TILE, len(values))):
             if tape[layout.TAPE_SEAT, at] != seat or tape[layout.TAPE_SITUATION, at] != situation:
-                seat, situation = tape[layout.TAPE_SEAT, at], tape[layout.TAPE_SITUATION, at]
-                forward.sum_settings(room, weights, first, settings[seat, situation])
-            forward.take_in(room, weights, first, tape, layout.TAPE_PLANES - layout.PLANES, at, slot)
-            hidden = room + forward.ACTIVATIONS + slot * layout.WIDEST + WIDTH
+                break
+            put(room + forward.LANE_LIST, slots, at)
+            slots += 1
+        forward.sum_settings(room, weights, first, settings[seat, situation])
+        forward.take_in(room, weights, first, tape, layout.TAPE_PLANES - layout.PLANES, room + forward.LANE_LIST, slots)
+        for slot in range(slots):
+            at, hidden = start + slot, room + forward.ACTIVATIONS + slot * APART + WIDTH
             for other in range(3):
                 for rank in range(10):  # the product spreads four bits over four bytes
                     four = tape[layout.TAPE_HANDS + other, at] >> 4 * rank & 15
@@ -148,7 +156,8 @@ def _evaluate(
                 put(hidden, 30 + word, seating[tape[layout.TAPE_SIDE, at], word])
         forward.think(room, weights, later, slots)
         for slot in range(slots):
-            values[start + slot] = forward.output(room, forward.last_layer(weights, later), slot, 0)
+            values[start + slot] = forward.first_output(forward.last_layer(room, weights, later), slot)
+        start += slots
 
 
 def _decisions(critic: _Critic, seed: int, table: CompiledTable, games: range, mano: int) -> Decisions:

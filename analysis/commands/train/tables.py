@@ -1,7 +1,7 @@
 """The tables that a net trains at: their rules, the two sides' minds, and the rule lists that sometimes sit in."""
 
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,15 +11,14 @@ from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
 from guinote.engine.inputs.options import OneOf, Truth
 
 RULE_LISTS = ("random", "greedy", "casual", "counter", "expert")
-_VARIED_TABLES = 256
+_VARIED_TABLES = 384
 _HOME_AT_LAST = 0.5
 _TARGETS = (51, 51, 61, 71, 71, 81, 101, 121, 151, 171, 201)
-_POINTS = (
-    *({"ultimas": points} for points in (0, 0, 0, 20, 30, 30, 30)),
-    *({"veinte": 20 * times, "cuarenta": 40 * times} for times in (0, 0, 2)),
-    *({"veinte": points} for points in (0, 40)),
+_POINTS: list[dict[str, int]] = [
+    *[{"ultimas": 0}, {"ultimas": 30}, {"veinte": 0, "cuarenta": 0}] * 4,  # the what-ifs that are asked most
+    *({"ultimas": 20}, {"veinte": 40, "cuarenta": 80}, {"veinte": 0}, {"veinte": 40}),
     *({"cuarenta": points} for points in (0, 20, 60, 80)),
-)
+]
 _CHOICES = [
     name
     for name, option in OPTIONS.items()
@@ -46,8 +45,12 @@ class TrainingTable(NamedTuple):
 
 def varied(home: Rules, dice: Random) -> list[TrainingTable]:
     """Tables in the proportions in which they are to be played, with `home` and full memory the commonest."""
-    targets = cycle([*_TARGETS, *[home.target] * 9])  # in turn, as chance would leave some too rare to learn
-    return [_table(_rules(home, next(targets), dice), dice) for _ in range(_VARIED_TABLES)]
+    # These come in turn, as chance would leave some too rare to learn.
+    targets, points = [*_TARGETS, *[home.target] * 21], [*_POINTS, *[{}] * 25]
+    dice.shuffle(targets)
+    dice.shuffle(points)
+    turns = islice(zip(cycle(targets), cycle(points)), _VARIED_TABLES)
+    return [_table(_rules(home, dice).replace(target=target, **worth), dice) for target, worth in turns]
 
 
 def drawn(tables: list[TrainingTable], home: TrainingTable, done: float, dice: Random) -> TrainingTable:
@@ -55,13 +58,11 @@ def drawn(tables: list[TrainingTable], home: TrainingTable, done: float, dice: R
     return home if dice.random() < _HOME_AT_LAST * done else dice.choice(tables)
 
 
-def _rules(home: Rules, target: int, dice: Random) -> Rules:
-    dealt_out = {"hand_size": home.hand_size} if home.hand_size * home.players == 40 else {}  # a game of its own
-    presets = [Rules.preset(name, players=home.players, **dealt_out) for name in PRESETS]
-    rules = home if dice.random() < 0.7 else dice.choice([each for each in presets if each != home])
-    rules = rules.replace(target=target)
-    if dice.random() < 0.35:
-        rules = rules.replace(**dice.choice(_POINTS))
+def _rules(home: Rules, dice: Random) -> Rules:
+    # A deal with no stock is a game of its own, which is never left, and seldom visited.
+    kept = {"hand_size": home.hand_size} if home.hand_size * home.players == 40 or dice.random() < 0.6 else {}
+    presets = [Rules.preset(name, players=home.players, **kept) for name in PRESETS]
+    rules = home if dice.random() < 0.75 else dice.choice([each for each in presets if each != home])
     if dice.random() < 0.2:
         name = dice.choice(_CHOICES)
         values: Any = OPTIONS[name].values
@@ -72,8 +73,8 @@ def _rules(home: Rules, target: int, dice: Random) -> Rules:
 def _table(rules: Rules, dice: Random) -> TrainingTable:
     first = _mind(dice)
     minds = first, first if dice.random() < 0.5 else _mind(dice)
-    partner = dice.choice(RULE_LISTS[2:]) if rules.players == 4 and dice.random() < 0.1 else None
-    rival = dice.choices(RULE_LISTS, [1, 1, 3, 3, 4])[0] if dice.random() < (0.5 if partner else 0.1) else None
+    partner = dice.choices(RULE_LISTS, [0, 0, 3, 1, 1])[0] if rules.players == 4 and dice.random() < 0.2 else None
+    rival = dice.choices(RULE_LISTS, [1, 1, 3, 3, 8])[0] if dice.random() < (0.5 if partner else 0.15) else None
     return TrainingTable(rules, minds, partner, rival)
 
 

@@ -19,8 +19,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guinote.analysis.commands.train.features import INPUTS
-from guinote.analysis.commands.train.model import FLOATS, Weights, new_weights, quantised, under, weights_of
-from guinote.analysis.commands.train.ppo import Experience, Learner, experience_of, torch_threads
+from guinote.analysis.commands.train.model import FLOATS, Weights, new_weights, paired, quantised, under, weights_of
+from guinote.analysis.commands.train.ppo import (
+    Experience,
+    Learner,
+    experience_of,
+    observed,
+    torch_threads,
+    usable_device,
+)
 from guinote.analysis.commands.train.self_play import SelfPlay, net_in_training, play
 from guinote.analysis.commands.train.tables import TrainingTable, drawn, varied
 from guinote.analysis.output.destinations import replacing
@@ -35,8 +42,8 @@ from guinote.engine.policy.naming import Side
 from guinote.engine.policy.policy import Policy
 from guinote.engine.table import Table, new_dealer
 
-_TABLES_A_ROUND, _GAMES_A_TABLE = 8, 128
-_YOUNG = 200_000  # games, until which a net changes so fast that its rounds are half as long
+_TABLES_A_ROUND = {0: 4, 200_000: 8, 8_000_000: 16}  # by a net's games: the younger, the sooner its play is stale
+_GAMES_A_TABLE = 128
 _IMITATING = 0.1  # the share of a run that starts from a rule list in which the net only copies it
 _GOING_ON, _WARMING = 0.4, 8192  # a trained net learns at this share of the rate, reached over so many games
 _CHECKPOINT_SECONDS = 30
@@ -106,11 +113,12 @@ class Trainer:
         first = weights_of(plan.start) if plan.start else new_weights(plan.seed)
         self.untrained = net_in_training(plan.out.stem, quantised(first)[0])
         self._self_play = {teacher: SelfPlay(first, plan.rival, teacher) for teacher in {None, plan.teacher}}
+        self._on_gpu = usable_device()[0].type != "cpu"
         self.state = self._resumed() if plan.checkpoint.exists() else Checkpoint(first, first)
 
     def run(self, jobs: int) -> Net:
         """The trained net. Whatever stops this or what follows, all that has been learnt is in the checkpoint."""
-        plan, players = self._plan, min(max(jobs // 2, 1), _TABLES_A_ROUND)
+        plan, players = self._plan, min(max(jobs // 2, 1), max(_TABLES_A_ROUND.values()))
         if plan.share_done(self.state.games, self.state.seconds) < 1:
             try:
                 with torch_threads(max(jobs - players, 1)), _threads(1) as collector, _threads(players) as pool:
@@ -120,7 +128,13 @@ class Trainer:
             finally:
                 if self.state.games:
                     self._save()
-        return self._net({FLOATS + name: each.astype(np.float16) for name, each in self.state.weights.items()})
+        weights = self._tidied(self.state.weights)
+        return self._net(weights, {FLOATS + name: each.astype(np.float16) for name, each in weights.items()})
+
+    def _tidied(self, weights: Weights) -> Weights:
+        games = play(weights, [(self._self_play[None].seated(self._home), range(_GAMES_A_TABLE))], ~self._plan.seed)
+        with torch_threads(1):
+            return paired(weights, observed(games.tape, games.shared, games.seating)[0])
 
     def _train(self, collector: ThreadPoolExecutor, pool: ThreadPoolExecutor, overlapping: bool) -> None:
         plan, state = self._plan, self.state
@@ -149,7 +163,7 @@ class Trainer:
         plan, first = self._plan, self._games_before + played  # so a net that goes on never meets its old deals
         if (done := plan.share_done(played, self.state.seconds)) >= 1:
             return None
-        size = _TABLES_A_ROUND * _GAMES_A_TABLE // (2 if first < _YOUNG else 1)
+        size = _GAMES_A_TABLE * max(tables for age, tables in _TABLES_A_ROUND.items() if first >= age)
         games = range(first, first + (min(size, plan.games - played) if plan.games else size))
         dice, teacher = Random(f"{plan.seed} {first}"), plan.teacher if done < _IMITATING else None
         tables, practice = [], Counter[str]()
@@ -161,7 +175,8 @@ class Trainer:
 
         def collect() -> Experience:
             # No command takes a negative seed, so no later measurement can be on these games.
-            return experience_of(play(weights, tables, ~plan.seed, pool.map), weights, first, maturity, plan.seed)
+            decisions = play(weights, tables, ~plan.seed, pool.map)
+            return experience_of(decisions, weights, first, maturity, plan.seed, self._on_gpu)
 
         return _PendingGames(collector.submit(collect), len(games), practice, teacher is not None)
 
@@ -176,8 +191,8 @@ class Trainer:
         done, rate = min(plan.share_done(state.games, state.seconds), 1), won / (2 * len(shuffles))
         print(so_far(done=done, games=state.games, rate=rate, rival=plan.yardstick.name), file=sys.stderr)
 
-    def _net(self, more: Arrays) -> Net:
-        return Net(self._plan.out.stem, self._header(), {**quantised(self.state.weights)[0], **more})
+    def _net(self, weights: Weights, more: Arrays) -> Net:
+        return Net(self._plan.out.stem, self._header(), {**quantised(weights)[0], **more})
 
     def _header(self) -> Header:
         """What the net has met and practised, in this run and in those that it goes on from."""
@@ -213,7 +228,7 @@ class Trainer:
         for prefix, part in ((FLOATS, state.weights), (_LAGGING, state.lagging), (_MOMENTS, state.moments)):
             arrays |= {prefix + name: each for name, each in part.items()}
         with replacing(path, updates=[path]) as temporary:
-            temporary.write_bytes(self._net(arrays).data)
+            temporary.write_bytes(self._net(state.weights, arrays).data)
 
     def _resumed(self) -> Checkpoint:
         path = self._plan.checkpoint

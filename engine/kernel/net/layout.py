@@ -5,8 +5,6 @@ from guinote.engine.kernel.layout import REGISTERS
 MOST_PLANES, MOST_NUMBERS, MOST_SETTINGS, MOST_LAYERS, WIDEST = 24, 16, 62, 4, 512
 FIRST_STEP, LATER_STEP = 128, 64  # the first layer's width is a multiple of one, and the later ones' of the other
 FIRST_SHIFT, LATER_SHIFT = 3, 8  # an activation is a sum shifted right by so much, and held between 0 and 127
-RUN = 4  # fours of inputs, whose products a dense layer may sum in two 16-bit words
-UNIT_BITS = (WIDEST - 1).bit_length()  # an outlier has so many for its input, then for its output, and then its weight
 
 # The outputs: a logit for each card, then these. A gate adds to the logit of each card in its plane.
 SING, SWAP, DECLINE, GATE, OUTPUTS = 40, 44, 45, 48, 64
@@ -20,10 +18,11 @@ FIRST_BANK, SEAT_SHIFT = REGISTERS, 48
 SITUATIONS = 8  # in a trick: the moments, and the partner's two declarations
 
 # A row of `Nets.seats`. Places in the weights are in bytes.
-MODE, PLANE_COUNT, NUMBER_COUNT, LAYER_COUNT, PLANE_ROWS, NUMBER_ROWS, GAIN, WIDTHS = range(8)
-LAYERS = WIDTHS + MOST_LAYERS + 1  # where each layer's biases are; then come its weights, and any outliers
+MODE, PLANE_COUNT, NUMBER_COUNT, ROW_COUNT, LAYER_COUNT, PLANE_ROWS, NUMBER_ROWS, GAIN, WIDTHS = range(9)
+LAYERS = WIDTHS + MOST_LAYERS + 1  # where each layer's biases are; then come its weights
 RANGES = LAYERS + MOST_LAYERS  # for each number: its lowest and highest value, and its first row
-SEAT_SIZE = RANGES + 3 * MOST_NUMBERS
+WEIGHTED = RANGES + 3 * MOST_NUMBERS  # for each plane, the cards whose rows are not all zero
+SEAT_SIZE = WEIGHTED + MOST_PLANES
 
 PLAYING, EXPLORING, WATCHING = range(3)  # modes: the best card; a card by chance, taped; the rules' card, taped
 SURE = 1 << 16  # as odds; on the tape, 256 times this

@@ -8,8 +8,8 @@ from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.layout import LANES, SINGING, SWAPPING
 from guinote.engine.kernel.net import forward, layout as net
-from guinote.engine.kernel.net.forward import LANE_LIST
-from guinote.engine.kernel.net.int8 import TILE, get, put, scratch, trailing_zeros
+from guinote.engine.kernel.net.forward import LANE_LIST, TILE
+from guinote.engine.kernel.net.memory import get, put, scratch, trailing_zeros
 from guinote.engine.kernel.net.symmetry import sort_suits, sorted_cards, unsorted_card
 from guinote.engine.kernel.opcodes import NET_TAG, card_of
 from guinote.engine.kernel.rng import FOR_EXPLORING, draw, top_bits
@@ -96,11 +96,12 @@ def _tape(
     for plane in range(seat[net.PLANE_COUNT]):
         row[net.TAPE_PLANES + plane] = block[bank + net.PLANES + plane, lane]
     for number in range(seat[net.NUMBER_COUNT]):
-        row[net.TAPE_NUMBERS + number] = forward.number_row(seat, number, block[bank + net.NUMBERS + number, lane])
+        value = block[bank + net.NUMBERS + number, lane]
+        row[net.TAPE_NUMBERS + number] = forward.number_row(forward.number_limits(seat, number), value)
 
 
 @inline
-def _play_best(block: Columns, room: int, last: tuple[int, int], bank: int, lane: int, slot: int) -> None:
+def _play_best(block: Columns, room: int, last: forward.LastLayer, bank: int, lane: int, slot: int) -> None:
     """What `_answer` does in the usual case."""
     order = block[bank + net.SUIT_ORDER, lane]
     best = forward.best_option(room, last, block, bank, lane, slot, sorted_cards(block[at.CHOICE, lane], order))
@@ -114,7 +115,7 @@ def _answer(
     number, bank, moment, position, situation = question
     mode, order = nets.seats[number, net.MODE], block[bank + net.SUIT_ORDER, lane]
     gain = get(_address(nets) + nets.seats[number, net.GAIN], 0)
-    last = forward.last_layer(_address(nets), nets.seats[number])
+    last = forward.last_layer(room, _address(nets), nets.seats[number])
     cards = sorted_cards(_in_question(block, bank, lane, moment, mode), order)
     while cards:  # once for a card, and once for each declaration
         options, subject = cards, trailing_zeros(cards)
@@ -162,11 +163,10 @@ def consult(block: Columns, nets: Nets, rules: Settings, vueltas: int, trick: in
                 sort_suits(block, bank, nets.planes)
                 is_sorted = True
             forward.sum_settings(room, weights, seat, nets.settings[number, situation])
-            last = forward.last_layer(weights, seat)
+            last = forward.last_layer(room, weights, seat)
             for first in range(0, listed, TILE):
                 slots = min(TILE, listed - first)
-                for slot in range(slots):
-                    forward.take_in(room, weights, seat, block, bank, get(room + LANE_LIST, first + slot), slot)
+                forward.take_in(room, weights, seat, block, bank, room + LANE_LIST + 4 * first, slots)
                 forward.think(room, weights, seat, slots)
                 for slot in range(slots):
                     lane = get(room + LANE_LIST, first + slot)
