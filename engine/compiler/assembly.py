@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guinote.engine.compiler.graph import COLUMN, EMPTY, MASK, SIDE_1_LEADS, TRUE, Node, Value, add
+from guinote.engine.compiler.graph import COLUMN, EMPTY, MASK, SIDE_1_LEADS, TRUE, Node, Value, apply
 from guinote.engine.game.card_sets import ALL
 from guinote.engine.kernel import layout, opcodes as op
 from guinote.engine.kernel.structs import NO_NETS, Grid, Program
@@ -28,6 +28,14 @@ class _Instruction(NamedTuple):
     @property
     def operands(self) -> tuple[Value, ...]:
         return self.terms + self.others
+
+    @property
+    def form(self) -> tuple[int, int]:
+        """Its fields FORM and PLAIN."""
+        terms, plain = len(self.terms) or 1, sum(not term.flip for term in self.terms)
+        if self.operation > op.PAIRS:
+            return self.operation, plain
+        return op.form_of(self.operation, terms if self.operation <= op.ANY or plain else 2, plain), plain
 
 
 def _readers(roots: Iterable[Node]) -> Counter[Node]:
@@ -55,7 +63,7 @@ def _terms(value: Value, room: int, readers: Counter[Node]) -> tuple[list[Value]
             keep &= term.node.tag
         elif not fusible or len({*terms, *waiting, *term.node.operands}) > room:
             is_placeholder = term.node.operation == COLUMN and term.node.tag < 0  # which only w and z can hold
-            terms.append(add(term, EMPTY) if is_placeholder else term)
+            terms.append(apply(op.ADD, term, EMPTY) if is_placeholder else term)
             continue
         waiting += (part for part in term.node.operands if part not in terms and part not in waiting)
     return terms, keep
@@ -93,12 +101,16 @@ def _schedule(outputs: Outputs) -> Iterator[tuple[Node | int, _Instruction]]:
                 yield path.pop()
 
 
+def _chooses_by_side(todo: _Instruction) -> bool:
+    return todo.operation == op.SELECT and len(todo.terms) == 1 and todo.terms[0] & todo.keep == SIDE_1_LEADS
+
+
 def _needed(schedule: list[tuple[Node | int, _Instruction]]) -> dict[Node | int, int]:
     """For each result, whose lead it is in the lanes that need it. Only a select on that narrows it."""
     needed: dict[Node | int, int] = {}
     for target, todo in reversed(schedule):
         narrowed = [needed.setdefault(target, op.EITHER_LEADS)] * len(todo.operands)
-        if todo.operation == op.SELECT and len(todo.terms) == 1 and todo.terms[0] & todo.keep == SIDE_1_LEADS:
+        if _chooses_by_side(todo):
             narrowed[1:] = narrowed[0] & op.SIDE_1_LEADS, narrowed[0] & op.SIDE_0_LEADS
         for operand, lanes in zip(todo.operands, narrowed, strict=True):
             needed[operand.node] = needed.get(operand.node, 0) | lanes
@@ -121,21 +133,38 @@ def _routine(outputs: Outputs, first_free: int) -> _Routine:
     free: list[int] = []
     needed, rows = _needed(schedule), []
 
+    columns: dict[Node, int] = {}  # values that need no register: see below
+    last, choosing = schedule[-1]
+    if len(outputs) == 1 and _chooses_by_side(choosing) and needed[choosing.others[1].node] == op.SIDE_0_LEADS:
+        if not choosing.others[1].flip and choosing.others[1].node.operation != COLUMN:
+            # Side 0's result is left in the output, so that only side 1's lanes need the select.
+            columns[choosing.others[1].node], needed[last] = outputs[0][0], op.SIDE_1_LEADS
+
     def place(node: Node) -> int:
-        return node.tag if node.operation == COLUMN else held[node]
+        return node.tag if node.operation == COLUMN else (columns if node in columns else held)[node]
 
     for at, (target, todo) in enumerate(schedule):
-        form = len(todo.terms) or 1, sum(not term.flip for term in todo.terms), needed[target]
+        if (
+            isinstance(target, Node)
+            and target not in columns
+            and needed[target] != op.EITHER_LEADS
+            and _chooses_by_side(todo)
+        ):
+            if all(node.operation == COLUMN and node.tag >= 0 and not flip for node, flip in todo.others):
+                columns[target] = todo.others[needed[target] == op.SIDE_0_LEADS].node.tag  # it is that column
+                continue
         terms = [place(term.node) for term in (*todo.terms, TRUE, TRUE, TRUE)[:3]]
         others = [field for node, flip in (EMPTY, EMPTY, *todo.others)[-2:] for field in (place(node), flip)]
         for node, _ in todo.operands:
             if last_read[node] == at and node in held:
                 free.append(held.pop(node))
-        if isinstance(target, Node):
+        if target in columns:
+            out = columns[target]
+        elif isinstance(target, Node):
             out = held[target] = free.pop() if free else first_free + len(held)
         else:
             out = target
-        rows.append([todo.operation, *form, out, *terms, todo.keep, *others, todo.tag])
+        rows.append([*todo.form, needed[target], out, *terms, todo.keep, *others, todo.tag])
     reads = {node.tag for node in last_read if node.operation == COLUMN}
     reads |= {layout.KEY for _, todo in schedule if todo.operation in _ON_CHANCE}
     code = np.array(rows, np.int64)

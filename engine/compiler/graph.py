@@ -6,15 +6,17 @@ Building a value folds constants, and equal work yields the same node, so that i
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import count as serial_numbers
 from typing import NamedTuple
 
 from guinote.engine.game import card_sets
-from guinote.engine.game.card_sets import ALL
+from guinote.engine.game.card_sets import ALL, ALL_CARDS
 from guinote.engine.kernel import layout, opcodes as op
 
 COLUMN, MASK = -1, -2  # nodes that are not operations: a column of the block, and `operand & tag`
+_PICKING = op.LOWEST, op.HIGHEST, op.SHORTEST, op.LONGEST, op.PAIRS  # these give some of the cards that they are given
+_CARD_COLUMNS = {*range(layout.HAND, layout.SUNG + 1), layout.PLAYED, layout.SHOWN, layout.TABLE, layout.LEGAL}
 _DEEPEST = 150  # how far two graphs are compared, which keeps well within Python's stack
 
 
@@ -23,11 +25,26 @@ class Node:
     operation: int
     operands: tuple["Value", ...]
     tag: int
+    bits: int = ALL  # it never has others
+    supersets: frozenset["Value"] = frozenset()  # some values that always have all the bits that it has
     serial: int = field(default_factory=serial_numbers().__next__)
 
 
-# Forgetting a node can only cost repeated work, never a wrong answer.
-_node = lru_cache(maxsize=1 << 16)(Node)
+@lru_cache(maxsize=1 << 16)  # forgetting a node can only cost repeated work, never a wrong answer
+def _node(operation: int, operands: tuple["Value", ...], tag: int) -> Node:
+    bits, supersets = ALL, frozenset[Value]()
+    if operation in (op.AND, MASK, *_PICKING):
+        bits = reduce(operator.and_, (each.bits for each in operands), tag if operation == MASK else ALL)
+        supersets = supersets.union(*(each.supersets for each in operands))
+    elif operation == op.AVOID:
+        kept = operands[1]
+        bits, supersets = kept.bits, kept.node.supersets if kept.is_a(op.AVOID) else kept.supersets
+    elif operation in (op.FIRST_OF, op.SELECT):
+        a, b = operands[-2:]
+        bits, supersets = a.bits | b.bits, a.supersets & b.supersets
+    elif operation in (op.SUITS_OF, op.MATES) or (operation == COLUMN and tag in _CARD_COLUMNS):
+        bits = ALL_CARDS
+    return Node(operation, operands, tag, bits, supersets)
 
 
 class Value(NamedTuple):
@@ -41,6 +58,14 @@ class Value(NamedTuple):
         """The value, if it is the same in every lane."""
         return self.flip if self.node is _ZERO else None
 
+    @property
+    def bits(self) -> int:
+        return self.node.bits | self.flip
+
+    @property
+    def supersets(self) -> frozenset["Value"]:
+        return frozenset([self]) if self.flip else self.node.supersets | {self}
+
     def is_a(self, operation: int) -> bool:
         return self.node.operation == operation and not self.flip
 
@@ -51,10 +76,15 @@ class Value(NamedTuple):
         return _both(self, constant(other) if isinstance(other, int) else other)
 
     def __or__(self, other: "Value | int") -> "Value":
+        other = constant(other) if isinstance(other, int) else other
+        for keep in (_unmasked(each)[1] for each in (self, other) if each.is_a(MASK)):
+            a, b = (_unmasked(each) for each in (self, other))
+            if all(own == keep or (own == ALL and not core.bits & ~keep) for core, own in (a, b)):
+                return ~(~a[0] & ~b[0]) & keep
         return ~(~self & ~other)
 
 
-_ZERO = Node(COLUMN, (), layout.ZERO)
+_ZERO = Node(COLUMN, (), layout.ZERO, 0)
 FALSE = EMPTY = Value(_ZERO)
 TRUE = ~FALSE
 
@@ -107,25 +137,44 @@ def _unmasked(value: Value) -> tuple[Value, int]:
     return value, ALL
 
 
+def _given(value: Value, known: Value, keep: int) -> Value:
+    """Something no dearer than `value`, and the same as it in the bits that `known & keep` has."""
+    if value.node.operation == MASK and value.flip in (0, ALL) and not known.bits & keep & ~value.node.tag:
+        value = Value(value.node.operands[0].node, value.node.operands[0].flip ^ value.flip)
+    supersets = known.supersets
+    if value in supersets or ~value in supersets:
+        return truth(value in supersets)
+    if value.node.operation == op.AND and value.flip in (0, ALL):
+        for redundant, needed in (value.node.operands, value.node.operands[::-1]):
+            if redundant in supersets:
+                return Value(needed.node, needed.flip ^ value.flip)
+    return value
+
+
 def _both(a: Value, b: Value) -> Value:
     """`a & b`, with the constant part lifted to the top, where the instruction that reads it applies it for free."""
     (a, keep_a), (b, keep_b) = _unmasked(a), _unmasked(b)
     keep = keep_a & keep_b
-    if not keep or (a.node is b.node and a.flip == ~b.flip):
+    b, keep_b = _unmasked(_given(b, a, keep))
+    a, keep_a = _unmasked(_given(a, b, keep := keep & keep_b))
+    keep &= keep_a
+    if not keep & a.bits & b.bits:
         return EMPTY
-    if a.node is _ZERO or b.node is _ZERO or a == b:
+    if a.node is _ZERO or b.node is _ZERO:
         core = b if a.node is _ZERO else a
     else:
         core = Value(_node(op.AND, (a, b) if a.node.serial < b.node.serial else (b, a), 0))
     if core.node is _ZERO:
         return constant(keep)
-    return core if keep == ALL else Value(_node(MASK, (core,), keep))
+    return core if not core.bits & ~keep else Value(_node(MASK, (core,), keep))
 
 
 def select(test: Value, yes: Value, no: Value) -> Value:
     """`yes` where `test` is not zero."""
     if test.known is not None or yes == no:
         return yes if test.known else no
+    if no == EMPTY and yes.is_a(MASK):
+        return select(test, yes.node.operands[0], EMPTY) & yes.node.tag
     return apply(op.SELECT, test, yes, no)
 
 
@@ -162,6 +211,8 @@ def offer(cards: Value, otherwise: Value, tag: int = 0) -> Value:
 
 def avoid(unwanted: Value, cards: Value) -> Value:
     """`cards` without the `unwanted`, unless that leaves none."""
+    unwanted, keep = _unmasked(unwanted)
+    unwanted = _given(unwanted, cards, keep) & keep
     if unwanted.known is not None:
         return offer(cards & ~unwanted, cards) if unwanted.known else cards
     return apply(op.AVOID, unwanted, _unflipped(cards))
@@ -174,6 +225,8 @@ def _unflipped(value: Value) -> Value:
 def add(a: Value, b: Value, extra: int = 0) -> Value:
     if a.known is not None and b.known is not None:
         return constant(a.known + b.known + extra)
+    if b.known is not None and b.known + extra == 0:
+        return a
     return apply(op.ADD, a, b, tag=extra)
 
 
@@ -182,6 +235,8 @@ def subtract(a: Value, b: Value) -> Value:
 
 
 def greater(a: Value, b: Value) -> Value:
+    if a.is_a(op.COUNT) and b.known in (0, 1):
+        return apply(op.SEVERAL if b.known else op.ANY, a.node.operands[0])
     if a.is_a(op.COUNT):
         return apply(op.MORE_THAN, a.node.operands[0], b)
     if b.is_a(op.COUNT) and a.known is not None:

@@ -4,7 +4,7 @@ Only this file reads other players' hands, so only here could a policy learn wha
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 from guinote.engine.compiler.graph import (
     EMPTY,
@@ -91,7 +91,10 @@ class Viewpoint:
 
     @property
     def best(self) -> Value:
-        return apply(op.HIGHEST, offer(self.table & TRUMPS, self.table & self.in_trick(layout.LED)))
+        if not self.playing or self.position <= 1:
+            return self.table
+        suit = select(self.table & TRUMPS, constant(TRUMPS), self.in_trick(layout.LED))
+        return apply(op.HIGHEST, self.table & suit)
 
     @property
     def partner_winning(self) -> Value:
@@ -121,8 +124,13 @@ class Viewpoint:
         return remembered
 
     @cached_property
+    def outstanding(self) -> Value:
+        """The cards that are unseen, on the table or the pinta."""
+        return ~self.hand & ~self._remembered & ALL_CARDS
+
+    @cached_property
     def unseen(self) -> Value:
-        return ~self.hand & ~self.pinta & ~self._remembered & ~self.table & ALL_CARDS
+        return self.outstanding & ~self.pinta & ~self.table
 
     def played(self, who: int) -> Value:
         """The cards of ME or another that are on the table or remembered."""
@@ -158,9 +166,11 @@ class Viewpoint:
         if (position := self.position_of(other)) is None or self._peeks_at(other):
             return self.holds(other)
         cards = self.unseen
-        for third in (NEXT, PARTNER, PREVIOUS):
-            if self.position_of(third) != position:
-                cards &= ~self.holds(third)
+        thirds = [third for third in (NEXT, PARTNER, PREVIOUS) if self.position_of(third) not in (position, None)]
+        if thirds and self.mind == Mind(score=self.mind.score, slip=self.mind.slip):  # the same in fewer steps
+            cards &= ~(column(layout.SHOWN) & ~column(layout.HAND + position))
+        else:
+            cards = reduce(Value.__and__, (~self.holds(third) for third in thirds), cards)
         if self.mind.memory == "full" and self.arrastre:
             cards &= ~column(layout.LACKS + position)
         return cards

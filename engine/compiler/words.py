@@ -79,7 +79,7 @@ def _pairs(me: Viewpoint) -> Value:
 
 
 def _halves(me: Viewpoint) -> Value:
-    return me.hand & apply(op.MATES, me.unseen | me.pinta) & ~column(layout.SUNG)
+    return me.hand & apply(op.MATES, me.outstanding & ~me.table) & ~column(layout.SUNG)
 
 
 def _played(who: str, other: int) -> Word:
@@ -199,7 +199,7 @@ WORDS: dict[str, Word] = {
     "masters": Word(
         SET,
         "my cards that no unseen or table card of their suit beats",
-        lambda me: me.hand & ~apply(op.LOWER_IN_SUIT, me.unseen | me.table),
+        lambda me: me.hand & ~apply(op.LOWER_IN_SUIT, me.outstanding & ~me.pinta),
     ),
     "next_holds": _holds("the next player", NEXT),
     "partner_holds": _holds("my partner", PARTNER),

@@ -38,15 +38,20 @@ def seat_unshuffled(block: Columns, batch: Batch, games: Numbers) -> None:
 @compiled
 def store_games(block: Columns, batch: Batch, games: int) -> None:
     """Writes the first so many lanes to the summary."""
-    numbers, strays = block[at.GAME], 0
+    numbers, places, first, last = block[at.GAME], block[at.MARK], block[at.GAME, 0], 0
     for lane in range(games):
-        strays |= numbers[lane] - numbers[0] - lane
-    for column in range(at.CARRIED_END if batch.deal else at.SUMMARY_END):
-        source, target = block[column], batch.summary[column]
-        if strays:
-            for lane in range(games):
-                target[unsigned(numbers[lane] - batch.first)] = source[lane]
+        first, last = min(first, numbers[lane]), max(last, numbers[lane])
+    in_a_row = last - first == games - 1  # then they are written in their order, which is quicker
+    for lane in range(games):
+        if in_a_row:
+            places[unsigned(numbers[lane] - first)] = lane
         else:
-            target = target[numbers[0] - batch.first :]
+            places[lane] = numbers[lane] - first
+    for column in range(at.CARRIED_END if batch.deal else at.SUMMARY_END):
+        source, target = block[column], batch.summary[column, first - batch.first :]
+        if in_a_row:
+            for game in range(games):
+                target[game] = source[unsigned(places[game])]
+        else:
             for lane in range(games):
-                target[lane] = source[lane]
+                target[unsigned(places[lane])] = source[lane]

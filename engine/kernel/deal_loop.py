@@ -42,9 +42,7 @@ def _play_card(block: Columns, program: Program, rules: Settings, trick: int, po
     if position == 0:
         steps.lead(block, rules, trick)
         return
-    if program.reads & at.LACKS_BITS and trick >= rules.duties_from:
-        steps.note_lacks(block, rules, position)
-    steps.follow(block, rules, trick, position)
+    steps.follow(block, rules, trick, position, program.reads & at.LACKS_BITS != 0 and trick >= rules.duties_from)
 
 
 @inline

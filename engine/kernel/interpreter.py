@@ -1,5 +1,7 @@
 """The bytecode interpreter: one dispatch for each instruction, then a short loop over the whole block."""
 
+from typing import NamedTuple
+
 from guinote.engine.game import card_sets
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import opcodes as op
@@ -11,7 +13,7 @@ from guinote.engine.kernel.rng import FOR_POLICY, any_one, draw, forgotten, top_
 from guinote.engine.kernel.structs import Columns, Grid, Numbers, Program
 
 Split = tuple[int, int]  # side 0 leads in no lane from the first of these on, and side 1 in none before the second
-Lanes = tuple[int, int]
+Job = tuple[Columns, Numbers, int, int, int]  # a block, an instruction, its form, and the lanes to begin and stop at
 UNSORTED = LANES, 0
 
 
@@ -38,134 +40,167 @@ def interpret(block: Columns, code: Grid, points_table: int, luck: int, split: S
     """Each call below is inlined with its constants, which leaves a loop with no more work than that form needs."""
     for at in range(len(code)):
         row = code[at]
-        terms, plain, needed = row[op.TERMS], row[op.PLAIN], row[op.NEEDED]
-        lanes = 0 if needed & op.SIDE_0_LEADS else split[1], LANES if needed & op.SIDE_1_LEADS else split[0]
-        if row[op.OPERATION] <= op.ANY:
-            if terms == 1:
-                _light_forms(block, row, lanes, 1)
-            elif terms == 2:
-                _light_forms(block, row, lanes, 2)
-            else:
-                _light_forms(block, row, lanes, 3)
-        elif row[op.OPERATION] > op.PAIRS:
-            _rare(block, row, lanes, luck)
-        elif terms == plain == 1:
-            _heavy(block, row, lanes, points_table, 1, 1)
-        else:
-            _heavy(block, row, lanes, points_table, 2, plain)
+        needed = row[op.NEEDED]
+        job = block, row, row[op.FORM], split[1] & (needed & op.SIDE_0_LEADS) - 1, LANES if needed >> 1 else split[0]
+        if not (
+            _light(job, 1, 0)
+            or _light(job, 1, 1)
+            or _light(job, 2, 0)
+            or _light(job, 2, 1)
+            or _light(job, 2, 2)
+            or _light(job, 3, 0)
+            or _light(job, 3, 1)
+            or _light(job, 3, 2)
+            or _light(job, 3, 3)
+            or _heavy(job, 1, 1)
+            or _heavy(job, 2, 0)
+            or _heavy(job, 2, 1)
+            or _heavy(job, 2, 2)
+        ):
+            _rare(job, points_table, luck)
+
+
+class _Fields(NamedTuple):
+    """An instruction's, as `opcodes` has them."""
+
+    terms: int
+    plain: int
+    out: int
+    x: int
+    y: int
+    v: int
+    keep: int
+    w: int
+    w_flip: int
+    z: int
+    z_flip: int
+    tag: int
 
 
 @inline
-def _cards(s: Strip, given: tuple[int, ...]) -> int:
-    x, y, v, keep, terms, plain = given
-    cards = (s[x] ^ card_sets.mask(plain < 1)) & keep
-    if terms > 1:
-        cards &= s[y] ^ card_sets.mask(plain < 2)
-    if terms > 2:
-        cards &= s[v] ^ card_sets.mask(plain < 3)
+def _fields(row: Numbers, terms: int, plain: int) -> _Fields:
+    """Each form reads them for itself, so that it loads only those that it needs."""
+    x, y, v, keep = row[op.X], row[op.Y], row[op.V], row[op.KEEP]
+    w, w_flip, z, z_flip = row[op.W], row[op.W_FLIP], row[op.Z], row[op.Z_FLIP]
+    return _Fields(terms, plain, row[op.OUT], x, y, v, keep, w, w_flip, z, z_flip, row[op.TAG])
+
+
+@inline
+def _cards(s: Strip, f: _Fields) -> int:
+    cards = (s[f.x] ^ card_sets.mask(f.plain < 1)) & f.keep
+    if f.terms > 1:
+        cards &= s[f.y] ^ card_sets.mask(f.plain < 2)
+    if f.terms > 2:
+        cards &= s[f.v] ^ card_sets.mask(f.plain < 3)
     return cards
 
 
 @inline
-def _light_forms(block: Columns, row: Numbers, lanes: Lanes, terms: int) -> None:
-    if row[op.PLAIN] == 0:
-        _light(block, row, lanes, terms, 0)
-    elif terms == 1 or row[op.PLAIN] == 1:
-        _light(block, row, lanes, terms, 1)
-    elif terms == 2 or row[op.PLAIN] == 2:
-        _light(block, row, lanes, terms, 2)
+def _light(job: Job, terms: int, plain: int) -> bool:
+    """Runs the instruction, if it has such terms and is one of these. Likewise `_heavy`."""
+    (block, row, form, first, stop), base = job, op.form_of(0, terms, plain)
+    if form == base + op.AND:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = _cards(s, f)
+    elif form == base + op.FIRST_OF:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.first_of(_cards(s, f), s[f.z])
+    elif form == base + op.OFFER:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = op.offer(_cards(s, f), f.tag, s[f.z])
+    elif form == base + op.AVOID:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.first_of(s[f.z] & ~_cards(s, f), s[f.z])
+    elif form == base + op.ANY:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.mask(_cards(s, f))
+    elif form == base + op.SEVERAL:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.several(_cards(s, f))
     else:
-        _light(block, row, lanes, terms, 3)
+        return False
+    return True
 
 
 @inline
-def _light(block: Columns, row: Numbers, lanes: Lanes, terms: int, plain: int) -> None:
-    operation, out, z, tag = row[op.OPERATION], row[op.OUT], row[op.Z], row[op.TAG]
-    given, (first, stop) = (row[op.X], row[op.Y], row[op.V], row[op.KEEP], terms, plain), lanes
-    if operation == op.AND:
+def _heavy(job: Job, terms: int, plain: int) -> bool:
+    (block, row, form, first, stop), base = job, op.form_of(0, terms, plain)
+    if form == base + op.SELECT:
+        f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[out] = _cards(s, given)
-    elif operation == op.FIRST_OF:
+            s[f.out] = card_sets.select(_cards(s, f), s[f.w] ^ f.w_flip, s[f.z] ^ f.z_flip)
+    elif form == base + op.MORE_THAN:
+        f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[out] = card_sets.first_of(_cards(s, given), s[z])
-    elif operation == op.OFFER:
+            s[f.out] = card_sets.mask(card_sets.count(_cards(s, f)) > s[f.z] ^ f.z_flip)
+    elif form == base + op.HIGHEST:
+        f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[out] = op.offer(_cards(s, given), tag, s[z])
-    elif operation == op.AVOID:
+            s[f.out] = card_sets.highest(_cards(s, f))
+    elif form == base + op.SUITS_OF:
+        f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[out] = card_sets.first_of(s[z] & ~_cards(s, given), s[z])
+            s[f.out] = card_sets.suits_of(_cards(s, f))
+    elif form == base + op.LOWER_IN_SUIT:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.lower_in_suit(_cards(s, f))
+    elif form == base + op.PAIRS:
+        f = _fields(row, terms, plain)
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.with_reyes(card_sets.paired_sotas(_cards(s, f)))
     else:
-        for s in strips(block, first, stop):
-            s[out] = card_sets.mask(_cards(s, given))
+        return False
+    return True
 
 
 @inline
-def _heavy(block: Columns, row: Numbers, lanes: Lanes, points_table: int, terms: int, plain: int) -> None:
-    operation, out = row[op.OPERATION], row[op.OUT]
-    w, w_flip, z, z_flip = row[op.W], row[op.W_FLIP], row[op.Z], row[op.Z_FLIP]
-    given, (first, stop) = (row[op.X], row[op.Y], row[op.V], row[op.KEEP], terms, plain), lanes
-    if operation == op.SELECT:
+def _rare(job: Job, points_table: int, luck: int) -> None:
+    """The operations that have one loop for all kinds of terms."""
+    block, row, form, first, stop = job
+    f = _fields(row, 2, row[op.PLAIN])
+    if form == op.COUNT:
         for s in strips(block, first, stop):
-            s[out] = card_sets.select(_cards(s, given), s[w] ^ w_flip, s[z] ^ z_flip)
-    elif operation == op.COUNT:
+            s[f.out] = card_sets.count(_cards(s, f))
+    elif form == op.LOWEST:
         for s in strips(block, first, stop):
-            s[out] = card_sets.count(_cards(s, given))
-    elif operation == op.MORE_THAN:
+            s[f.out] = card_sets.lowest(_cards(s, f))
+    elif form == op.SHORTEST:
         for s in strips(block, first, stop):
-            s[out] = card_sets.mask(card_sets.count(_cards(s, given)) > s[z] ^ z_flip)
-    elif operation == op.POINTS:
+            s[f.out] = card_sets.shortest(_cards(s, f))
+    elif form == op.LONGEST:
         for s in strips(block, first, stop):
-            s[out] = card_sets.points(_cards(s, given), points_table)
-    elif operation == op.LOWEST:
+            s[f.out] = card_sets.longest(_cards(s, f))
+    elif form == op.MATES:
         for s in strips(block, first, stop):
-            s[out] = card_sets.lowest(_cards(s, given))
-    elif operation == op.HIGHEST:
+            s[f.out] = card_sets.mates(_cards(s, f))
+    elif form == op.POINTS:
         for s in strips(block, first, stop):
-            s[out] = card_sets.highest(_cards(s, given))
-    elif operation == op.SHORTEST:
+            s[f.out] = card_sets.points(_cards(s, f), points_table)
+    elif form == op.RANDOM:
         for s in strips(block, first, stop):
-            s[out] = card_sets.shortest(_cards(s, given))
-    elif operation == op.LONGEST:
+            s[f.out] = any_one(_cards(s, f), f.z_flip, draw(s[KEY], luck + f.tag))
+    elif form == op.CHANCE:
         for s in strips(block, first, stop):
-            s[out] = card_sets.longest(_cards(s, given))
-    elif operation == op.SUITS_OF:
+            s[f.out] = card_sets.mask(top_bits(draw(s[KEY], luck + f.tag), 32) < s[f.z] ^ f.z_flip)
+    elif form == op.FORGOTTEN:
         for s in strips(block, first, stop):
-            s[out] = card_sets.suits_of(_cards(s, given))
-    elif operation == op.LOWER_IN_SUIT:
+            s[f.out] = forgotten(s[KEY], _cards(s, f), f.tag)
+    elif form == op.ADD:
         for s in strips(block, first, stop):
-            s[out] = card_sets.lower_in_suit(_cards(s, given))
-    elif operation == op.MATES:
+            s[f.out] = (s[f.w] ^ f.w_flip) + (s[f.z] ^ f.z_flip) + f.tag
+    elif form == op.MULTIPLY:
         for s in strips(block, first, stop):
-            s[out] = card_sets.mates(_cards(s, given))
+            s[f.out] = (s[f.w] ^ f.w_flip) * (s[f.z] ^ f.z_flip)
+    elif form == op.GREATER:
+        for s in strips(block, first, stop):
+            s[f.out] = card_sets.mask(s[f.w] ^ f.w_flip > s[f.z] ^ f.z_flip)
     else:
         for s in strips(block, first, stop):
-            s[out] = card_sets.with_reyes(card_sets.paired_sotas(_cards(s, given)))
-
-
-@inline
-def _rare(block: Columns, row: Numbers, lanes: Lanes, luck: int) -> None:
-    """Chance, and arithmetic."""
-    operation, out, tag = row[op.OPERATION], row[op.OUT], row[op.TAG]
-    w, w_flip, z, z_flip = row[op.W], row[op.W_FLIP], row[op.Z], row[op.Z_FLIP]
-    given, (first, stop) = (row[op.X], row[op.Y], row[op.V], row[op.KEEP], 2, row[op.PLAIN]), lanes
-    if operation == op.RANDOM:
-        for s in strips(block, first, stop):
-            s[out] = any_one(_cards(s, given), z_flip, draw(s[KEY], luck + tag))
-    elif operation == op.CHANCE:
-        for s in strips(block, first, stop):
-            s[out] = card_sets.mask(top_bits(draw(s[KEY], luck + tag), 32) < s[z] ^ z_flip)
-    elif operation == op.FORGOTTEN:
-        for s in strips(block, first, stop):
-            s[out] = forgotten(s[KEY], _cards(s, given), tag)
-    elif operation == op.ADD:
-        for s in strips(block, first, stop):
-            s[out] = (s[w] ^ w_flip) + (s[z] ^ z_flip) + tag
-    elif operation == op.MULTIPLY:
-        for s in strips(block, first, stop):
-            s[out] = (s[w] ^ w_flip) * (s[z] ^ z_flip)
-    elif operation == op.GREATER:
-        for s in strips(block, first, stop):
-            s[out] = card_sets.mask(s[w] ^ w_flip > s[z] ^ z_flip)
-    else:
-        for s in strips(block, first, stop):
-            s[out] = card_sets.mask(s[w] ^ w_flip == s[z] ^ z_flip)
+            s[f.out] = card_sets.mask(s[f.w] ^ f.w_flip == s[f.z] ^ f.z_flip)

@@ -13,19 +13,20 @@ from guinote.engine.game.card_sets import ALL_CARDS, CardSet, index_of, select
     FIRST_OF,  # the cards unless there are none, else z, which has no flip
     OFFER,  # likewise, with a tag on the cards
     AVOID,  # z without the cards, unless that leaves none
+    SEVERAL,  # whether there is more than one card
     ANY,  # the last of those that take three terms; the rest take two
     SELECT,  # w where the cards are not empty, else z
-    COUNT,
     MORE_THAN,  # whether there are more cards than z
-    POINTS,
-    LOWEST,
     HIGHEST,
-    SHORTEST,
-    LONGEST,
     SUITS_OF,
     LOWER_IN_SUIT,
+    PAIRS,  # the cards whose mate is among them; the last of those that have a loop for each kind of terms
+    COUNT,
+    POINTS,
+    LOWEST,
+    SHORTEST,
+    LONGEST,
     MATES,
-    PAIRS,  # the cards whose mate is among them
     RANDOM,  # one of the cards, of which there are at most the constant z
     CHANCE,  # true with a probability of z in 2**32
     FORGOTTEN,  # the cards that have slipped the mind of the seat given, each with a probability of tag in 2**16
@@ -33,8 +34,8 @@ from guinote.engine.game.card_sets import ALL_CARDS, CardSet, index_of, select
     MULTIPLY,
     GREATER,
     EQUAL,
-) = range(24)
-OPERATION, TERMS, PLAIN, NEEDED, OUT, X, Y, V, KEEP, W, W_FLIP, Z, Z_FLIP, TAG, INSTRUCTION_SIZE = range(15)
+) = range(25)
+FORM, PLAIN, NEEDED, OUT, X, Y, V, KEEP, W, W_FLIP, Z, Z_FLIP, TAG, INSTRUCTION_SIZE = range(14)
 SIDE_0_LEADS, SIDE_1_LEADS, EITHER_LEADS = 1, 2, 3  # the lanes in which an instruction is NEEDED
 
 # A choice is a set of cards, with a tag above them that says which to play and who said so.
@@ -42,6 +43,11 @@ PLAY_HIGHEST = 1 << 40
 RULE_SHIFT = 41
 BY_DEFAULT, BY_SEARCH, BY_PYTHON, BY_NET, BY_SLIP = -1, -2, -3, -4, -5
 _RULE_BITS = 12
+
+
+def form_of(operation: int, terms: int, plain: int) -> int:
+    """What the interpreter jumps by. It has a loop for each operation with each of the usual kinds of terms."""
+    return operation + 32 * (4 * terms + plain)
 
 
 def tag_of(rule: int) -> int:

@@ -32,7 +32,7 @@ from guinote.engine.game.tricks import beaters_at, legal_cards, ruled_out
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.jit.simd import Strip, lanes_where, strips
-from guinote.engine.kernel.opcodes import card_of, index_chosen
+from guinote.engine.kernel.opcodes import index_chosen
 from guinote.engine.kernel.rng import digest
 from guinote.engine.kernel.shuffle import card_at
 from guinote.engine.kernel.structs import Columns, Program
@@ -91,6 +91,7 @@ def deal(block: Columns, rules: Settings) -> None:
         s[at.PINTA], s[at.SHOWN] = select(stock, pinta, 0), select(stock, 0, pinta)
         s[at.SUNG] = s[at.TAKERS] = s[at.PLAYED] = s[at.CANTE_POINTS] = s[at.CANTE_POINTS + 1] = 0
         s[at.CUARENTA] = s[at.TUTE] = NOBODY
+    for s in strips(block, 0, at.LANES):
         for position in range(rules.players):
             hand = s[at.ZERO]
             for place in range(position * rules.hand_size, (position + 1) * rules.hand_size):
@@ -103,14 +104,6 @@ def clear_memory(block: Columns) -> None:
     for s in strips(block):
         for column in range(at.LACKS, at.SIDE_LED + 2):
             s[column] = 0
-
-
-@compiled
-def note_lacks(block: Columns, rules: Settings, position: int) -> None:
-    """Notes what the card about to be played, by one with duties, shows its player not to hold."""
-    for s in strips(block):
-        card = card_of(s[at.CHOICE])
-        s[at.LACKS + position] |= ruled_out(card, s[at.LED], s[at.BEATING], s[at.PARTNER_WINNING], rules)
 
 
 @inline
@@ -134,10 +127,13 @@ def lead(block: Columns, rules: Settings, trick: int) -> None:
 
 
 @compiled
-def follow(block: Columns, rules: Settings, trick: int, position: int) -> None:
+def follow(block: Columns, rules: Settings, trick: int, position: int, noting: bool) -> None:
+    """While `noting`, it keeps what the card shows its player not to hold."""
     for s in strips(block):
         index = index_chosen(s[at.CHOICE])
         card, beating = 1 << index, s[at.BEATING]
+        if noting:
+            s[at.LACKS + position] |= ruled_out(card, s[at.LED], beating, s[at.PARTNER_WINNING], rules)
         s[at.HAND + position] ^= card
         s[at.TABLE] |= card
         s[at.TABLE_POINTS] += points_at(index, rules.points_table)
@@ -178,7 +174,7 @@ def draw_cards(block: Columns, rules: Settings, trick: int) -> None:
     for position in range(rules.players):
         place = place_drawn(trick, position, rules)
         if place < 39:
-            for s in strips(block):
+            for s in strips(block, 0, at.LANES):
                 s[at.HAND + position] |= 1 << card_at(s, place)
         else:
             for s in strips(block):

@@ -12,10 +12,11 @@ from guinote.engine.inputs.options import OneOf, Truth
 
 RULE_LISTS = ("random", "greedy", "casual", "counter", "expert")
 _VARIED_TABLES = 384
-_HOME_AT_LAST = 0.5
+_USUAL_AT_LAST = 0.95
 _TARGETS = (51, 51, 61, 71, 71, 81, 101, 121, 151, 171, 201)
+_WHAT_IFS: list[dict[str, int]] = [{"ultimas": 0}, {"ultimas": 30}, {"veinte": 0, "cuarenta": 0}]  # the commonest
 _POINTS: list[dict[str, int]] = [
-    *[{"ultimas": 0}, {"ultimas": 30}, {"veinte": 0, "cuarenta": 0}] * 4,  # the what-ifs that are asked most
+    *_WHAT_IFS * 2,
     *({"ultimas": 20}, {"veinte": 40, "cuarenta": 80}, {"veinte": 0}, {"veinte": 40}),
     *({"cuarenta": points} for points in (0, 20, 60, 80)),
 ]
@@ -46,16 +47,23 @@ class TrainingTable(NamedTuple):
 def varied(home: Rules, dice: Random) -> list[TrainingTable]:
     """Tables in the proportions in which they are to be played, with `home` and full memory the commonest."""
     # These come in turn, as chance would leave some too rare to learn.
-    targets, points = [*_TARGETS, *[home.target] * 21], [*_POINTS, *[{}] * 25]
+    targets, points = [*_TARGETS, *[home.target] * 13], [*_POINTS, *[{}] * 21]
     dice.shuffle(targets)
     dice.shuffle(points)
     turns = islice(zip(cycle(targets), cycle(points)), _VARIED_TABLES)
     return [_table(_rules(home, dice).replace(target=target, **worth), dice) for target, worth in turns]
 
 
-def drawn(tables: list[TrainingTable], home: TrainingTable, done: float, dice: Random) -> TrainingTable:
-    """One to play at. `home` crowds out the others as the run goes on, so that the net ends strongest there."""
-    return home if dice.random() < _HOME_AT_LAST * done else dice.choice(tables)
+def usual(home: TrainingTable) -> list[TrainingTable]:
+    """The tables that are asked about most, in their proportions: `home`, its commonest what-ifs, and mixed company."""
+    what_ifs = [home._replace(rules=home.rules.replace(**worth)) for worth in _WHAT_IFS]
+    mixed = home._replace(partner="casual" if home.rules.players == 4 else None)
+    return [*[home] * 5, *what_ifs * 2, mixed, mixed._replace(rival="expert"), home._replace(rival="expert")]
+
+
+def drawn(tables: list[TrainingTable], usual: list[TrainingTable], maturity: float, dice: Random) -> TrainingTable:
+    """One to play at. A net this small cannot be at its best everywhere, so the `usual` crowd out the others."""
+    return dice.choice(usual if dice.random() < _USUAL_AT_LAST * maturity else tables)
 
 
 def _rules(home: Rules, dice: Random) -> Rules:

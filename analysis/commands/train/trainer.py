@@ -29,7 +29,7 @@ from guinote.analysis.commands.train.ppo import (
     usable_device,
 )
 from guinote.analysis.commands.train.self_play import SelfPlay, net_in_training, play
-from guinote.analysis.commands.train.tables import TrainingTable, drawn, varied
+from guinote.analysis.commands.train.tables import TrainingTable, drawn, usual, varied
 from guinote.analysis.output.destinations import replacing
 from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.compiler.syntax import Mind
@@ -110,6 +110,7 @@ class Trainer:
         self._plan, self._home = plan, TrainingTable(plan.rules, (plan.mind, plan.mind))
         self._games_before = plan.start.header.games if plan.start else 0
         self._tables = varied(plan.rules, Random(f"{plan.seed} {self._games_before}")) if plan.varied else [self._home]
+        self._usual = usual(self._home) if plan.varied else [self._home]
         first = weights_of(plan.start) if plan.start else new_weights(plan.seed)
         self.untrained = net_in_training(plan.out.stem, quantised(first)[0])
         self._self_play = {teacher: SelfPlay(first, plan.rival, teacher) for teacher in {None, plan.teacher}}
@@ -166,12 +167,12 @@ class Trainer:
         size = _GAMES_A_TABLE * max(tables for age, tables in _TABLES_A_ROUND.items() if first >= age)
         games = range(first, first + (min(size, plan.games - played) if plan.games else size))
         dice, teacher = Random(f"{plan.seed} {first}"), plan.teacher if done < _IMITATING else None
+        maturity = (1 + done) / 2 if plan.start or plan.teacher else done
         tables, practice = [], Counter[str]()
         for start in range(0, len(games), _GAMES_A_TABLE):
-            table, some = drawn(self._tables, self._home, done, dice), games[start : start + _GAMES_A_TABLE]
+            table, some = drawn(self._tables, self._usual, maturity, dice), games[start : start + _GAMES_A_TABLE]
             tables.append((self._self_play[teacher].seated(table), some))
             practice.update({fact(*each): len(some) for each in table.met()})
-        maturity = (1 + done) / 2 if plan.start or plan.teacher else done
 
         def collect() -> Experience:
             # No command takes a negative seed, so no later measurement can be on these games.
@@ -197,7 +198,7 @@ class Trainer:
     def _header(self) -> Header:
         """What the net has met and practised, in this run and in those that it goes on from."""
         plan, practice = self._plan, self.state.practice.copy()
-        met = {fact(*each): each for table in (self._home, *self._tables) for each in table.met()}
+        met = {fact(*each): each for table in (self._home, *self._usual, *self._tables) for each in table.met()}
         if plan.start:
             before = plan.start.header
             earlier = [(name, each) for name, values in before.rules.items() for each in values]

@@ -38,11 +38,13 @@ def lasting(program: Program, rules: Settings, vueltas: int, trick: int) -> int:
 
 @inline
 def alike(rules: Settings, vueltas: int, trick: int) -> int:
-    """The columns that are the same in all the games of a block."""
+    """The columns that are the same in all the games of a block, or that this trick is sure to set anew."""
     columns = 1 << at.DEALS | (trick >= rules.draws) << at.PINTA
     if vueltas:
         return columns
-    return columns | rules.rotates_after_game << at.NEXT_MANO | (0 if rules.tute else 1 << at.WINNER | 1 << at.TRICKS)
+    if rules.tute:
+        return columns | rules.rotates_after_game << at.NEXT_MANO
+    return columns | 1 << at.NEXT_MANO | 1 << at.WINNER | 1 << at.TRICKS
 
 
 @inline

@@ -208,6 +208,8 @@ def machine_code(modules: list[str], base: bytes) -> bytes:
     _in_base.update(re.findall(r"guinote_shared_(\w{16})_([a-z]+)", base.decode("latin-1")))
     for name in modules:
         import_module(name)
+    # Processors foresee a tree of branches far better than a jump through a table, and the interpreter lives on that.
+    binding.set_option("guinote", "--min-jump-table-entries=1000")
     library = _Library()
     names = {_export(each, library) for each in linking.ENTRY_POINTS if each.__module__ in modules}
     for name, callee in () if base else _shareable.items():
