@@ -1,7 +1,7 @@
 """This installation's speed over another's, such as the last release's: python benchmarks/beside.py OTHER/bin/python
 
-The two take short turns on one core, and must play the same games. Each ratio is a median, of CPU seconds, so a busy
-machine will do.
+The two take short turns on one core, and their rule lists must play the same games. Each ratio is a median, of CPU
+seconds, so a busy machine will do.
 """
 
 import json
@@ -13,9 +13,12 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import guinote
+
 YARDSTICK = str(Path(__file__).with_name("yardstick.toml").resolve())
 DUELS = [("casual", YARDSTICK, 65_536), ("expert", "casual", 32_768), ("master", "master", 1024)]
 ROUNDS = 40
+_PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
 
 _PLAYER = """import json, sys, time, guinote
 from guinote.engine.policy.naming import side
@@ -29,18 +32,45 @@ for _ in sys.stdin:
 """
 
 
+# A question gives the width of its interval, or 1 where only its time is compared.
+_ASKER = """import json, sys, time, guinote
+for game in map(json.loads, sys.stdin):
+    deal = game["deals"][0]
+    opening = {"rules": game["rules"], "deals": [deal | {"tricks": [*deal["tricks"][:2], {"cards": []}]}]}
+    start = time.process_time()
+    width = eval(sys.argv[1])
+    print(time.process_time() - start, width, flush=True)
+"""
+_POOR_TRICK = '"not vueltas and not arrastre and last and points(table) < 10", "winners & trumps", "plain - winners"'
+_SPOT = f"guinote.spot({_POOR_TRICK}, rules='aragon', games=50_000, jobs=1)"
+QUESTIONS = {
+    "spot": f"max(each.cost.half_width for each in {_SPOT}.choices)",
+    "advise": "guinote.advise(opening, infer=True, jobs=1) and 1",
+    "review": "guinote.review(game, seat=0, jobs=1) and 1",
+}
+
+
+def question_ratio(pythons: list[str], question: str) -> tuple[float, float]:
+    """Our precision a second over theirs, and our seconds."""
+    games = [guinote.show("casual", "expert", number, rules="aragon").to_record() for number in range(5)]
+    ours, theirs = (subprocess.Popen([python, "-P", "-c", _ASKER, question], **_PIPES) for python in pythons)
+    with ours, theirs:
+        rounds = [(_played(ours, game), _played(theirs, game)) for game in map(json.dumps, games)][1:]
+    ratios = (their[0] * their[1] ** 2 / (our[0] * our[1] ** 2) for our, their in rounds)
+    return median(ratios), median(our[0] for our, _ in rounds)
+
+
 def games_ratio(pythons: list[str], duel: tuple[str, str, int]) -> float:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    ours, theirs = (subprocess.Popen([python, "-P", "-c", _PLAYER, json.dumps(duel)], **pipes) for python in pythons)
+    ours, theirs = (subprocess.Popen([python, "-P", "-c", _PLAYER, json.dumps(duel)], **_PIPES) for python in pythons)
     with ours, theirs:
         rounds = [(_played(ours), _played(theirs)) for _ in range(ROUNDS + 1)][1:]  # the first compiles the policies
-    if any(our[1] != their[1] for our, their in rounds):
+    if duel[0] != "master" and any(our[1] != their[1] for our, their in rounds):
         raise SystemExit(f"{duel} gives other games")
     return median(their[0] / our[0] for our, their in rounds)
 
 
-def _played(player: subprocess.Popen[str]) -> list[float]:
-    print(file=player.stdin, flush=True)
+def _played(player: subprocess.Popen[str], line: str = "") -> list[float]:
+    print(line, file=player.stdin, flush=True)
     return [float(word) for word in player.stdout.readline().split()]
 
 
@@ -61,6 +91,8 @@ def main(other: str) -> None:
     pythons = [sys.executable, other]
     for duel in DUELS:
         print(f"{games_ratio(pythons, duel):5.2f}×  {duel[0]} against {Path(duel[1]).stem}", flush=True)
+    for name, question in QUESTIONS.items():
+        print("{:5.2f}×  {name}: {:.2f} s".format(*question_ratio(pythons, question), name=name), flush=True)
     for name, seconds, rounds in (("a short compare", command_seconds, 7), ("on an empty cache", first_seconds, 1)):
         times = [list(map(seconds, pythons)) for _ in range(rounds)]
         ours, theirs = map(median, zip(*times, strict=True))

@@ -117,6 +117,26 @@ def _needed(schedule: list[tuple[Node | int, _Instruction]]) -> dict[Node | int,
     return needed
 
 
+def _without_registers(
+    schedule: list[tuple[Node | int, _Instruction]], needed: dict[Node | int, int]
+) -> dict[Node | int, int]:
+    """The results that have another column for a home. Where that spares work, it narrows `needed`."""
+    columns: dict[Node | int, int] = {}
+    for target, todo in schedule:
+        if not _chooses_by_side(todo) or any(flip for _, flip in todo.others):
+            continue
+        side_1, side_0 = (node for node, _ in todo.others)
+        if isinstance(target, int):
+            # Side 0's result is left in the output, so that only side 1's lanes need the select.
+            if side_0.operation != COLUMN and needed[side_0] == op.SIDE_0_LEADS and side_0 not in columns:
+                columns[side_0], needed[target] = target, op.SIDE_1_LEADS
+        elif needed[target] != op.EITHER_LEADS:
+            own = side_0 if needed[target] == op.SIDE_0_LEADS else side_1
+            if all(node.operation == COLUMN and node.tag >= 0 for node in (side_0, side_1)):
+                columns[target], needed[target] = own.tag, 0
+    return columns
+
+
 class _Routine(NamedTuple):
     code: Grid
     reads: frozenset[int]
@@ -132,27 +152,14 @@ def _routine(outputs: Outputs, first_free: int) -> _Routine:
     held: dict[Node, int] = {}
     free: list[int] = []
     needed, rows = _needed(schedule), []
-
-    columns: dict[Node, int] = {}  # values that need no register: see below
-    last, choosing = schedule[-1]
-    if len(outputs) == 1 and _chooses_by_side(choosing) and needed[choosing.others[1].node] == op.SIDE_0_LEADS:
-        if not choosing.others[1].flip and choosing.others[1].node.operation != COLUMN:
-            # Side 0's result is left in the output, so that only side 1's lanes need the select.
-            columns[choosing.others[1].node], needed[last] = outputs[0][0], op.SIDE_1_LEADS
+    columns = _without_registers(schedule, needed)
 
     def place(node: Node) -> int:
         return node.tag if node.operation == COLUMN else (columns if node in columns else held)[node]
 
     for at, (target, todo) in enumerate(schedule):
-        if (
-            isinstance(target, Node)
-            and target not in columns
-            and needed[target] != op.EITHER_LEADS
-            and _chooses_by_side(todo)
-        ):
-            if all(node.operation == COLUMN and node.tag >= 0 and not flip for node, flip in todo.others):
-                columns[target] = todo.others[needed[target] == op.SIDE_0_LEADS].node.tag  # it is that column
-                continue
+        if not needed[target]:
+            continue
         terms = [place(term.node) for term in (*todo.terms, TRUE, TRUE, TRUE)[:3]]
         others = [field for node, flip in (EMPTY, EMPTY, *todo.others)[-2:] for field in (place(node), flip)]
         for node, _ in todo.operands:

@@ -15,7 +15,6 @@ from guinote.engine.compiler.graph import (
     apply,
     column,
     constant,
-    offer,
     placeholder,
     select,
     subtract,

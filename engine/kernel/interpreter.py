@@ -41,7 +41,8 @@ def interpret(block: Columns, code: Grid, points_table: int, luck: int, split: S
     for at in range(len(code)):
         row = code[at]
         needed = row[op.NEEDED]
-        job = block, row, row[op.FORM], split[1] & (needed & op.SIDE_0_LEADS) - 1, LANES if needed >> 1 else split[0]
+        first, stop = 0 if needed & op.SIDE_0_LEADS else split[1], LANES if needed & op.SIDE_1_LEADS else split[0]
+        job = block, row, row[op.FORM], first, stop
         if not (
             _light(job, 1, 0)
             or _light(job, 1, 1)

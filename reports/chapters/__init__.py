@@ -1,6 +1,7 @@
 """The book's sources: a template for each report and language, and what they share."""
 
 import tomllib
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,14 @@ def tip_names(report: str) -> list[str]:
     return [*entry.get("tips", ()), *entry.get("borrows", ())]
 
 
+@cache
+def _positions() -> dict[str, dict[str, dict[str, Any]]]:
+    return tomllib.loads((FOLDER / "positions.toml").read_text("utf-8"))
+
+
 def positions(report: str) -> dict[str, dict[str, Any]]:
     """A report's positions, each with the keys of the twin that it is `like`."""
-    found = tomllib.loads((FOLDER / "positions.toml").read_text("utf-8")).get(report, {})
+    found = deepcopy(_positions().get(report, {}))
     return {name: found.get(entry.pop("like", None), {}) | entry for name, entry in found.items()}
 
 

@@ -16,7 +16,7 @@ import pytest
 
 import guinote
 from guinote import InputError, InputWarning, Rules
-from guinote.analysis.commands.train.tables import TrainingTable, varied
+from guinote.analysis.commands.train.tables import TrainingTable, drawn, usual, varied
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.kernel.net import layout
 from guinote.engine.nets.file import read_net
@@ -67,6 +67,14 @@ def test_varied_tables_meet_every_usual_rule_and_mind_and_the_home_rules_most(pl
     assert max(tables, key=lambda table: sum(each.rules == table.rules for each in tables)).rules == home
     assert any(table.rival for table in tables) and any(table.partner for table in tables) == (players == 4)
     assert any(table.minds[1].slip for table in tables)
+
+
+def test_the_usual_tables_crowd_out_the_others_as_a_net_matures():
+    home, dice = TrainingTable(ARAGON, (Mind(), Mind())), Random(1)
+    tables = varied(ARAGON, dice), usual(home)
+    young, old = ([drawn(*tables, maturity, dice) for _ in range(1000)] for maturity in (0, 1))
+    assert old.count(home) > 2 * young.count(home) and any(table.rules.target == 51 for table in old)
+    assert {table.rules.ultimas for table in tables[1]} == {0, 10, 30}
 
 
 @pytest.fixture
@@ -181,7 +189,7 @@ class TestAdvantages:
         unaware = decisions._replace(tape=decisions.tape.copy())
         unaware.tape[:, [layout.TAPE_STOCK, layout.TAPE_SITUATION]] = 0  # no draws and no vueltas
         with_luck, without = (
-            parts.advantages.advantages_of(each, parts.advantages.vueltas_starts(each), weights, 0.002)
+            parts.advantages.advantages_of(each, parts.advantages.vueltas_starts(each), weights, 0.002, 0.9)
             for each in (unaware, decisions)
         )
         assert without.var() < 0.7 * with_luck.var()

@@ -96,7 +96,7 @@ def test_a_net_may_read_an_option_that_is_bound_late(tmp_path):
         ("aragon", {}, "4"),
         ("fournier", {"players": 2}, "2"),
         ("fournier", {}, "ten"),
-        ("aragon", {"target": 51}, "wide"),
+        ("aragon", {"target": 51}, "4"),
     ],
 )
 def test_master_plays_as_the_plain_model_says_with_the_net_for_that_table(preset, options, net):
@@ -207,10 +207,13 @@ class TestWhatItHasLearnt:
         header = read_net(any_net(tmp_path / "net.npz", **header), "net").header
         assert [target for target in (51, 71, 101, 151) if not header.unlearnt(Rules(target=target))] == learnt
 
-    def test_master_has_learnt_every_target_from_51_to_201_and_not_to_count_with_four_players(self):
-        assert default_policy(*(Rules.preset("aragon", target=target) for target in range(51, 202, 5))) == "master"
-        assert not side("master:score=false").policies[0]._strategy.unlearnt(Rules.preset("aragon"))
-        assert guinote.compare("master", "expert", rules={"target": 51}, games=2000, jobs=1).win_rate.low > 0.52
+    @pytest.mark.parametrize(("preset", "players"), [("aragon", 4), ("aragon", 2), ("fournier", 4)])
+    def test_master_has_learnt_every_target_from_51_to_201_and_not_to_count(self, preset, players):
+        rules = Rules.preset(preset, players=players)
+        assert default_policy(*(rules.replace(target=target) for target in range(51, 202, 5))) == "master"
+        assert not side("master:score=false").policies[0]._strategy.unlearnt(rules)
+        short = guinote.compare("master", "expert", rules=rules.replace(target=51), games=4000, jobs=1)
+        assert short.win_rate.low > 0.52
 
     def test_master_is_the_default_only_where_it_has_learnt_the_rules(self):
         usual, strange = Rules.preset("aragon", ultimas=3), Rules.preset("aragon", cuarenta=200)

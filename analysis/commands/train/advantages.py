@@ -17,7 +17,6 @@ from guinote.engine.kernel.net import layout
 from guinote.engine.kernel.net.memory import trailing_zeros
 from guinote.engine.kernel.structs import Grid, Numbers
 
-_LAMBDA = 0.9
 _FIRST_DEAL = 20 * layout.SITUATIONS  # the situations of the vueltas come after these
 _KINDS = 22  # of card: each rank, plain or trump, and one that completes a veinte or the cuarenta
 _KEPT = 0.3  # the share of decisions that is learnt from
@@ -41,8 +40,10 @@ def vueltas_starts(decisions: Decisions) -> VueltasStarts:
     return VueltasStarts(rows, inputs.astype(np.float32), decisions.values[rows])
 
 
-def advantages_of(decisions: Decisions, starts: VueltasStarts, weights: Weights, per_point: float) -> Floats:
-    """For each mover, by generalised advantage estimation. A deal ends at what the next one is worth undealt."""
+def advantages_of(
+    decisions: Decisions, starts: VueltasStarts, weights: Weights, per_point: float, decay: float
+) -> Floats:
+    """For each mover, by GAE, whose λ is `decay`. A deal ends at what the next one is worth undealt."""
     tape, ends = decisions.tape, decisions.ends.copy()
     signs = (1 - 2 * tape[:, layout.TAPE_SIDE]).astype(np.float32)
     ours = signs * decisions.values
@@ -59,7 +60,7 @@ def advantages_of(decisions: Decisions, starts: VueltasStarts, weights: Weights,
         at_stake = signs[rows + 1] * np.maximum(1.2 - ours[rows] ** 2, 0.2)
         errors[rows] -= _explained(errors[rows], luck_of_draws(tape, rows + 1) * at_stake[:, None])
     # The critic knows no more of the score than the mover. Where that is uncounted, only the outcome prices a point.
-    return signs * _discounted(errors, np.where(decisions.seating[:, UNCOUNTED], 1, _LAMBDA) * ~ends)
+    return signs * _discounted(errors, np.where(decisions.seating[:, UNCOUNTED], 1, decay) * ~ends)
 
 
 def _explained(errors: Floats, luck: Floats) -> Floats:

@@ -25,8 +25,8 @@ FULL = 16  # an input that is wholly set, as a byte
 
 _FIGURES, _LED = REYES | SOTAS, FIRST_SUIT | TRUMPS  # a plain suit that is led is sorted first
 _PLAYED = "next_played", "partner_played", "previous_played - next_played"  # with two players, the last is empty
-_REST = " - ".join(["(trumps | plain)", "unseen", "hand", "next_played", "partner_played", "previous_played"])
-SEEN = ("hand", *_PLAYED, _REST)  # each card is in just one of these planes, or else in `unseen`
+_REST = "(trumps | plain) - unseen - hand - pinta - next_played - partner_played - previous_played"
+SEEN = ("hand", "pinta", *_PLAYED, _REST)  # each card is in just one of these planes, or else in `unseen`
 # Each plane, with the cards that have weights. The kernel sorts the suits by the first three, and gates the next eight.
 _PLANES = {
     "hand": ALL_CARDS,
@@ -49,7 +49,8 @@ _PLANES = {
     "partner_holds": _FIGURES | TRUMPS,
     "previous_holds": _FIGURES | TRUMPS,
     **dict.fromkeys(_PLAYED, ALL_CARDS),
-    _REST: 0,
+    _REST: 0,  # these two only spare the kernel rows: see `model.quantised`
+    "hand - winners": 0,
 }
 # Each number, with the values at which its ramps begin and end.
 _NEED = (*range(-4, 102, 7), 126, 151, 176, 201)

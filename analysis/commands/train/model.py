@@ -183,6 +183,9 @@ def quantised(weights: Weights) -> tuple[Arrays, Arrays]:
     bias = weights["actor.0.bias"] + by_plane["unseen"].sum(0)
     for plane in (*SEEN, "unseen"):
         by_plane[plane] -= by_plane["unseen"]
+    for plane in ("winners", "hand - winners"):  # likewise, a card in hand needs one row and not two
+        by_plane[plane] += by_plane["hand"]
+    by_plane["hand"][:] = 0
     scale = _scale(planes.T, weights["peaks.0"], layout.FIRST_SHIFT)
     numbers = product(ENCODING.ramps.astype(np.float32), of_ramps * (scale / np.float32(FULL)))
     numbers[-3:] += bias * scale + (1 << layout.FIRST_SHIFT - 1)

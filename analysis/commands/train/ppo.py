@@ -34,6 +34,7 @@ _CLIP = 0.2
 _RATE, _MUON_RATE, _VUELTAS_RATE = 1e-3, 3e-3, 2e-3
 _ENTROPY = (0.04, 0.005)  # at the start, and at the end
 _PER_POINT = (0.010, 0.002)  # of reward, where a game is worth 1: it guides a beginner, and misleads an expert
+_LAMBDA = (0.9, 0.95)  # for a new net, and for an expert, which gains more from the truth than from less noise
 _EXPERT = 4_000_000  # games
 _VUELTAS_BATCH, _VUELTAS_FIRST_PASSES = 256, 30
 _MATRICES = ("actor.0.weight", "actor.1.weight", "critic.0.weight", "critic.1.weight")  # Muon's; Adam has the rest
@@ -62,7 +63,7 @@ def experience_of(
     entropy = float(np.interp(maturity, (0, 1), _ENTROPY))
     per_point = float(np.interp(max(maturity, games / _EXPERT), (0, 1), _PER_POINT))
     dice, starts = np.random.default_rng([seed, games]), vueltas_starts(decisions)
-    advantages = advantages_of(decisions, starts, weights, per_point)
+    advantages = advantages_of(decisions, starts, weights, per_point, float(np.interp(games, (0, _EXPERT), _LAMBDA)))
     odds = (decisions.tape[:, layout.TAPE_ODDS] / (layout.SURE << 8)).astype(np.float32)
     kept, shares = importance_sample(advantages, odds, dice)
     targets = np.stack([decisions.values + advantages, advantages / (advantages.std() + 1e-6), odds, shares])
@@ -161,32 +162,35 @@ class Learner:
         pace *= max(sum(len(each.chosen) for each in experience.minibatches[0]) / _PLAIN_STEP, 1) ** 0.5
         self._muon.param_groups[0]["lr"], self._adam.param_groups[0]["lr"] = _MUON_RATE * pace, _RATE * pace
         for number, pieces in enumerate(experience.minibatches):
-            parts = laid_out(self._weights)
-            leaves = {name: each.detach().requires_grad_() for name, each in parts.items()}
-            # A value is learnt from far fewer decisions than a card is, so the critic sees every other piece.
-            for_actor, for_critic = (sum(each.targets[-1].sum() for each in some) for some in (pieces, pieces[::2]))
-            for place, piece in enumerate(pieces):
-                with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
-                    logits, activations = acted(leaves, piece.seen)
-                    values, later = (None, []) if place % 2 else valued(leaves, piece.seen, activations[0])
-                returns, advantages, odds, shares = self._tensor(piece.targets)
-                chances = logits.T.contiguous().log_softmax(0)
-                gain = taken = chances.gather(0, self._tensor(piece.chosen)[None])[0]
-                if not imitating:
-                    ratio = taken.exp() / odds
-                    gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
-                    gain = gain - experience.entropy * (chances.exp() * chances).sum(0)
-                error = 0 if values is None else (values - returns).square() / for_critic
-                ((error - gain / for_actor) * shares).sum().backward()
-                for layer, each in enumerate(() if number else activations + later):
-                    peaks = self._weights[f"peaks.{layer}"]
-                    peaks.copy_(torch.maximum(peaks * (1 if place else 0.9), each.detach().amax(0)))
-            torch.autograd.backward(list(parts.values()), [each.grad for each in leaves.values()])
+            self._find_gradient(pieces, None if imitating else experience.entropy, noting_peaks=not number)
             torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
             for optimiser in (self._muon, self._adam):
                 optimiser.step()
                 optimiser.zero_grad()
         self._fit_vueltas(experience.vueltas)
+
+    def _find_gradient(self, pieces: list[Piece], entropy: float | None, noting_peaks: bool) -> None:
+        """With no `entropy`, that of imitation. The critic, which needs far fewer decisions, sees every other piece."""
+        parts = laid_out(self._weights)
+        leaves = {name: each.detach().requires_grad_() for name, each in parts.items()}
+        for_actor, for_critic = (sum(each.targets[-1].sum() for each in some) for some in (pieces, pieces[::2]))
+        for place, piece in enumerate(pieces):
+            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
+                logits, activations = acted(leaves, piece.seen)
+                values, later = (None, []) if place % 2 else valued(leaves, piece.seen, activations[0])
+            returns, advantages, odds, shares = self._tensor(piece.targets)
+            chances = logits.T.contiguous().log_softmax(0)
+            gain = taken = chances.gather(0, self._tensor(piece.chosen)[None])[0]
+            if entropy is not None:
+                ratio = taken.exp() / odds
+                gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
+                gain = gain - entropy * (chances.exp() * chances).sum(0)
+            error = 0 if values is None else (values - returns).square() / for_critic
+            ((error - gain / for_actor) * shares).sum().backward()
+            for layer, each in enumerate(activations + later if noting_peaks else ()):
+                peaks = self._weights[f"peaks.{layer}"]
+                peaks.copy_(torch.maximum(peaks * (1 if place else 0.9), each.detach().amax(0)))
+        torch.autograd.backward(list(parts.values()), [each.grad for each in leaves.values()])
 
     def _fit_vueltas(self, starts: VueltasStarts) -> None:
         if not len(starts.rows):

@@ -58,7 +58,13 @@ def usual(home: TrainingTable) -> list[TrainingTable]:
     """The tables that are asked about most, in their proportions: `home`, its commonest what-ifs, and mixed company."""
     what_ifs = [home._replace(rules=home.rules.replace(**worth)) for worth in _WHAT_IFS]
     mixed = home._replace(partner="casual" if home.rules.players == 4 else None)
-    return [*[home] * 5, *what_ifs * 2, mixed, mixed._replace(rival="expert"), home._replace(rival="expert")]
+    return [
+        *[home] * 8,
+        *what_ifs * 2,
+        mixed,
+        *[mixed._replace(rival="expert")] * 2,
+        *[home._replace(rival="expert")] * 4,
+    ]
 
 
 def drawn(tables: list[TrainingTable], usual: list[TrainingTable], maturity: float, dice: Random) -> TrainingTable:

@@ -16,7 +16,7 @@ LastLayer = tuple[int, int, int]  # the addresses of its inputs and of its weigh
 
 TILE = 32  # games that go through each part of the weights together, while it is in the processor's nearest cache
 
-# Places in the scratch memory. A slot's lists are the length of its planes' rows, its numbers' rows, and the former.
+# Places in the scratch memory. A slot's lists are how many rows its planes have, its numbers' rows, and its planes'.
 _BASE = 0
 ACTIVATIONS = _BASE + 2 * WIDEST  # a tile of the first layer's, and another: each layer reads one and writes the other
 _LISTS, _LISTS_APART = ACTIVATIONS + 2 * TILE * APART, 2048 + 64
