@@ -234,6 +234,20 @@ class TestARun:
         assert abs(result.win_rate.value - before) < 0.04
         assert side("net.npz").hash == side("net.npz:memory=none").hash != side("master:memory=none").hash
 
+    @pytest.mark.parametrize("better", ["weights", "mean"])
+    def test_it_keeps_the_better_of_its_last_weights_and_their_mean(self, parts, monkeypatch, better):
+        seen, real = [], parts.ppo.Learner.weights
+        monkeypatch.setattr(parts.ppo.Learner, "weights", lambda learner: seen.append(real(learner)) or seen[-1])
+        monkeypatch.setattr(
+            parts.trainer.Trainer,
+            "_tested",
+            lambda run, weights, size=1: (int(weights is getattr(run.state, better)), 1),
+        )
+        guinote.train("net.npz", games=1536)
+        biases = [each["actor.2.bias"] for each in seen]
+        kept, expected = np.load("net.npz")["floats/actor.2.bias"], {"weights": biases[-1], "mean": np.mean(biases, 0)}
+        assert min(expected, key=lambda name: np.abs(expected[name] - kept)[:40].max()) == better
+
     def test_it_first_copies_a_rule_list(self, parts, monkeypatch):
         monkeypatch.setattr(parts.trainer, "_IMITATING", 1)
         guinote.train("net.npz", start="greedy", games="20k")

@@ -39,6 +39,7 @@ _SIZES = {
     "critic": (WIDTH + HIDDEN, 128, 64, 1),
     "vueltas": (2 + ENCODING.ramps.shape[1] + SEATING, 32, 1),
 }
+_UNCLIPPED = 0.999  # of the last layer's weights: they share a scale, and a few huge ones would coarsen the rest
 _CARDS = len(ENCODING.plane_rows)
 
 
@@ -233,9 +234,9 @@ def _dense(weights: Weights, unit: Floats, layers: list[str], peaks: list[str]) 
             scale = _scale(matrix, weights[peaks[number]], layout.LATER_SHIFT)
             biases = biases * scale + (1 << layout.LATER_SHIFT - 1)
         else:
-            scale = np.full(layout.OUTPUTS, 127 / np.abs(matrix).max(), np.float32)
+            scale = np.full(layout.OUTPUTS, 127 / np.quantile(np.abs(matrix), _UNCLIPPED), np.float32)
             matrix, biases = np.pad(matrix, ((0, len(scale) - len(matrix)), (0, 0))), biases * scale
-        yield f"weights_{number}", np.rint(matrix * scale[:, None]).astype(np.int8)
+        yield f"weights_{number}", np.rint(matrix * scale[:, None]).clip(-127, 127).astype(np.int8)
         yield f"biases_{number}", np.rint(biases).astype(np.int32)
         unit = scale / np.float32(1 << layout.LATER_SHIFT)
     yield "gain", np.array([min(HALVINGS / scale[0], (1 << 28) - 1)], np.int32)

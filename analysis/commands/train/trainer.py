@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -48,7 +49,8 @@ _IMITATING = 0.1  # the share of a run that starts from a rule list in which the
 _GOING_ON, _WARMING = 0.4, 8192  # a trained net learns at this share of the rate, reached over so many games
 _CHECKPOINT_SECONDS = 30
 _WATCHED_SHARE = 25  # strength so far is measured on this many times fewer games than usual
-_LAGGING, _MOMENTS = "lagging/", "moments/"  # a checkpoint's arrays, besides those of a net
+_DECIDING = 12  # times that many choose the weights to keep
+_LAGGING, _MEAN, _MOMENTS = "lagging/", "mean/", "moments/"  # a checkpoint's arrays, besides those of a net
 
 _DAMAGED = message("this checkpoint is damaged. Delete it, and the same command starts afresh.")
 _OTHER_RUN = message(
@@ -91,6 +93,7 @@ class Checkpoint:
 
     weights: Weights
     lagging: Weights  # a round older: they play the next round
+    mean: Weights  # over the run
     moments: Arrays = field(default_factory=dict)
     games: int = 0
     seconds: float = 0
@@ -115,7 +118,7 @@ class Trainer:
         self.untrained = net_in_training(plan.out.stem, quantised(first)[0])
         self._self_play = {teacher: SelfPlay(first, plan.rival, teacher) for teacher in {None, plan.teacher}}
         self._on_gpu = usable_device()[0].type != "cpu"
-        self.state = self._resumed() if plan.checkpoint.exists() else Checkpoint(first, first)
+        self.state = self._resumed() if plan.checkpoint.exists() else Checkpoint(first, first, first)
 
     def run(self, jobs: int) -> Net:
         """The trained net. Whatever stops this or what follows, all that has been learnt is in the checkpoint."""
@@ -129,7 +132,8 @@ class Trainer:
             finally:
                 if self.state.games:
                     self._save()
-        weights = self._tidied(self.state.weights)
+        # A mature net's weights wander, and their mean plays better than any of them. A young one's last are its best.
+        weights = self._tidied(max(self.state.weights, self.state.mean, key=partial(self._tested, size=_DECIDING)))
         return self._net(weights, {FLOATS + name: each.astype(np.float16) for name, each in weights.items()})
 
     def _tidied(self, weights: Weights) -> Weights:
@@ -149,8 +153,10 @@ class Trainer:
             pace = (1 - done) * (_GOING_ON * min(games / _WARMING, 1) if plan.start else 1)
             learner.learn(experience, pace, played.imitating)
             seconds, practice = state.seconds + time.monotonic() - began, state.practice + played.practice
+            weights, share = learner.weights(), played.games / games
+            mean = {name: each + share * (weights[name] - each) for name, each in state.mean.items()}
             self.state = state = Checkpoint(
-                learner.weights(), state.weights, learner.moments(), games, seconds, state.history, practice
+                weights, state.weights, mean, learner.moments(), games, seconds, state.history, practice
             )
             if seconds >= saved + _CHECKPOINT_SECONDS and plan.share_done(games, seconds) < 1:
                 saved = seconds
@@ -181,15 +187,20 @@ class Trainer:
 
         return _PendingGames(collector.submit(collect), len(games), practice, teacher is not None)
 
+    def _tested(self, weights: Weights, size: int = 1) -> tuple[int, int]:
+        """The games won against the yardstick, of so many."""
+        plan = self._plan
+        table = Table(plan.rules, (plan.side(net_in_training(plan.out.stem, quantised(weights)[0])), plan.yardstick))
+        dealer, shuffles = new_dealer(table), range(table.usual_games // _WATCHED_SHARE * size)
+        won = sum(int((dealer.play(~(plan.seed ^ 1), shuffles, mano)["winner"] == 0).sum()) for mano in (0, 1))
+        return won, 2 * len(shuffles)
+
     def _report(self) -> None:
         plan, state = self._plan, self.state
-        net = net_in_training(plan.out.stem, quantised(state.weights)[0])
-        table = Table(plan.rules, (plan.side(net), plan.yardstick))
-        dealer, shuffles = new_dealer(table), range(table.usual_games // _WATCHED_SHARE)
-        won = sum(int((dealer.play(~(plan.seed ^ 1), shuffles, mano)["winner"] == 0).sum()) for mano in (0, 1))
-        state.history.append([state.games, won, 2 * len(shuffles)])
+        won, tested = self._tested(state.weights)
+        state.history.append([state.games, won, tested])
         so_far = message("{done:4.0%}  after {games:,} games, it wins {rate:.1%} against {rival}")
-        done, rate = min(plan.share_done(state.games, state.seconds), 1), won / (2 * len(shuffles))
+        done, rate = min(plan.share_done(state.games, state.seconds), 1), won / tested
         print(so_far(done=done, games=state.games, rate=rate, rival=plan.yardstick.name), file=sys.stderr)
 
     def _net(self, weights: Weights, more: Arrays) -> Net:
@@ -226,7 +237,8 @@ class Trainer:
         progress = {name: getattr(state, name) for name in ("games", "seconds", "history", "practice")}
         text = json.dumps({"run": self._plan.identity, **progress})
         arrays: dict[str, Any] = {"progress": np.frombuffer(text.encode(), np.uint8)}
-        for prefix, part in ((FLOATS, state.weights), (_LAGGING, state.lagging), (_MOMENTS, state.moments)):
+        parts = {FLOATS: state.weights, _LAGGING: state.lagging, _MEAN: state.mean, _MOMENTS: state.moments}
+        for prefix, part in parts.items():
             arrays |= {prefix + name: each for name, each in part.items()}
         with replacing(path, updates=[path]) as temporary:
             temporary.write_bytes(self._net(state.weights, arrays).data)
@@ -236,7 +248,10 @@ class Trainer:
         try:
             net = read_net(path, path.name)
             weights = weights_of(net)
-            lagging = weights_of(net, _LAGGING) if under(_LAGGING, net.arrays) else weights  # format 1 has none
+            # Format 1 has neither.
+            lagging, mean = (
+                weights_of(net, each) if under(each, net.arrays) else weights for each in (_LAGGING, _MEAN)
+            )
         except InputError:
             raise error_at(path, _DAMAGED) from None
         try:
@@ -248,7 +263,7 @@ class Trainer:
         if not is_ours:
             raise error_at(path, _OTHER_RUN)
         print(say("Going on from {path}, after {games:,} games.", path=path, games=progress[0]), file=sys.stderr)
-        return Checkpoint(weights, lagging, under(_MOMENTS, net.arrays), *progress, practice)
+        return Checkpoint(weights, lagging, mean, under(_MOMENTS, net.arrays), *progress, practice)
 
 
 @contextmanager
