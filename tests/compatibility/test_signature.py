@@ -1,4 +1,5 @@
 """A seed gives the games that it gave in 0.2: every card of a few hundred, for each kind of policy.
+`master`'s are those of today's nets.
 
 A change that alters any game fails here. If it is meant to, run this file to print the new signatures, and measure
 the policies' strength again with `benchmarks/strength.py`.
@@ -47,8 +48,8 @@ SIGNATURES = {
         "86-7432 93-8030 53-11696 124-3318 53-11948 82-7824 26-9418",
     ),
     "master": (
-        "b66be20b 28320624 f5c02e51 c7577589 d39d6c45 4c978f1b 63b96fc3",
-        "168+2456 173+3632 181+3126 172+1856 186+2800 178+3424 181+1014",
+        "10e9ed42 195c5569 953ce885 e0ce8397 73858942 069915bd de8fca88",
+        "171+2646 182+3384 187+3278 169+1996 183+4320 183+3142 203+968",
     ),
     "stored net": (
         "14c8b5f7 89e0a10f 9d306a9c 8fa0740e a92e29a6 e9cf9405 590988d4",

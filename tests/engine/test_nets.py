@@ -208,10 +208,13 @@ class TestWhatItHasLearnt:
         assert [target for target in (51, 71, 101, 151) if not header.unlearnt(Rules(target=target))] == learnt
 
     @pytest.mark.parametrize(("preset", "players"), [("aragon", 4), ("aragon", 2), ("fournier", 4)])
-    def test_master_has_learnt_every_target_from_51_to_201_and_not_to_count(self, preset, players):
+    def test_master_has_learnt_every_target_from_51_to_201_and_every_mind_in_one_net(self, preset, players):
         rules = Rules.preset(preset, players=players)
         assert default_policy(*(rules.replace(target=target) for target in range(51, 202, 5))) == "master"
-        assert not side("master:score=false").policies[0]._strategy.unlearnt(rules)
+        own = side("master").policies[0]._strategy.net_for(rules).net
+        for mind in ("score=false", "memory=none", "memory=trumps", "forget=0.25"):
+            strategy = side(f"master:{mind}").policies[0]._strategy
+            assert not strategy.unlearnt(rules) and strategy.net_for(rules).net == own
         short = guinote.compare("master", "expert", rules=rules.replace(target=51), games=4000, jobs=1)
         assert short.win_rate.low > 0.52
 
