@@ -151,9 +151,9 @@ def lowest_card(views):
     return views.lowest(views.legal)
 
 
-@pytest.mark.parametrize("teacher", [lowest_card, "search:worlds=1", "master+casual"])
-def test_any_kind_of_player_can_be_distilled(teacher):
-    result = guinote.distil(teacher, size=1, memory="none", games=600, jobs=1)
+@pytest.mark.parametrize(("teacher", "games"), [(lowest_card, 600), ("search:worlds=1", 600), ("master+casual", 4000)])
+def test_any_kind_of_player_can_be_distilled(teacher, games):
+    result = guinote.distil(teacher, size=1, memory="none", games=games, jobs=1)
     assert len(result.to_frame()) == len(result.lessons) == 1
     assert result.lessons[0].gain.value > 0
     assert result.policy._strategy.mind.memory == "none"
