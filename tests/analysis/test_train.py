@@ -274,7 +274,7 @@ class TestARun:
         first = (folder / "my nets/a.npz").read_bytes()
         with pytest.warns(InputWarning, match="kept as a.npz.bak"):
             result = guinote.train("my nets/a.npz", start="my nets/a.npz", games=100)
-        assert played == [range(100), range(100, 200)]
+        assert played[::2] == [range(100), range(100, 200)]  # each run also plays some to put its units in order
         assert (folder / "my nets/a.npz.bak").read_bytes() == first and "a.npz.bak" in result.to_dict()["warnings"][0]
         made = floats("my nets/a.npz")
         for command in read_net("my nets/a.npz", "net").header.commands:

@@ -227,6 +227,9 @@ def best_output(builder: Any, logits: Any, inputs: Any, layer: Any, width: Any, 
     `gated` is the game's place in the first of the columns that say to which outputs each gate is added.
     """
     parts = _partial_sums(builder, inputs, layer, width, [I64(GATE + gate) for gate in range(GATES)])
+    if DOT.size < GATES:
+        whole = ir.VectorType(I32, GATES)(list(range(GATES)))
+        parts = [builder.shuffle_vector(*two, whole) for two in zip(parts[::2], parts[1::2], strict=True)]
     while len(parts) > 1 or parts[0].type.count > GATES:  # neighbours are added, until a sum is left for each gate
         size = parts[0].type.count * min(len(parts), 2)
         evens, odds = (ir.VectorType(I32, size // 2)(list(range(first, size, 2))) for first in range(2))
