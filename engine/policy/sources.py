@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # The order matters: see `Strategy.net_for`.
 BUNDLED_NETS = {
     "master": ("master-4.npz", "master-2.npz", "master-ten.npz"),
-    "master-b": ("master-b.npz",),
+    **{name: (f"{name}.npz",) for name in ("master-b", "master-no-ultimas", "master-no-cantes")},
 }
 # Weakest first.
 BUNDLED = ("random", "greedy", "casual", "counter", "primer", "expert", "search", "master", "champion", "oracle")

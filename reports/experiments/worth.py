@@ -8,10 +8,10 @@ import numpy as np
 from guinote.analysis.experiments.experiment import Experiment, Games, summaries
 from guinote.analysis.stats.samples import Measures, Sample, Statistic
 from guinote.engine.policy.naming import Side
-from guinote.engine.policy.policy import blind_to, rules_reading
+from guinote.engine.policy.policy import Policy, blind_to, rules_reading
 from guinote.engine.table import Table, trace
 from guinote.reports.experiments.deals import SUITS_OF, beside_people, census
-from guinote.reports.experiments.lab import DETAIL, MINOR, WEAK, Figures, Lab, Setting, bundled
+from guinote.reports.experiments.lab import BEST, DETAIL, MINOR, WEAK, Figures, Lab, Setting, bundled
 from guinote.reports.experiments.variants import (
     REMEMBERED,
     each_policy,
@@ -45,7 +45,7 @@ def cantar(lab: Lab) -> Figures:
     def heedless(side: Side) -> Side:
         return with_settings(each_policy(side, lambda policy: blind_to(policy, ("pairs", "halves"))), sing=True)
 
-    return figures | _playing_for(lab, heedless, veinte=0, cuarenta=0)
+    return figures | _playing_for(lab, heedless, "master-no-cantes", veinte=0, cuarenta=0)
 
 
 def _gain(sample: Sample, name: str, given: str | None = None) -> Statistic:
@@ -95,12 +95,21 @@ def _singers(games: Games, no_cuarenta: Games, no_veinte: Games) -> Measures:
     return measures
 
 
-def _playing_for(lab: Lab, heedless: Callable[[Side], Side], **options: int) -> Figures:
-    """What the lead gains on its `heedless` self, which plays as if these options held, yet takes what turns up."""
-    lead = lab.lead
+def _playing_for(lab: Lab, heedless: Callable[[Side], Side], specialist: str, **options: int) -> Figures:
+    """What the lead gains on its `heedless` self, which plays as if these options held and still takes what turns up.
+
+    A net keeps its habits when it is only told so. So master meets a `specialist`, trained on without those points, and
+    `specialist_gain` shows that this one has learnt that game: it is what it gains there on master.
+    """
+    lead, figures = lab.lead, Figures()
     if not plays_by_rules(lead.side):
-        return {}
-    return {"playing_for_them_gain": lab.duel(lead.table(lead.side, told(heedless(lead.side), **options)))}
+        return figures
+    rival = lead.side
+    if lead == Setting(lead.rules.preset("aragon"), bundled(BEST)):
+        rival = Side((Policy.from_toml(f'net = "{specialist}"', specialist),))
+        theirs = unannounced(lead.table(), **options)
+        figures["specialist_gain"] = lab.duel(Table(theirs.rules, (rival, theirs.sides[1])))
+    return figures | {"playing_for_them_gain": lab.duel(lead.table(lead.side, told(heedless(rival), **options)))}
 
 
 def swap(lab: Lab) -> Figures:
@@ -127,7 +136,7 @@ def ultimas(lab: Lab) -> Figures:
     def heedless(side: Side) -> Side:
         return without_rules(side, lambda policy: rules_reading(policy, ["ultimas"]))
 
-    return figures | _playing_for(lab, heedless, ultimas=0)
+    return figures | _playing_for(lab, heedless, "master-no-ultimas", ultimas=0)
 
 
 def _last_tricks(games: Games, bare: Games) -> Measures:
