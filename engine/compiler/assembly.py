@@ -171,10 +171,13 @@ def _routine(outputs: Outputs, first_free: int) -> _Routine:
             out = held[target] = free.pop() if free else first_free + len(held)
         else:
             out = target
-        rows.append([*todo.form, needed[target], out, *terms, todo.keep, *others, todo.tag])
+        rows.append([*todo.form, needed[target], 1, out, *terms, todo.keep, *others, todo.tag])
     reads = {node.tag for node in last_read if node.operation == COLUMN}
     reads |= {layout.KEY for _, todo in schedule if todo.operation in _ON_CHANCE}
+    for row, after in zip(rows[-2::-1], rows[::-1], strict=False):
+        row[op.RUN] += after[op.RUN] * (row[op.NEEDED] == after[op.NEEDED])
     code = np.array(rows, np.int64)
+    code[:, [op.OUT, op.X, op.Y, op.V, op.W, op.Z]] *= layout.LANES
     one_sided = int(np.count_nonzero(code[:, op.NEEDED] != op.EITHER_LEADS))
     return _Routine(code, frozenset(reads), first_free + len(free), one_sided)
 
@@ -226,6 +229,6 @@ def filled(program: Program, numbers: Sequence[int]) -> Program:
     code = program.code.copy()
     for column, flip in ((op.W, op.W_FLIP), (op.Z, op.Z_FLIP)):
         rows = np.flatnonzero(code[:, column] < 0)
-        code[rows, flip] ^= np.take(numbers, ~code[rows, column])
-        code[rows, column] = layout.ZERO
+        code[rows, flip] ^= np.take(numbers, ~(code[rows, column] // layout.LANES))
+        code[rows, column] = layout.ZERO * layout.LANES
     return program._replace(code=code)

@@ -50,11 +50,6 @@ def mask(test: int) -> int:
     return select(test, ALL, 0)
 
 
-def several(cards: CardSet) -> int:
-    """Whether there is more than one, as a `mask`."""
-    return mask(cards & cards - 1)
-
-
 def unless(test: int, cards: CardSet) -> CardSet:
     return select(test, 0, cards)
 

@@ -7,7 +7,7 @@ a block pauses at a moment with the program's action in CHOICE, so that search, 
 from guinote.engine.game.scoring import may_sing, may_swap, swap_precedes_draw
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import history, layout as at, steps
-from guinote.engine.kernel.interpreter import decide
+from guinote.engine.kernel.interpreter import UNSORTED, Split, decide, decide_sorted
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import strips
 from guinote.engine.kernel.layout import ENDED, LANES, SINGING, SWAPPING
@@ -89,13 +89,15 @@ def carry_out(
 
 
 @inline
-def choose(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log) -> None:
+def choose(
+    block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log, split: Split
+) -> None:
     """The program's action. A hand's last card needs none, unless a log is to say which rule named it."""
     if trick == rules.tricks - 1 and moment < SWAPPING and not len(log):
         for s in strips(block):
             s[at.CHOICE] = s[at.HAND + moment]
     else:
-        decide(block, program, rules, vueltas, trick, moment)
+        decide_sorted(block, program, rules, vueltas, trick, moment, split)
 
 
 @compiled
@@ -103,7 +105,7 @@ def step(block: Columns, program: Program, rules: Settings, vueltas: int, trick:
     """Carries out CHOICE, and pauses at the next moment. Returns that moment, or ENDED."""
     moment = carry_out(block, program, rules, vueltas, trick, moment, log)
     if moment != ENDED:
-        choose(block, program, rules, vueltas, trick + (moment == 0), moment, log)
+        choose(block, program, rules, vueltas, trick + (moment == 0), moment, log, UNSORTED)
     return moment
 
 

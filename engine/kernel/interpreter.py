@@ -6,7 +6,7 @@ from guinote.engine.game import card_sets
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import opcodes as op
 from guinote.engine.kernel.jit.linking import compiled, inline
-from guinote.engine.kernel.jit.simd import Strip, strips
+from guinote.engine.kernel.jit.simd import Strip, column_at, strips
 from guinote.engine.kernel.layout import KEY, LANES, MOMENTS
 from guinote.engine.kernel.net.step import consult
 from guinote.engine.kernel.rng import FOR_POLICY, any_one, draw, forgotten, top_bits
@@ -37,11 +37,19 @@ def decide_sorted(
 
 @compiled
 def interpret(block: Columns, code: Grid, points_table: int, luck: int, split: Split) -> None:
+    while len(code):
+        needed, run = code[0, op.NEEDED], code[0, op.RUN]
+        first, stop = 0 if needed & op.SIDE_0_LEADS else split[1], LANES if needed & op.SIDE_1_LEADS else split[0]
+        if first < stop:
+            _run(block, code[:run], points_table, luck, first, stop)
+        code = code[run:]
+
+
+@inline
+def _run(block: Columns, code: Grid, points_table: int, luck: int, first: int, stop: int) -> None:
     """Each call below is inlined with its constants, which leaves a loop with no more work than that form needs."""
     for at in range(len(code)):
         row = code[at]
-        needed = row[op.NEEDED]
-        first, stop = 0 if needed & op.SIDE_0_LEADS else split[1], LANES if needed & op.SIDE_1_LEADS else split[0]
         job = block, row, row[op.FORM], first, stop
         if not (
             _light(job, 1, 0)
@@ -81,9 +89,9 @@ class _Fields(NamedTuple):
 @inline
 def _fields(row: Numbers, terms: int, plain: int) -> _Fields:
     """Each form reads them for itself, so that it loads only those that it needs."""
-    x, y, v, keep = row[op.X], row[op.Y], row[op.V], row[op.KEEP]
-    w, w_flip, z, z_flip = row[op.W], row[op.W_FLIP], row[op.Z], row[op.Z_FLIP]
-    return _Fields(terms, plain, row[op.OUT], x, y, v, keep, w, w_flip, z, z_flip, row[op.TAG])
+    x, y, v = column_at(row[op.X]), column_at(row[op.Y]), column_at(row[op.V])
+    out, w, z = column_at(row[op.OUT]), column_at(row[op.W]), column_at(row[op.Z])
+    return _Fields(terms, plain, out, x, y, v, row[op.KEEP], w, row[op.W_FLIP], z, row[op.Z_FLIP], row[op.TAG])
 
 
 @inline
@@ -119,11 +127,11 @@ def _light(job: Job, terms: int, plain: int) -> bool:
     elif form == base + op.ANY:
         f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[f.out] = card_sets.mask(_cards(s, f))
+            s[f.out] = _cards(s, f) > 0
     elif form == base + op.SEVERAL:
         f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[f.out] = card_sets.several(_cards(s, f))
+            s[f.out] = (_cards(s, f) & _cards(s, f) - 1) > 0
     else:
         return False
     return True

@@ -3,7 +3,8 @@
 An instruction is a row of the fields named below. Operations on cards work on `x & y & v & keep`, where the first
 `plain` of those columns count as they are and the others as their complements, so that most of a policy's set algebra
 costs no instruction of its own. Only `terms` of them need be read: the rest are the complement of ZERO. The operands
-`w` and `z` are columns with some bits flipped, which makes constants free.
+`w` and `z` are columns with some bits flipped, which makes constants free. A column is given by its first place in the
+block. Instructions come in runs that are needed in the same lanes, and RUN says how many are left of one.
 """
 
 from guinote.engine.game.card_sets import ALL_CARDS, CardSet, index_of, select
@@ -14,7 +15,7 @@ from guinote.engine.game.card_sets import ALL_CARDS, CardSet, index_of, select
     OFFER,  # likewise, with a tag on the cards
     AVOID,  # z without the cards, unless that leaves none
     SEVERAL,  # whether there is more than one card
-    ANY,  # the last of those that take three terms; the rest take two
+    ANY,  # of cards, which are never negative; the last of those that take three terms, as the rest take two
     SELECT,  # w where the cards are not empty, else z
     MORE_THAN,  # whether there are more cards than z
     HIGHEST,
@@ -35,7 +36,7 @@ from guinote.engine.game.card_sets import ALL_CARDS, CardSet, index_of, select
     GREATER,
     EQUAL,
 ) = range(25)
-FORM, PLAIN, NEEDED, OUT, X, Y, V, KEEP, W, W_FLIP, Z, Z_FLIP, TAG, INSTRUCTION_SIZE = range(14)
+FORM, PLAIN, NEEDED, RUN, OUT, X, Y, V, KEEP, W, W_FLIP, Z, Z_FLIP, TAG, INSTRUCTION_SIZE = range(15)
 SIDE_0_LEADS, SIDE_1_LEADS, EITHER_LEADS = 1, 2, 3  # the lanes in which an instruction is NEEDED
 
 # A choice is a set of cards, with a tag above them that says which to play and who said so.
@@ -64,7 +65,7 @@ def rule_of(choice: int) -> int:
 
 
 def index_chosen(choice: int) -> int:
-    return index_of(choice & ALL_CARDS & select(choice & PLAY_HIGHEST, choice, -choice))
+    return index_of(choice & select(choice & PLAY_HIGHEST, ALL_CARDS, -choice))
 
 
 def card_of(choice: int) -> CardSet:

@@ -7,6 +7,7 @@ from guinote.engine.game.scoring import cante_points, holds_tute, most_bonus
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.deal_loop import carry_out, choose
+from guinote.engine.kernel.interpreter import UNSORTED
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
 from guinote.engine.kernel.jit.simd import strips, unsigned
 from guinote.engine.kernel.layout import ENDED, LANES, SWAPPING
@@ -88,7 +89,7 @@ def play_until(
             _concede(block, rules)
         if sparing:
             _hide_interchangeable(block, rules, trick, moment)
-        choose(block, program, rules, vueltas, trick, moment, no_log)
+        choose(block, program, rules, vueltas, trick, moment, no_log, UNSORTED)
         if sparing:
             for s in strips(block):
                 s[at.WINNER] = s[at.MARK]

@@ -56,8 +56,8 @@ class Batch(NamedTuple):
 class Room(NamedTuple):
     """Room for the fast path."""
 
-    blocks: Blocks  # the first is played in; the others are for vueltas that wait
-    lanes: Numbers
+    blocks: Blocks  # played together, so that games can move between them
+    places: Numbers  # one for each of their lanes
     shuffles: Blocks  # the last first deals, a block of SHUFFLE_SIZE columns for each block of games
 
 

@@ -34,7 +34,7 @@ class _ThreadBlocks(threading.local):
     """Each thread's blocks, kept because fresh memory would cost as much as a thousand games."""
 
     def __init__(self) -> None:
-        self._lanes = np.empty(LANES, np.int64)
+        self._places = np.empty(_BLOCKS * LANES, np.int64)
         self._shuffles = new_block(_SHUFFLES * at.SHUFFLE_SIZE).reshape(_SHUFFLES, -1, LANES)
         self._columns = new_block(0)
 
@@ -43,10 +43,10 @@ class _ThreadBlocks(threading.local):
             self._columns = new_block(_BLOCKS * height)
         blocks = self._columns[: _BLOCKS * height].reshape(_BLOCKS, height, LANES)
         blocks[:, at.ZERO] = 0
-        return Room(blocks, self._lanes, self._shuffles)
+        return Room(blocks, self._places, self._shuffles)
 
 
-_BLOCKS, _SHUFFLES = 9, 512
+_BLOCKS, _SHUFFLES = 12, 512
 WIDTH = 64 * LANES  # games stepped from Python at a time: more is no faster
 _room = _ThreadBlocks()
 

@@ -296,7 +296,9 @@ class TestARun:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(parts.command, "compare", interrupt)
             guinote.train("broken.npz", games=2500, jobs=1)
-        monkeypatch.setattr(parts.trainer, "play", interrupt)  # stopped in the closing measurement, it only measures
+        monkeypatch.setattr(
+            parts.trainer.Trainer, "_train", None
+        )  # stopped in the closing measurement, it only measures
         assert guinote.train("broken.npz", games=2500, jobs=1).games == 2500
         assert (floats("broken.npz") == floats("whole.npz")).all()
 

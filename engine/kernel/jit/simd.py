@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from llvmlite import binding
 
-from guinote.engine.kernel.jit.linking import inline
+from guinote.engine.kernel.jit.linking import inline, intrinsic
 from guinote.engine.kernel.layout import LANES
 
 
@@ -51,6 +51,12 @@ def lanes_where(block: Any, column: int) -> Iterator[Strip]:
 def unsigned(index: int) -> int:
     """Spares an index the test that numba makes for negative ones."""
     return index & (1 << 62) - 1
+
+
+@intrinsic
+def column_at(builder: Any, place: Any) -> Any:
+    """The column that starts at a place in a block. A strip that reads it goes straight to the place."""
+    return builder.ashr(place, place.type(LANES.bit_length() - 1), flags=["exact"])
 
 
 def raise_bytes(word: int, floor: int) -> int:

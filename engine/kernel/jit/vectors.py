@@ -68,7 +68,7 @@ register_model(_StripsType)(
     lambda manager, kind: models.StructModel(
         manager,
         kind,
-        [("first", types.CPointer(kind.item)), ("lane", types.EphemeralPointer(types.intp)), ("stop", types.intp)],
+        [("place", types.EphemeralPointer(types.CPointer(kind.item))), ("stop", types.CPointer(kind.item))],
     )
 )
 register_model(_LanesType)(
@@ -209,9 +209,9 @@ typed(operator.setitem, lambda strip, *_: types.none if isinstance(strip, _Strip
 @lower_builtin(strips, types.Array, types.Integer, types.Integer)
 def _start(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     walk = context.make_helper(builder, signature.return_type)
-    walk.first = context.make_array(signature.args[0])(context, builder, args[0]).data
-    first, walk.stop = args[1:] or (_I64(0), _I64(LANES))
-    walk.lane = cgutils.alloca_once_value(builder, first)
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    first, walk.stop = (builder.gep(data, [lane], inbounds=True) for lane in args[1:] or (_I64(0), _I64(LANES)))
+    walk.place = cgutils.alloca_once_value(builder, first)
     return walk._getvalue()
 
 
@@ -219,10 +219,10 @@ def _start(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @iternext_impl(RefType.UNTRACKED)
 def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     walk = context.make_helper(builder, signature.args[0], args[0])
-    lane = builder.load(walk.lane)
-    result.set_valid(builder.icmp_signed("<", lane, walk.stop))
-    result.yield_(builder.gep(walk.first, [lane]))
-    builder.store(builder.add(lane, _I64(signature.args[0].width)), walk.lane)
+    place = builder.load(walk.place)
+    result.set_valid(builder.icmp_unsigned("<", place, walk.stop))
+    result.yield_(place)
+    builder.store(builder.gep(place, [_I64(signature.args[0].width)], inbounds=True), walk.place)
 
 
 @lower_builtin(lanes_where, types.Array, types.Integer)
