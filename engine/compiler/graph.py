@@ -77,8 +77,8 @@ class Value(NamedTuple):
 
     def __or__(self, other: "Value | int") -> "Value":
         other = constant(other) if isinstance(other, int) else other
-        for keep in (_unmasked(each)[1] for each in (self, other) if each.is_a(MASK)):
-            a, b = (_unmasked(each) for each in (self, other))
+        a, b = _unmasked(self), _unmasked(other)
+        for keep in (each.node.tag for each in (self, other) if each.is_a(MASK)):
             if all(own == keep or (own == ALL and not core.bits & ~keep) for core, own in (a, b)):
                 return ~(~a[0] & ~b[0]) & keep
         return ~(~self & ~other)

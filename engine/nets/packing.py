@@ -52,9 +52,10 @@ def _padded(array: NDArray[Any]) -> NDArray[Any]:
 
 def _halved(biases: NDArray[np.int32]) -> NDArray[Any]:
     """As the processor's dense layers take them: whole, or in two 16-bit parts."""
+    if not DOT.is_sparse:
+        return biases
     panels = biases.reshape(-1, DOT.panel)
-    parts = np.hstack([panels & 255, (panels >> layout.LATER_SHIFT).clip(-(1 << 15), (1 << 15) - 1)])
-    return parts.astype(np.int16) if DOT.is_sparse else biases
+    return np.hstack([panels & 255, (panels >> layout.LATER_SHIFT).clip(-(1 << 15), (1 << 15) - 1)]).astype(np.int16)
 
 
 def _sliced(rows: NDArray[Any]) -> NDArray[Any]:

@@ -19,7 +19,7 @@ from guinote import InputError, InputWarning, Rules
 from guinote.analysis.commands.train.tables import TrainingTable, drawn, usual, varied
 from guinote.engine.compiler.syntax import Mind
 from guinote.engine.kernel.net import layout
-from guinote.engine.nets.file import read_net
+from guinote.engine.nets.file import Net, read_net
 from guinote.engine.policy.naming import side
 from guinote.engine.table import Table, play
 
@@ -130,7 +130,7 @@ class TestTheModel:
 
         monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
         monkeypatch.setattr(torch, "ones", no_kernel)
-        assert parts.ppo.usable_device()[0].type == "cpu"
+        assert parts.ppo.usable_device.__wrapped__()[0].type == "cpu"
 
 
 @pytest.mark.train
@@ -205,6 +205,29 @@ def test_the_decisions_that_are_kept_stand_for_all(parts):
     assert np.average(advantages[kept], weights=weights[kept]) == pytest.approx(advantages.mean(), abs=0.01)
 
 
+@pytest.mark.train
+def test_a_merged_net_takes_after_a_teacher_at_its_table_alone(parts, folder, monkeypatch):
+    import merge_nets
+
+    monkeypatch.setattr(merge_nets, "PACE", 4)
+    monkeypatch.setattr(merge_nets, "ROWS_A_STEP", 1024)
+    start = side("master").policies[0]._strategy.net_for(ARAGON).net
+    weights = parts.model.weights_of(start)
+    weights["actor.2.bias"][3:40:4] += 30  # it trumps whenever it can
+    (folder / "start.npz").write_bytes(start.data)
+    (folder / "trumper.npz").write_bytes(
+        Net("trumper", start.header, start.arrays | parts.model.as_floats(weights)).data
+    )
+    merge_nets.main(["start.npz", "merged.npz", "--at", "ultimas=30", "trumper.npz", "--games", "6000"])
+    taught, usual = (
+        guinote.simulate("merged.npz", "merged.npz", level="play", games=200, rules=ARAGON.replace(ultimas=ultimas))
+        .query("deal == 1 and trick == 1")
+        .is_trump.mean()
+        for ultimas in (30, 10)
+    )
+    assert taught > 0.6 > 0.3 > usual
+
+
 def floats(path):
     return np.concatenate([each.ravel() for name, each in read_net(path, "net").arrays.items() if "floats/" in name])
 
@@ -265,6 +288,7 @@ class TestARun:
         assert any("net was not trained with cuarenta=200" in str(each.message) for each in warned)
         net, start = read_net("net.npz", "net"), side("master").policies[0]._strategy.net_for(ARAGON).net
         assert net.header.practice["cuarenta=200"] == 10 and not net.header.unlearnt(ARAGON)
+        assert net.header.has_learnt("memory", "none") and net.header.has_learnt("memory", "uncounted")
         assert (net.arrays["floats/actor.2.weight"] != start.arrays["floats/actor.2.weight"]).any()
 
     def test_going_on_plays_new_deals_keeps_the_old_file_and_says_how(self, parts, cli, folder, monkeypatch):

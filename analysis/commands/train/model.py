@@ -60,6 +60,11 @@ def under(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     return {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
 
 
+def as_floats(weights: Weights) -> Arrays:
+    """As a finished net keeps them."""
+    return {FLOATS + name: each.astype(np.float16) for name, each in weights.items()}
+
+
 def weights_of(net: Net, prefix: str = FLOATS) -> Weights:
     """The weights that a net was trained to. An input that it lacked starts at zero, and so changes nothing."""
     stored, weights = under(prefix, net.arrays), new_weights(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,9 +57,7 @@ class Experience(NamedTuple):
     entropy: float
 
 
-def experience_of(
-    decisions: Decisions, weights: Weights, games: int, maturity: float, seed: int, on_gpu: bool = False
-) -> Experience:
+def experience_of(decisions: Decisions, weights: Weights, games: int, maturity: float, seed: int) -> Experience:
     """For a net that has played so many `games`. Schedules run with `maturity`, from 0 to 1."""
     entropy = float(np.interp(maturity, (0, 1), _ENTROPY))
     per_point = float(np.interp(max(maturity, games / _EXPERT), (0, 1), _PER_POINT))
@@ -72,6 +71,7 @@ def experience_of(
     def piece(rows: Numbers) -> Piece:
         return Piece(*observed(decisions.tape[rows], decisions.shared[rows], decisions.seating[rows]), targets[:, rows])
 
+    on_gpu = usable_device()[0].type != "cpu"
     minibatches = [
         [piece(np.sort(rows)) for rows in np.array_split(some, 1 if on_gpu else max(len(some) // _PIECE, 1))]
         for some in np.array_split(dice.permutation(kept), steps)
@@ -112,6 +112,7 @@ def torch_threads(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+@cache
 def usable_device() -> tuple[torch.device, bool]:
     """A GPU if PyTorch has code for it, or else the processor; and whether it has bfloat16 in hardware."""
     if torch.cuda.is_available():
@@ -129,9 +130,9 @@ class Learner:
 
     def __init__(self, weights: Weights, moments: Arrays) -> None:
         self._device, self._halved = usable_device()
-        self._weights = {name: self._tensor(each) for name, each in weights.items()}
+        self.tensors = {name: self._tensor(each) for name, each in weights.items()}
         trained = {
-            name: each.requires_grad_() for name, each in self._weights.items() if name.endswith(("weight", "bias"))
+            name: each.requires_grad_() for name, each in self.tensors.items() if name.endswith(("weight", "bias"))
         }
         vueltas = [name for name in trained if name.startswith("vueltas")]
         others = [name for name in trained if name not in (*_MATRICES, *vueltas)]
@@ -151,7 +152,7 @@ class Learner:
 
     def weights(self) -> Weights:
         """A copy."""
-        return {name: _array(each) for name, each in self._weights.items()}
+        return {name: _array(each) for name, each in self.tensors.items()}
 
     def moments(self) -> Arrays:
         """A copy."""
@@ -160,24 +161,38 @@ class Learner:
     def learn(self, experience: Experience, pace: float, imitating: bool) -> None:
         """`pace` scales the learning rate. While `imitating`, it learns to play the cards that were played."""
         pace *= max(sum(len(each.chosen) for each in experience.minibatches[0]) / _PLAIN_STEP, 1) ** 0.5
-        self._muon.param_groups[0]["lr"], self._adam.param_groups[0]["lr"] = _MUON_RATE * pace, _RATE * pace
         for number, pieces in enumerate(experience.minibatches):
-            self._find_gradient(pieces, None if imitating else experience.entropy, noting_peaks=not number)
-            torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
-            for optimiser in (self._muon, self._adam):
-                optimiser.step()
-                optimiser.zero_grad()
+            with self.stepping(pace) as parts:
+                self._find_gradient(parts, pieces, None if imitating else experience.entropy, noting_peaks=not number)
         self._fit_vueltas(experience.vueltas)
 
-    def _find_gradient(self, pieces: list[Piece], entropy: float | None, noting_peaks: bool) -> None:
-        """With no `entropy`, that of imitation. The critic, which needs far fewer decisions, sees every other piece."""
-        parts = laid_out(self._weights)
+    @contextmanager
+    def stepping(self, pace: float) -> Iterator[dict[str, Tensor]]:
+        """Gives the weights as the model takes them, and then takes a step down the gradients that they have gained."""
+        parts = laid_out(self.tensors)
         leaves = {name: each.detach().requires_grad_() for name, each in parts.items()}
+        yield leaves
+        torch.autograd.backward(list(parts.values()), [each.grad for each in leaves.values()])
+        torch.nn.utils.clip_grad_norm_(self.tensors.values(), 1.0, foreach=True)
+        for optimiser, rate in ((self._muon, _MUON_RATE), (self._adam, _RATE)):
+            optimiser.param_groups[0]["lr"] = rate * pace
+            optimiser.step()
+            optimiser.zero_grad()
+
+    def note_peaks(self, activations: list[Tensor], fading: bool) -> None:
+        for layer, each in enumerate(activations):
+            peaks = self.tensors[f"peaks.{layer}"]
+            peaks.copy_(torch.maximum(peaks * (0.9 if fading else 1), each.detach().amax(0)))
+
+    def _find_gradient(
+        self, parts: dict[str, Tensor], pieces: list[Piece], entropy: float | None, noting_peaks: bool
+    ) -> None:
+        """With no `entropy`, that of imitation. The critic, which needs far fewer decisions, sees every other piece."""
         for_actor, for_critic = (sum(each.targets[-1].sum() for each in some) for some in (pieces, pieces[::2]))
         for place, piece in enumerate(pieces):
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
-                logits, activations = acted(leaves, piece.seen)
-                values, later = (None, []) if place % 2 else valued(leaves, piece.seen, activations[0])
+                logits, activations = acted(parts, piece.seen)
+                values, later = (None, []) if place % 2 else valued(parts, piece.seen, activations[0])
             returns, advantages, odds, shares = self._tensor(piece.targets)
             chances = logits.T.contiguous().log_softmax(0)
             gain = taken = chances.gather(0, self._tensor(piece.chosen)[None])[0]
@@ -187,22 +202,19 @@ class Learner:
                 gain = gain - entropy * (chances.exp() * chances).sum(0)
             error = 0 if values is None else (values - returns).square() / for_critic
             ((error - gain / for_actor) * shares).sum().backward()
-            for layer, each in enumerate(activations + later if noting_peaks else ()):
-                peaks = self._weights[f"peaks.{layer}"]
-                peaks.copy_(torch.maximum(peaks * (1 if place else 0.9), each.detach().amax(0)))
-        torch.autograd.backward(list(parts.values()), [each.grad for each in leaves.values()])
+            self.note_peaks(activations + later if noting_peaks else [], fading=not place)
 
     def _fit_vueltas(self, starts: VueltasStarts) -> None:
         if not len(starts.rows):
             return
         order = np.argsort(np.arange(len(starts.rows)) % 8, kind="stable")  # so that a batch is not all one table's
         batches = [self._tensor(each[order]).split(_VUELTAS_BATCH) for each in (starts.inputs, starts.values)]
-        for _ in range(1 if self._weights["vueltas.fitted"] else _VUELTAS_FIRST_PASSES):
+        for _ in range(1 if self.tensors["vueltas.fitted"] else _VUELTAS_FIRST_PASSES):
             for inputs, values in zip(*batches, strict=True):
-                (vueltas_worth(self._weights, inputs) - values).square().sum().backward()
+                (vueltas_worth(self.tensors, inputs) - values).square().sum().backward()
                 self._vueltas.step()
                 self._vueltas.zero_grad()
-        self._weights["vueltas.fitted"].fill_(1)
+        self.tensors["vueltas.fitted"].fill_(1)
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.tensor(array, device=self._device)

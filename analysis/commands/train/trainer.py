@@ -20,15 +20,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guinote.analysis.commands.train.features import INPUTS
-from guinote.analysis.commands.train.model import FLOATS, Weights, new_weights, paired, quantised, under, weights_of
-from guinote.analysis.commands.train.ppo import (
-    Experience,
-    Learner,
-    experience_of,
-    observed,
-    torch_threads,
-    usable_device,
+from guinote.analysis.commands.train.model import (
+    FLOATS,
+    Weights,
+    as_floats,
+    new_weights,
+    paired,
+    quantised,
+    under,
+    weights_of,
 )
+from guinote.analysis.commands.train.ppo import Experience, Learner, experience_of, observed, torch_threads
 from guinote.analysis.commands.train.self_play import SelfPlay, net_in_training, play
 from guinote.analysis.commands.train.tables import TrainingTable, drawn, usual, varied
 from guinote.analysis.output.destinations import replacing
@@ -117,7 +119,6 @@ class Trainer:
         first = weights_of(plan.start) if plan.start else new_weights(plan.seed)
         self.untrained = net_in_training(plan.out.stem, quantised(first)[0])
         self._self_play = {teacher: SelfPlay(first, plan.rival, teacher) for teacher in {None, plan.teacher}}
-        self._on_gpu = usable_device()[0].type != "cpu"
         self.state = self._resumed() if plan.checkpoint.exists() else Checkpoint(first, first, first)
 
     def run(self, jobs: int) -> Net:
@@ -134,7 +135,7 @@ class Trainer:
                     self._save()
         # A mature net's weights wander, and their mean plays better than any of them. A young one's last are its best.
         weights = self._tidied(max(self.state.weights, self.state.mean, key=partial(self._tested, size=_DECIDING)))
-        return self._net(weights, {FLOATS + name: each.astype(np.float16) for name, each in weights.items()})
+        return self._net(weights, as_floats(weights))
 
     def _tidied(self, weights: Weights) -> Weights:
         games = play(weights, [(self._self_play[None].seated(self._home), range(_GAMES_A_TABLE))], ~self._plan.seed)
@@ -183,7 +184,7 @@ class Trainer:
         def collect() -> Experience:
             # No command takes a negative seed, so no later measurement can be on these games.
             decisions = play(weights, tables, ~plan.seed, pool.map)
-            return experience_of(decisions, weights, first, maturity, plan.seed, self._on_gpu)
+            return experience_of(decisions, weights, first, maturity, plan.seed)
 
         return _PendingGames(collector.submit(collect), len(games), practice, teacher is not None)
 
@@ -209,13 +210,14 @@ class Trainer:
     def _header(self) -> Header:
         """What the net has met and practised, in this run and in those that it goes on from."""
         plan, practice = self._plan, self.state.practice.copy()
-        met = {fact(*each): each for table in (self._home, *self._usual, *self._tables) for each in table.met()}
+        met = {fact(*each): each for table in (*self._usual, *self._tables) for each in table.met()}
         if plan.start:
             before = plan.start.header
-            earlier = [(name, each) for name, values in before.rules.items() for each in values]
-            listed = [*earlier, *(("memory", each) for each in before.memories)]
-            practice.update(before.practice or {fact(*each): min(before.games, ENOUGH_GAMES) for each in listed})
-            # What it learnt for another number of players, or another memory, is soon forgotten.
+            earlier = [
+                (name, each) for name, values in (before.rules | {"memory": before.memories}).items() for each in values
+            ]
+            practice.update(before.practice or {fact(*each): min(before.games, ENOUGH_GAMES) for each in earlier})
+            # Only what it learnt for another number of players is soon forgotten.
             met |= {fact(*each): each for each in earlier if each[0] != "players"}
         values: dict[str, list[Any]] = {}
         for key in sorted(met, key=lambda key: (key.partition("=")[0], len(key), key)):

@@ -1,0 +1,104 @@
+"""Teach one net what its specialists have learnt, each at its own table. It needs PyTorch.
+
+python tools/merge_nets.py master-4.npz merged.npz --at ultimas=0 a.npz --at "veinte=0 cuarenta=0" b.npz c.npz
+
+The net plays, and learns to give each card the odds that that table's teachers give it, with their logits averaged.
+`--at ""` is the table with no change. At all the other tables of `train --varied`, it is held to what it was.
+"""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from guinote import Rules
+from guinote.analysis.commands.train import model, ppo, self_play, tables
+from guinote.engine.compiler.syntax import Mind
+from guinote.engine.nets.file import Net, read_net
+from guinote.engine.table import prepare
+
+GAMES_A_TABLE = 128
+TABLES_A_LESSON = 3  # in each round
+ROWS_A_STEP, KEPT = 4096, 0.5  # KEPT is the share of decisions that is learnt from
+PACE, WARMING = 0.3, 0.03  # of the trainer's learning rate; and of the run
+VALUE = 6.0  # the weight of the critic's error, at the third of the steps that look at it
+SPARSITY = 0.15  # the price of having every pair of the first layer's units active, since the kernel skips the others
+
+
+class Lesson(NamedTuple):
+    tables: list[tables.TrainingTable]
+    teachers: list[model.Weights]
+
+
+def merged(weights: model.Weights, lessons: list[Lesson], games: int, seed: int) -> model.Weights:
+    learner, seats, dice = ppo.Learner(weights, {}), self_play.SelfPlay(weights, None), Random(seed)
+    teachers = [[model.laid_out(ppo.Learner(each, {}).tensors) for each in lesson.teachers] for lesson in lessons]
+    shuffler, played = np.random.default_rng(seed), 0
+    while played < games:
+        rounds, pace = [], PACE * (1 - played / games)
+        for lesson in lessons:
+            starts = range(played, played := played + TABLES_A_LESSON * GAMES_A_TABLE, GAMES_A_TABLE)
+            seated = [(seats.seated(dice.choice(lesson.tables)), range(at, at + GAMES_A_TABLE)) for at in starts]
+            rounds.append(self_play.play(learner.weights(), seated, ~seed))
+        kept = [shuffler.permutation(len(each.tape))[: int(KEPT * len(each.tape))] for each in rounds]
+        steps = max(sum(map(len, kept)) // ROWS_A_STEP, 1)
+        for step in range(steps):
+            with learner.stepping(pace * min(played / games / WARMING, 1)) as parts:
+                for number, (decisions, rows) in enumerate(zip(rounds, kept, strict=True)):
+                    some = np.sort(rows[step::steps])
+                    seen = ppo.observed(decisions.tape[some], decisions.shared[some], decisions.seating[some])[0]
+                    loss, activations = _loss(parts, teachers[number], seen, valuing=(step + number) % 3 == 0)
+                    pairs = (activations[0] / learner.tensors["peaks.0"].clamp(min=0.25)).view(len(some), -1, 2).sum(2)
+                    ((loss + SPARSITY * (pairs / (pairs + 0.05)).mean(1).sum()) / ROWS_A_STEP).backward()
+                    learner.note_peaks(activations if step < 3 else [], fading=step == number == 0)
+    return learner.weights()
+
+
+def _loss(
+    parts: dict[str, torch.Tensor], teachers: list[dict[str, torch.Tensor]], seen: model.Observations, valuing: bool
+) -> tuple[torch.Tensor, list[torch.Tensor]]:
+    """The critic, which shares the first layer, follows the first teacher's, so that training can go on."""
+    with torch.no_grad():
+        taught = [model.acted(each, seen) for each in teachers]
+        wanted = torch.stack([logits for logits, _ in taught]).mean(0).T.contiguous().softmax(0)
+        worth = model.valued(teachers[0], seen, taught[0][1][0])[0] if valuing else None
+    logits, activations = model.acted(parts, seen)
+    loss = -(wanted * logits.T.contiguous().log_softmax(0)).sum()
+    if worth is None:
+        return loss, activations
+    values, later = model.valued(parts, seen, activations[0])
+    return loss + VALUE * (values - worth).square().sum(), activations + later
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("start", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--at", nargs="+", action="append", required=True, metavar=("CHANGES", "TEACHER"))
+    parser.add_argument("--rules", default="aragon")
+    parser.add_argument("--games", type=int, default=400_000)
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args(arguments)
+    prepare()
+    start, home = read_net(given.start, "start"), Rules.preset(given.rules)
+    weights, commands, lessons = model.weights_of(start), list(start.header.commands), []
+    for changes, *paths in given.at:
+        rules = home.replace(**{name: int(value) for name, value in (each.split("=") for each in changes.split())})
+        nets = [read_net(Path(path), path) for path in paths]
+        lessons.append(Lesson([tables.TrainingTable(rules, (Mind(), Mind()))], list(map(model.weights_of, nets))))
+        commands += (command for net in nets for command in net.header.commands)
+    mixed = [each for each in tables.usual(tables.TrainingTable(home, (Mind(), Mind()))) if each.partner or each.rival]
+    lessons += (Lesson(each, [weights]) for each in (tables.varied(home, Random(given.seed)), mixed))
+    weights = merged(weights, lessons, given.games, given.seed)
+    commands.append(f"python tools/merge_nets.py {shlex.join(arguments)}")
+    header = start.header.model_copy(update={"commands": list(dict.fromkeys(commands))})
+    given.out.write_bytes(Net("merged", header, model.quantised(weights)[0] | model.as_floats(weights)).data)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
