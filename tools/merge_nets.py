@@ -3,7 +3,8 @@
 python tools/merge_nets.py master-4.npz merged.npz --at ultimas=0 a.npz --at "veinte=0 cuarenta=0" b.npz c.npz
 
 The net plays, and learns to give each card the odds that that table's teachers give it, with their logits averaged.
-`--at ""` is the table with no change. At all the other tables of `train --varied`, it is held to what it was.
+`--at ""` is the table with no change. At the other tables of `train --varied`, it is held to what it was, or to the
+teachers `--elsewhere`. A table that is given twice is played twice as much.
 """
 
 import argparse
@@ -25,9 +26,9 @@ from guinote.engine.table import prepare
 GAMES_A_TABLE = 128
 TABLES_A_LESSON = 3  # in each round
 ROWS_A_STEP, KEPT = 4096, 0.5  # KEPT is the share of decisions that is learnt from
-PACE, WARMING = 0.3, 0.03  # of the trainer's learning rate; and of the run
+PACE, WARMING = 1.0, 0.03  # of the trainer's learning rate; and of the run
 VALUE = 6.0  # the weight of the critic's error, at the third of the steps that look at it
-SPARSITY = 0.15  # the price of having every pair of the first layer's units active, since the kernel skips the others
+SPARSITY = 0.10  # the price of having every pair of the first layer's units active, since the kernel skips the others
 
 
 class Lesson(NamedTuple):
@@ -80,21 +81,33 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("start", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--at", nargs="+", action="append", required=True, metavar=("CHANGES", "TEACHER"))
+    parser.add_argument("--elsewhere", nargs="+", metavar="TEACHER")
     parser.add_argument("--rules", default="aragon")
     parser.add_argument("--games", type=int, default=400_000)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args(arguments)
     prepare()
     start, home = read_net(given.start, "start"), Rules.preset(given.rules)
-    weights, commands, lessons = model.weights_of(start), list(start.header.commands), []
+    commands, lessons, table = list(start.header.commands), [], tables.TrainingTable(home, (Mind(), Mind()))
+
+    def add_lesson(where: list[tables.TrainingTable], paths: list[str]) -> None:
+        nets = [read_net(Path(path), path) for path in paths]
+        lessons.append(Lesson(where, list(map(model.weights_of, nets))))
+        commands.extend(command for net in nets for command in net.header.commands)
+
     for changes, *paths in given.at:
         rules = home.replace(**{name: int(value) for name, value in (each.split("=") for each in changes.split())})
-        nets = [read_net(Path(path), path) for path in paths]
-        lessons.append(Lesson([tables.TrainingTable(rules, (Mind(), Mind()))], list(map(model.weights_of, nets))))
-        commands += (command for net in nets for command in net.header.commands)
-    mixed = [each for each in tables.usual(tables.TrainingTable(home, (Mind(), Mind()))) if each.partner or each.rival]
-    lessons += (Lesson(each, [weights]) for each in (tables.varied(home, Random(given.seed)), mixed))
-    weights = merged(weights, lessons, given.games, given.seed)
+        add_lesson(
+            [each for each in tables.usual(table) if each.rules == rules] or [table._replace(rules=rules)], paths
+        )
+    taught = {lesson.tables[0].rules for lesson in lessons}
+    others = [
+        each
+        for each in tables.varied(home, Random(given.seed))
+        if each.rules not in taught or each.minds != table.minds
+    ]
+    add_lesson(others, given.elsewhere or [given.start])
+    weights = merged(model.weights_of(start), lessons, given.games, given.seed)
     commands.append(f"python tools/merge_nets.py {shlex.join(arguments)}")
     header = start.header.model_copy(update={"commands": list(dict.fromkeys(commands))})
     given.out.write_bytes(Net("merged", header, model.quantised(weights)[0] | model.as_floats(weights)).data)
