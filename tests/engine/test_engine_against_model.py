@@ -82,13 +82,13 @@ def test_bundled_policies(options, names):
     check_same_games(table, [[model.Policy.bundled(name)] for name in names], 1, range(5), mano=0)
 
 
-def check_fast_path(table, seed):
+def check_fast_path(table, seed, how_many):
     """Logged games stay in their lanes, and the model checks those. The fast path sorts and packs them."""
     dealer = games.dealer_of(table)
     sorting = dealer._replace(program=dealer.program._replace(one_sided=10_000))
     for mano in (0, 1):
-        logged, _ = games.trace(table, seed, range(1400), mano)
-        for played in (dealer.play(seed, range(1400), mano), sorting.play(seed, range(1400), mano)):
+        logged, _ = games.trace(table, seed, range(how_many), mano)
+        for played in (each.play(seed, range(how_many), mano) for each in (dealer, sorting)):
             assert {name: values.tolist() for name, values in played.items()} == {
                 name: values.tolist() for name, values in logged.items()
             }
@@ -96,13 +96,13 @@ def check_fast_path(table, seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_moving_games_between_lanes_changes_none(seed):
-    check_fast_path(random_table(random.Random(seed))[0], seed)
+    check_fast_path(random_table(random.Random(seed))[0], seed, 1400)
 
 
 @pytest.mark.parametrize("options", [{"preset": "aragon"}, {"preset": "fournier"}, {"players": 2, "target": 201}])
 @pytest.mark.parametrize("names", [("expert", "counter"), ("master:forget=0.3", "expert")])
 def test_moving_games_between_lanes_keeps_what_is_remembered(options, names):
-    check_fast_path(games.Table(as_rules(options), tuple(map(side, names))), 1)
+    check_fast_path(games.Table(as_rules(options), tuple(map(side, names))), 1, 1700)  # more than move together
 
 
 def test_policies_that_differ_only_in_a_param_share_their_code():
