@@ -28,7 +28,7 @@ TABLES_A_LESSON = 3  # in each round
 ROWS_A_STEP, KEPT = 4096, 0.5  # KEPT is the share of decisions that is learnt from
 PACE, WARMING = 1.0, 0.03  # of the trainer's learning rate; and of the run
 VALUE = 6.0  # the weight of the critic's error, at the third of the steps that look at it
-SPARSITY = 0.10  # the price of having every pair of the first layer's units active, since the kernel skips the others
+SPARSITY = 0.07  # the price of having every pair of the first layer's units active, since the kernel skips the others
 
 
 class Lesson(NamedTuple):
