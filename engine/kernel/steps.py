@@ -113,9 +113,7 @@ def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: Ca
     if position < rules.players:
         s[at.BEATING] = beating
         s[at.PARTNER_WINNING] = partner_winning = mask(holder == position - 2)
-        if trick == rules.tricks - 1:
-            s[at.LEGAL] = s[at.HAND + position]
-        elif trick >= rules.duties_from:
+        if trick >= rules.duties_from:
             s[at.LEGAL] = legal_cards(s[at.HAND + position], s[at.LED], beating, partner_winning, rules)
 
 
