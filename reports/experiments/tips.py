@@ -34,7 +34,7 @@ _FEWEST = 30  # turns played out, for a figure to be shown
 class Question(NamedTuple):
     setting: Setting
     spot: Spot
-    part: float = 1  # of the usual turns
+    part: float = 1  # of the usual turns; with less, it is only a check, and is not searched for exceptions
 
 
 class Priced(NamedTuple):
@@ -130,7 +130,8 @@ def price(lab: Lab, questions: Iterable[Question]) -> None:
             sizes = [max(most >> min(int(math.log2(max(times, 1))), _HALVINGS), 1) for times in spare]
         for games in dict.fromkeys(sizes):
             batch = [question for question, size in zip(here, sizes, strict=True) if size == games]
-            samples = spot_samples(table, [each.spot for each in batch], games, lab.seed, lab.runner, lab.label)
+            spots, checks = [each.spot for each in batch], [at for at, each in enumerate(batch) if each.part < 1]
+            samples = spot_samples(table, spots, games, lab.seed, lab.runner, lab.label, plain=checks)
             lab.kept |= {question: Priced(sample, games) for question, sample in zip(batch, samples, strict=True)}
 
 

@@ -13,6 +13,7 @@ MOST = 4
 # A kind is judged by its total gain less so many standard errors. A second condition must earn its place.
 _DOUBT, _PAIR_DOUBT, _PAIR_SHARE = 2.0, 2.7, 0.9
 _TEXTS = list(CONDITIONS)
+_AT_A_TIME = 4096  # patterns
 
 
 class Proposal(NamedTuple):
@@ -63,7 +64,7 @@ def proposals(features: Integers, worth: Integers, choices: Sequence[int], best:
 
 def _holding(features: Integers, conditions: Integers) -> NDArray[np.bool_]:
     """[condition, spot]. Each feature has two conditions: that it holds, and that it fails."""
-    return np.asarray((features >> (conditions[:, None] // 2) & 1) != conditions[:, None] % 2)
+    return np.array([(features >> each // 2 & 1) != each % 2 for each in conditions])
 
 
 def _pair_sums(holding: NDArray[np.bool_], values: Floats) -> Floats:
@@ -71,8 +72,11 @@ def _pair_sums(holding: NDArray[np.bool_], values: Floats) -> Floats:
 
     The values are whole numbers, so their order leaves no mark. Unlike a matrix product, einsum starts no threads.
     """
-    rows = np.vstack([holding[::2], np.ones_like(holding[0])]).compress(values != 0, axis=1).astype(np.float64)
-    sums = np.einsum("ip,jp->ij", rows * values[values != 0], rows)
+    rows = np.vstack([holding[::2], np.ones_like(holding[0])]).compress(values != 0, axis=1)
+    values, sums = values[values != 0], np.zeros((len(rows), len(rows)))
+    for first in range(0, len(values), _AT_A_TIME):
+        some = rows[:, first : first + _AT_A_TIME].astype(np.float64)
+        sums += np.einsum("ip,jp->ij", some * values[first : first + _AT_A_TIME], some)
     for _ in range(2):
         sums = np.stack([sums[:-1], sums[-1] - sums[:-1]], axis=1).reshape(len(holding), -1).T
     return np.asarray(sums)

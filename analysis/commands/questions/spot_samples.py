@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ from guinote.engine.table import Table, dealer_of
 PLAYED_OUT = 3  # spots a game, or about: more would mostly repeat what the same cards have already told
 _ALWAYS_PLAYED_OUT = 20_000  # spots of a run, however few its games
 _SEARCHED = 300_000  # spots, those of the first games, that are kept to look for exceptions in
-_TURNS, _STATES, _GAMES = 200_000, 65_536, 65_536  # at a time: enough to fill the lanes, in some 50 MB
+_TURNS, _STATES, _GAMES = 65_536, 16_384, 32_768  # at a time: enough to fill the lanes, in some 15 MB
 
 _WIN = 1 << 12  # chances are whole numbers, so that their sums are exact
 _TABULATED_FROM = 4_096  # games. For fewer, the table of the vueltas would take longer than playing them
@@ -190,16 +190,27 @@ class SpotSample:
         return [(when, outcomes) for _, when, outcomes in sorted(found, key=lambda each: -each[0])]
 
     def _among(self, spots: Searched) -> Outcomes:
-        every = np.arange(len(spots.game))
-        tally = self.payoffs.tally(self.searched_games, spots.game, None, every, spots.chosen, spots.outcomes)
+        def tally_of(some: Searched) -> Tally:
+            every = np.arange(len(some.game))
+            return self.payoffs.tally(self.searched_games, some.game, None, every, some.chosen, some.outcomes)
+
+        parts = len(spots.game) // _STATES + 1  # of whole games, whose tallies add up
+        tallies = (tally_of(spots.where(spots.game // 2 % parts == part)) for part in range(parts))
+        tally = replace(reduce(Tally.__add__, tallies), games=self.searched_games)
         return Outcomes(self.payoffs.sample(tally, None), len(self.spot.names), self._apart, self.spot.share)
 
 
 def spot_samples(
-    table: Table, spots: Sequence[Spot], games: int, seed: int, runner: Runner, label: Text = ""
+    table: Table,
+    spots: Sequence[Spot],
+    games: int,
+    seed: int,
+    runner: Runner,
+    label: Text = "",
+    plain: Container[int] = (),
 ) -> list[SpotSample]:
-    """A sample for each spot, all from the same games."""
-    task = spots_task(table, spots, spot_rates(table, spots, games, seed, runner), games, seed, runner)
+    """A sample for each spot, all from the same games. Those at the `plain` places keep nothing for `exceptions`."""
+    task = spots_task(table, spots, spot_rates(table, spots, games, seed, runner), games, seed, runner, plain=plain)
     return total(task, table, games, runner, label)
 
 
@@ -220,6 +231,7 @@ def spots_task(
     seed: int,
     runner: Runner,
     precision: float | None = None,
+    plain: Container[int] = (),
 ) -> Task[SpotSample]:
     """A spot's rate says what share of its turns to play out."""
     most = max(PLAYED_OUT, min(_ALWAYS_PLAYED_OUT, table.usual_games) / games)
@@ -230,7 +242,8 @@ def spots_task(
         payoffs = _vueltas_payoffs(
             table, min(games * min(max(rates), 1), 2 / precision**2 if precision else games), runner
         )
-    task = partial(sampled_in, table, sampled, seed, payoffs, [int(_SEARCHED / some) for some in played])
+    searched = [0 if place in plain else int(_SEARCHED / some) for place, some in enumerate(played)]
+    task = partial(sampled_in, table, sampled, seed, payoffs, searched)
     return in_batches(task, int(min(_TURNS / sum(rates), _STATES / sum(played), _GAMES)) + 1)
 
 
