@@ -53,7 +53,8 @@ def merged(weights: model.Weights, lessons: list[Lesson], games: int, seed: int)
                 for number, (decisions, rows) in enumerate(zip(rounds, kept, strict=True)):
                     some = np.sort(rows[step::steps])
                     seen = ppo.observed(decisions.tape[some], decisions.shared[some], decisions.seating[some])[0]
-                    loss, activations = _loss(parts, teachers[number], seen, valuing=(step + number) % 3 == 0)
+                    valuing = (step + number) % min(len(lessons), 3) == 0
+                    loss, activations = _loss(parts, teachers[number], seen, valuing)
                     pairs = (activations[0] / learner.tensors["peaks.0"].clamp(min=0.25)).view(len(some), -1, 2).sum(2)
                     ((loss + SPARSITY * (pairs / (pairs + 0.05)).mean(1).sum()) / ROWS_A_STEP).backward()
                     learner.note_peaks(activations if step < 3 else [], fading=step == number == 0)

@@ -217,8 +217,9 @@ class Trainer:
                 (name, each) for name, values in (before.rules | {"memory": before.memories}).items() for each in values
             ]
             practice.update(before.practice or {fact(*each): min(before.games, ENOUGH_GAMES) for each in earlier})
-            # Only what it learnt for another number of players is soon forgotten.
-            met |= {fact(*each): each for each in earlier if each[0] != "players"}
+            # It soon forgets another number of players. And a net taught a lesser memory is to play with that one.
+            dropped = ("players",) if plan.mind == Mind() else ("players", "memory")
+            met |= {fact(*each): each for each in earlier if each[0] not in dropped}
         values: dict[str, list[Any]] = {}
         for key in sorted(met, key=lambda key: (key.partition("=")[0], len(key), key)):
             values.setdefault(met[key][0], []).append(met[key][1])
