@@ -72,6 +72,7 @@ class Spot:
     by: tuple[Expression, ...]
     declare: str | None = None
     share: float = 1  # of its turns that are played out
+    searched: bool = True  # for exceptions
 
     @property
     def names(self) -> list[str]:
@@ -84,6 +85,9 @@ class Spot:
 
     def sampled(self, share: float) -> "Spot":
         return replace(self, share=share)
+
+    def unsearched(self) -> "Spot":
+        return replace(self, searched=False)
 
     def questions(self, players: int, choices: int) -> list[Question]:
         """One for each decision that can be open at once. Its offers are padded to so many choices."""

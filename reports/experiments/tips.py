@@ -34,12 +34,20 @@ _FEWEST = 30  # turns played out, for a figure to be shown
 class Question(NamedTuple):
     setting: Setting
     spot: Spot
-    part: float = 1  # of the usual turns; with less, it is only a check, and is not searched for exceptions
+    part: float = 1  # of the usual turns
 
 
 class Priced(NamedTuple):
-    sample: SpotSample
-    games: int
+    """What the book keeps of a question, which leaves out the spots themselves."""
+
+    whole: Outcomes
+    deals: dict[str, Outcomes]
+    exceptions: list[tuple[str, Outcomes]]
+
+    @classmethod
+    def of(cls, sample: SpotSample) -> "Priced":
+        deals = {deal: sample.outcomes(group) for deal, group in DEALS.items()}
+        return cls(sample.outcomes(), deals, sample.exceptions())
 
 
 def figures_of(report: str, lab: Lab) -> Figures:
@@ -91,20 +99,20 @@ def _opinions(name: str, lab: Lab) -> dict[str, Question]:
     spot, rules = _spot(entry), decider.rules.replace(players=entry.get("players", decider.rules.players))
     if rules.players == 2 and len(decider.side.policies) > 1:
         return {}
-    asked = {"gain": Question(Setting(rules, decider.side), spot)}
+    asked, check = {"gain": Question(Setting(rules, decider.side), spot)}, spot.unsearched()
     if "beside" in entry:
-        asked["beside"] = Question(Setting(rules.replace(players=entry["beside"]), decider.side), spot, _CHECK)
+        asked["beside"] = Question(Setting(rules.replace(players=entry["beside"]), decider.side), check, _CHECK)
     if entry.get("expect") != "same":
-        asked |= {who: Question(Setting(rules, bundled(who)), spot, 1 / 2) for who in LEARNERS}
+        asked |= {who: Question(Setting(rules, bundled(who)), check, 1 / 2) for who in LEARNERS}
         if decider.side == bundled(BEST) and rules == Rules.preset("aragon"):
-            asked["second"] = Question(Setting(rules, _second_net()), spot, _CHECK)
+            asked["second"] = Question(Setting(rules, _second_net()), check, _CHECK)
     return asked
 
 
 def _survey(report: str, lab: Lab) -> dict[tuple[str, str], Question]:
     entry = chapters.claims().get(report, {}).get("survey", {})
     return {
-        (row, column): Question(lab.lineup.decider, _spot(entry, across, down), _CHECK)
+        (row, column): Question(lab.lineup.decider, _spot(entry, across, down).unsearched(), _CHECK)
         for row, across in entry.get("rows", {}).items()
         for column, down in entry.get("columns", {"": "true"}).items()
     }
@@ -124,15 +132,15 @@ def price(lab: Lab, questions: Iterable[Question]) -> None:
         most = lab.size([table], _RAREST * (max(each.part for each in here) if has_net(setting.side) else _CHEAP))
         sizes = [max(lab.size([table], _RAREST * each.part) // 4, 1) for each in here]
         if not lab.is_draft:  # in which the pilot would cost more than it saves
-            pilot = spot_samples(table, [each.spot for each in here], _PILOT, lab.seed, lab.runner)
+            pilot = spot_samples(table, [each.spot.unsearched() for each in here], _PILOT, lab.seed, lab.runner)
             turns = (most * min(sample.outcomes().arises.value, _BUSIEST) for sample in pilot)
             spare = (found / lab.size([table], _TURNS * each.part) for found, each in zip(turns, here, strict=True))
             sizes = [max(most >> min(int(math.log2(max(times, 1))), _HALVINGS), 1) for times in spare]
         for games in dict.fromkeys(sizes):
             batch = [question for question, size in zip(here, sizes, strict=True) if size == games]
-            spots, checks = [each.spot for each in batch], [at for at, each in enumerate(batch) if each.part < 1]
-            samples = spot_samples(table, spots, games, lab.seed, lab.runner, lab.label, plain=checks)
-            lab.kept |= {question: Priced(sample, games) for question, sample in zip(batch, samples, strict=True)}
+            spots = [each.spot for each in batch]
+            priced = map(Priced.of, spot_samples(table, spots, games, lab.seed, lab.runner, lab.label))
+            lab.kept.update(zip(batch, priced, strict=True))
 
 
 def _gain(outcomes: Outcomes) -> Estimate | None:
@@ -141,12 +149,12 @@ def _gain(outcomes: Outcomes) -> Estimate | None:
 
 def gain_of(lab: Lab, question: Question) -> Estimate | None:
     """What its first choice gains each time, if it came up often enough to say."""
-    return _gain(lab.kept[question].sample.outcomes())
+    return _gain(lab.kept[question].whole)
 
 
 def described(lab: Lab, question: Question) -> Figures:
     """A priced question's gain, in all and in each deal; its exceptions; and the command that asks it."""
-    (sample, games), spot = lab.kept[question], question.spot
+    (whole, deals, exceptions), spot = lab.kept[question], question.spot
     if not (gain := gain_of(lab, question)):
         return {}
     asked = {"when": str(spot.when), "choices": [*map(str, spot.choices)], "declare": spot.declare}
@@ -154,8 +162,8 @@ def described(lab: Lab, question: Question) -> Figures:
     table = {"policy": policy or question.setting.side, "rules": question.setting.rules}
     return {
         "gain": gain,
-        **{deal: found for deal, group in DEALS.items() if (found := _gain(sample.outcomes(group)))},
-        "arises": sample.outcomes().arises.estimate(),
-        "exceptions": [{"when": when, "gain": _gain(outcomes)} for when, outcomes in sample.exceptions()],
-        "command": command_of(guinote.spot).line({**asked, **table, "games": games, "seed": lab.seed}),
+        **{deal: found for deal, outcomes in deals.items() if (found := _gain(outcomes))},
+        "arises": whole.arises.estimate(),
+        "exceptions": [{"when": when, "gain": _gain(outcomes)} for when, outcomes in exceptions],
+        "command": command_of(guinote.spot).line({**asked, **table, "games": whole.sample.games, "seed": lab.seed}),
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import combinations
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote.analysis.commands.questions.exceptions import proposals
+from guinote.analysis.commands.questions.exceptions import Proposal, proposals
 from guinote.analysis.commands.questions.runs import PILOT, Task, in_batches, total
 from guinote.analysis.commands.questions.tallies import Group, Tally, Weights, per_game, per_turn
 from guinote.analysis.parallel.runner import Runner
@@ -68,9 +68,9 @@ class Payoffs(NamedTuple):
 
 
 class Searched(NamedTuple):
-    """Some spots that were played out, one by one: see `Forked`. Each array has the spot last."""
+    """The spots that were played out in a batch, one by one: see `Forked`. Each array has the spot last."""
 
-    game: Integers
+    game: NDArray[np.int32]  # counted from an even one
     features: Integers
     chosen: NDArray[np.bool_]
     outcomes: NDArray[np.int16]
@@ -177,40 +177,35 @@ class SpotSample:
         if not (whole.played and self._searched and (rivals := whole.rivals(whole.best))):
             return []
         best = whole.best if all(whole.cost(rival).low > 0 for rival in rivals) else None
-        spots = Searched._make(np.concatenate(parts, axis=-1) for parts in zip(*self._searched, strict=True))
-        even, odd, found = spots.where(spots.game % 2 == 0), spots.where(spots.game % 2 == 1), []
-        for proposal in proposals(even.features, self.payoffs.values[even.outcomes], [whole.best, *rivals], best):
-            tested = self._among(odd.where(proposal.holds(odd.features)))
-            here = self._among(spots.where(proposal.holds(spots.features)))
+        halves = (part.where(part.game % 2 == 0) for part in self._searched)
+        even = [(half.features, half.outcomes) for half in halves]
+        found: list[tuple[float, Proposal, Outcomes]] = []
+        for proposal in proposals(even, self.payoffs.values, [whole.best, *rivals], best):
+            odd = (part.where(part.game % 2 == 1) for part in self._searched)
+            tested = self._among(odd, proposal, but_for=[earlier for _, earlier, _ in found])
+            here = self._among(self._searched, proposal)
             gains = [each.gain(proposal.choice, rival) for rival in proposal.rivals for each in (tested, here)]
             if any(gain.estimate().low <= 0 for gain in gains):
                 break
-            found.append((min(gain.value for gain in gains[1::2]) * here.played, proposal.when, here))
-            odd = odd.where(~proposal.holds(odd.features))
-        return [(when, outcomes) for _, when, outcomes in sorted(found, key=lambda each: -each[0])]
+            found.append((min(gain.value for gain in gains[1::2]) * here.played, proposal, here))
+        return [(proposal.when, outcomes) for _, proposal, outcomes in sorted(found, key=lambda each: -each[0])]
 
-    def _among(self, spots: Searched) -> Outcomes:
-        def tally_of(some: Searched) -> Tally:
+    def _among(self, parts: Iterable[Searched], kind: Proposal, but_for: Sequence[Proposal] = ()) -> Outcomes:
+        def tally_of(part: Searched) -> Tally:
+            taken = np.any([earlier.holds(part.features) for earlier in but_for], axis=0)
+            some = part.where(kind.holds(part.features) & ~taken)
             every = np.arange(len(some.game))
             return self.payoffs.tally(self.searched_games, some.game, None, every, some.chosen, some.outcomes)
 
-        parts = len(spots.game) // _STATES + 1  # of whole games, whose tallies add up
-        tallies = (tally_of(spots.where(spots.game // 2 % parts == part)) for part in range(parts))
-        tally = replace(reduce(Tally.__add__, tallies), games=self.searched_games)
+        tally = replace(reduce(Tally.__add__, map(tally_of, parts)), games=self.searched_games)
         return Outcomes(self.payoffs.sample(tally, None), len(self.spot.names), self._apart, self.spot.share)
 
 
 def spot_samples(
-    table: Table,
-    spots: Sequence[Spot],
-    games: int,
-    seed: int,
-    runner: Runner,
-    label: Text = "",
-    plain: Container[int] = (),
+    table: Table, spots: Sequence[Spot], games: int, seed: int, runner: Runner, label: Text = ""
 ) -> list[SpotSample]:
-    """A sample for each spot, all from the same games. Those at the `plain` places keep nothing for `exceptions`."""
-    task = spots_task(table, spots, spot_rates(table, spots, games, seed, runner), games, seed, runner, plain=plain)
+    """A sample for each spot, all from the same games."""
+    task = spots_task(table, spots, spot_rates(table, spots, games, seed, runner), games, seed, runner)
     return total(task, table, games, runner, label)
 
 
@@ -231,7 +226,6 @@ def spots_task(
     seed: int,
     runner: Runner,
     precision: float | None = None,
-    plain: Container[int] = (),
 ) -> Task[SpotSample]:
     """A spot's rate says what share of its turns to play out."""
     most = max(PLAYED_OUT, min(_ALWAYS_PLAYED_OUT, table.usual_games) / games)
@@ -242,7 +236,7 @@ def spots_task(
         payoffs = _vueltas_payoffs(
             table, min(games * min(max(rates), 1), 2 / precision**2 if precision else games), runner
         )
-    searched = [0 if place in plain else int(_SEARCHED / some) for place, some in enumerate(played)]
+    searched = [int(_SEARCHED / some) * spot.searched for spot, some in zip(spots, played, strict=True)]
     task = partial(sampled_in, table, sampled, seed, payoffs, searched)
     return in_batches(task, int(min(_TURNS / sum(rates), _STATES / sum(played), _GAMES)) + 1)
 
@@ -277,11 +271,9 @@ def sampled_in(
     samples = []
     for spot, found, stop in zip(spots, forks.spots, searched, strict=True):
         tally = payoffs.tally(len(games), found.game, found.by, found.kept, found.chosen, found.outcomes)
-        rows: tuple[Searched, ...] = ()
-        early = len(range(games.start, min(games.stop, stop)))
-        if early:
-            game = games.start + found.game[found.kept]
-            rows = (Searched(game, found.features, found.chosen[:, found.kept], found.outcomes).where(game < stop),)
+        early, game = len(range(games.start, min(games.stop, stop))), found.game[found.kept].astype(np.int32)
+        played = Searched(game + games.start % 2, found.features, found.chosen[:, found.kept], found.outcomes)
+        rows = (played.where(game < early),) if (game < early).any() else ()
         examples = tuple(first_examples(found, table.rules, games))
         samples.append(SpotSample(spot, tally, examples, payoffs, early, rows, _apart(found)))
     return samples
