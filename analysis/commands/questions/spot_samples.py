@@ -29,7 +29,7 @@ from guinote.engine.table import Table, dealer_of
 PLAYED_OUT = 3  # spots a game, or about: more would mostly repeat what the same cards have already told
 _ALWAYS_PLAYED_OUT = 20_000  # spots of a run, however few its games
 _SEARCHED = 300_000  # spots, those of the first games, that are kept to look for exceptions in
-_TURNS, _STATES, _GAMES = 65_536, 16_384, 32_768  # at a time: enough to fill the lanes, in some 15 MB
+_TURNS, _STATES, _GAMES = 49_152, 12_288, 32_768  # at a time: enough to fill the lanes, in some 10 MB
 
 _WIN = 1 << 12  # chances are whole numbers, so that their sums are exact
 _TABULATED_FROM = 4_096  # games. For fewer, the table of the vueltas would take longer than playing them
