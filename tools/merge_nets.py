@@ -19,11 +19,13 @@ import torch
 
 from guinote import Rules
 from guinote.analysis.commands.train import model, ppo, self_play, tables
+from guinote.analysis.commands.train.tables import GAMES_A_TABLE
+from guinote.analysis.output.destinations import replacing
 from guinote.engine.compiler.syntax import Mind
+from guinote.engine.inputs.spelling import parse_assignment
 from guinote.engine.nets.file import Net, read_net
 from guinote.engine.table import prepare
 
-GAMES_A_TABLE = 128
 TABLES_A_LESSON = 3  # in each round
 ROWS_A_STEP, KEPT = 4096, 0.5  # KEPT is the share of decisions that is learnt from
 PACE, WARMING = 1.0, 0.03  # of the trainer's learning rate; and of the run
@@ -38,14 +40,14 @@ class Lesson(NamedTuple):
 
 def merged(weights: model.Weights, lessons: list[Lesson], games: int, seed: int) -> model.Weights:
     learner, seats, dice = ppo.Learner(weights, {}), self_play.SelfPlay(weights, None), Random(seed)
-    teachers = [[model.laid_out(ppo.Learner(each, {}).tensors) for each in lesson.teachers] for lesson in lessons]
+    teachers = [[model.laid_out(ppo.on_device(each)) for each in lesson.teachers] for lesson in lessons]
     shuffler, played = np.random.default_rng(seed), 0
     while played < games:
-        rounds, pace = [], PACE * (1 - played / games)
+        rounds, pace, latest = [], PACE * (1 - played / games), learner.weights()
         for lesson in lessons:
             starts = range(played, played := played + TABLES_A_LESSON * GAMES_A_TABLE, GAMES_A_TABLE)
             seated = [(seats.seated(dice.choice(lesson.tables)), range(at, at + GAMES_A_TABLE)) for at in starts]
-            rounds.append(self_play.play(learner.weights(), seated, ~seed))
+            rounds.append(self_play.play(latest, seated, ~seed))
         kept = [shuffler.permutation(len(each.tape))[: int(KEPT * len(each.tape))] for each in rounds]
         steps = max(sum(map(len, kept)) // ROWS_A_STEP, 1)
         for step in range(steps):
@@ -97,7 +99,7 @@ def main(arguments: list[str]) -> None:
         commands.extend(command for net in nets for command in net.header.commands)
 
     for changes, *paths in given.at:
-        rules = home.replace(**{name: int(value) for name, value in (each.split("=") for each in changes.split())})
+        rules = home.replace(**dict(map(parse_assignment, changes.split())))
         add_lesson(
             [each for each in tables.usual(table) if each.rules == rules] or [table._replace(rules=rules)], paths
         )
@@ -111,7 +113,8 @@ def main(arguments: list[str]) -> None:
     weights = merged(model.weights_of(start), lessons, given.games, given.seed)
     commands.append(f"python tools/merge_nets.py {shlex.join(arguments)}")
     header = start.header.model_copy(update={"commands": list(dict.fromkeys(commands))})
-    given.out.write_bytes(Net("merged", header, model.quantised(weights)[0] | model.as_floats(weights)).data)
+    with replacing(given.out, updates=[given.start], backup=True) as temporary:
+        temporary.write_bytes(Net("merged", header, model.quantised(weights)[0] | model.as_floats(weights)).data)
 
 
 if __name__ == "__main__":

@@ -131,7 +131,8 @@ def _light(job: Job, terms: int, plain: int) -> bool:
     elif form == base + op.SEVERAL:
         f = _fields(row, terms, plain)
         for s in strips(block, first, stop):
-            s[f.out] = (_cards(s, f) & _cards(s, f) - 1) > 0
+            cards = _cards(s, f)
+            s[f.out] = (cards & cards - 1) > 0
     else:
         return False
     return True

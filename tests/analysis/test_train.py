@@ -218,7 +218,9 @@ def test_a_merged_net_takes_after_a_teacher_at_its_table_alone(parts, folder, mo
     (folder / "trumper.npz").write_bytes(
         Net("trumper", start.header, start.arrays | parts.model.as_floats(weights)).data
     )
+    (folder / "merged.npz").write_bytes(b"an earlier merge")
     merge_nets.main(["start.npz", "merged.npz", "--at", "ultimas=30", "trumper.npz", "--games", "6000"])
+    assert (folder / "merged.npz.bak").read_bytes() == b"an earlier merge"
     taught, usual = (
         guinote.simulate("merged.npz", "merged.npz", level="play", games=200, rules=ARAGON.replace(ultimas=ultimas))
         .query("deal == 1 and trick == 1")
@@ -320,9 +322,8 @@ class TestARun:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(parts.command, "compare", interrupt)
             guinote.train("broken.npz", games=2500, jobs=1)
-        monkeypatch.setattr(
-            parts.trainer.Trainer, "_train", None
-        )  # stopped in the closing measurement, it only measures
+        # Stopped in the closing measurement, it only measures.
+        monkeypatch.setattr(parts.trainer.Trainer, "_train", None)
         assert guinote.train("broken.npz", games=2500, jobs=1).games == 2500
         assert (floats("broken.npz") == floats("whole.npz")).all()
 

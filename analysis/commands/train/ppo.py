@@ -125,12 +125,16 @@ def usable_device() -> tuple[torch.device, bool]:
     return torch.device("cpu"), torch.cpu._is_avx512_bf16_supported()
 
 
+def on_device(weights: Weights) -> dict[str, Tensor]:
+    return {name: torch.tensor(each, device=usable_device()[0]) for name, each in weights.items()}
+
+
 class Learner:
     """The weights on their device, and their optimisers, whose `moments` are those of an earlier `Learner`."""
 
     def __init__(self, weights: Weights, moments: Arrays) -> None:
         self._device, self._halved = usable_device()
-        self.tensors = {name: self._tensor(each) for name, each in weights.items()}
+        self.tensors = on_device(weights)
         trained = {
             name: each.requires_grad_() for name, each in self.tensors.items() if name.endswith(("weight", "bias"))
         }

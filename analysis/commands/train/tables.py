@@ -11,6 +11,7 @@ from guinote.engine.game.rules import OPTIONS, PRESETS, Rules
 from guinote.engine.inputs.options import OneOf, Truth
 
 RULE_LISTS = ("random", "greedy", "casual", "counter", "expert")
+GAMES_A_TABLE = 128  # in a round
 _VARIED_TABLES = 384
 _USUAL_AT_LAST = 0.95
 _TARGETS = (51, 51, 61, 71, 71, 81, 101, 121, 151, 171, 201)

@@ -32,7 +32,7 @@ from guinote.analysis.commands.train.model import (
 )
 from guinote.analysis.commands.train.ppo import Experience, Learner, experience_of, observed, torch_threads
 from guinote.analysis.commands.train.self_play import SelfPlay, net_in_training, play
-from guinote.analysis.commands.train.tables import TrainingTable, drawn, usual, varied
+from guinote.analysis.commands.train.tables import GAMES_A_TABLE, TrainingTable, drawn, usual, varied
 from guinote.analysis.output.destinations import replacing
 from guinote.engine.compiler.recipe import Recipe
 from guinote.engine.compiler.syntax import Mind
@@ -46,7 +46,6 @@ from guinote.engine.policy.policy import Policy
 from guinote.engine.table import Table, new_dealer
 
 _TABLES_A_ROUND = {0: 4, 200_000: 8, 8_000_000: 16}  # by a net's games: the younger, the sooner its play is stale
-_GAMES_A_TABLE = 128
 _IMITATING = 0.1  # the share of a run that starts from a rule list in which the net only copies it
 _GOING_ON, _WARMING = 0.4, 8192  # a trained net learns at this share of the rate, reached over so many games
 _CHECKPOINT_SECONDS = 30
@@ -138,7 +137,7 @@ class Trainer:
         return self._net(weights, as_floats(weights))
 
     def _tidied(self, weights: Weights) -> Weights:
-        games = play(weights, [(self._self_play[None].seated(self._home), range(_GAMES_A_TABLE))], ~self._plan.seed)
+        games = play(weights, [(self._self_play[None].seated(self._home), range(GAMES_A_TABLE))], ~self._plan.seed)
         with torch_threads(1):
             return paired(weights, observed(games.tape, games.shared, games.seating)[0])
 
@@ -171,13 +170,13 @@ class Trainer:
         plan, first = self._plan, self._games_before + played  # so a net that goes on never meets its old deals
         if (done := plan.share_done(played, self.state.seconds)) >= 1:
             return None
-        size = _GAMES_A_TABLE * max(tables for age, tables in _TABLES_A_ROUND.items() if first >= age)
+        size = GAMES_A_TABLE * max(tables for age, tables in _TABLES_A_ROUND.items() if first >= age)
         games = range(first, first + (min(size, plan.games - played) if plan.games else size))
         dice, teacher = Random(f"{plan.seed} {first}"), plan.teacher if done < _IMITATING else None
         maturity = (1 + done) / 2 if plan.start or plan.teacher else done
         tables, practice = [], Counter[str]()
-        for start in range(0, len(games), _GAMES_A_TABLE):
-            table, some = drawn(self._tables, self._usual, maturity, dice), games[start : start + _GAMES_A_TABLE]
+        for start in range(0, len(games), GAMES_A_TABLE):
+            table, some = drawn(self._tables, self._usual, maturity, dice), games[start : start + GAMES_A_TABLE]
             tables.append((self._self_play[teacher].seated(table), some))
             practice.update({fact(*each): len(some) for each in table.met()})
 

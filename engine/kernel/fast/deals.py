@@ -63,7 +63,8 @@ def play_deals(room: Room, program: Program, rules: Settings, batch: Batch, game
     """`logs` has a log for each block of `games`."""
     vueltas, together = min(batch.deal, 1), LANES
     if not logs.shape[1]:
-        together *= len(room.blocks) if vueltas else _SORTED_TOGETHER if program.one_sided >= WORTH_SORTING else 1
+        sorted_together = min(_SORTED_TOGETHER, len(room.blocks)) if program.one_sided >= WORTH_SORTING else 1
+        together *= len(room.blocks) if vueltas else sorted_together
     for first in range(0, len(games), together):
         some, log = games[first : first + together], logs[first // LANES]
         for start in range(0, len(some), LANES):
