@@ -4,9 +4,10 @@ from guinote.engine.game.scoring import NOBODY
 from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.jit.linking import compiled, entry_point
 from guinote.engine.kernel.jit.simd import strips, unsigned
+from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.rng import deal_key
 from guinote.engine.kernel.shuffle import shuffle
-from guinote.engine.kernel.structs import Batch, Columns, Numbers
+from guinote.engine.kernel.structs import Batch, Columns, Numbers, Room
 
 
 @entry_point
@@ -38,20 +39,22 @@ def seat_unshuffled(block: Columns, batch: Batch, games: Numbers) -> None:
 @compiled
 def store_games(block: Columns, batch: Batch, games: int) -> None:
     """Writes the first so many lanes to the summary."""
-    numbers, places, first, last = block[at.GAME], block[at.MARK], block[at.GAME, 0], 0
-    for lane in range(games):
-        first, last = min(first, numbers[lane]), max(last, numbers[lane])
-    in_a_row = last - first == games - 1  # then they are written in their order, which is quicker
-    for lane in range(games):
-        if in_a_row:
-            places[unsigned(numbers[lane] - first)] = lane
-        else:
-            places[lane] = numbers[lane] - first
+    numbers = block[at.GAME]
     for column in range(at.CARRIED_END if batch.deal else at.SUMMARY_END):
-        source, target = block[column], batch.summary[column, first - batch.first :]
-        if in_a_row:
-            for game in range(games):
-                target[game] = source[unsigned(places[game])]
-        else:
-            for lane in range(games):
-                target[unsigned(places[lane])] = source[lane]
+        source, target = block[column], batch.summary[column]
+        for lane in range(games):
+            target[unsigned(numbers[lane] - batch.first)] = source[lane]
+
+
+@compiled
+def store_run(room: Room, batch: Batch, first: int, games: int) -> None:
+    """The same for the first deals of so many games in a row, in any lanes. Writing them in their order is quicker."""
+    blocks, places = room.blocks, room.places
+    for start in range(0, games, LANES):
+        numbers = blocks[start // LANES, at.GAME]
+        for lane in range(min(LANES, games - start)):
+            places[unsigned(numbers[lane] - batch.first - first)] = start * blocks.shape[1] + lane
+    for column in range(at.SUMMARY_END):
+        source, target = blocks[0, column], batch.summary[column, first:]  # the later blocks lie beyond its end
+        for game in range(games):
+            target[game] = source[unsigned(places[game])]

@@ -2,7 +2,7 @@
 
 from guinote.engine.game.settings import Settings
 from guinote.engine.kernel import layout as at
-from guinote.engine.kernel.batches import seat_unshuffled, store_games
+from guinote.engine.kernel.batches import seat_unshuffled, store_games, store_run
 from guinote.engine.kernel.deal_loop import carry_out, choose, deal_out
 from guinote.engine.kernel.fast.lanes import WORTH_SORTING, drop_finished, sort_by_leader
 from guinote.engine.kernel.interpreter import UNSORTED, Split
@@ -60,7 +60,7 @@ def _play(room: Room, program: Program, rules: Settings, vueltas: int, games: in
 @entry_point
 @compiled
 def play_deals(room: Room, program: Program, rules: Settings, batch: Batch, games: Numbers, logs: Logs) -> None:
-    """`logs` has a log for each block of `games`."""
+    """`logs` has a log for each block of `games`, which for a first deal are in order."""
     vueltas, together = min(batch.deal, 1), LANES
     if not logs.shape[1]:
         sorted_together = min(_SORTED_TOGETHER, len(room.blocks)) if program.one_sided >= WORTH_SORTING else 1
@@ -76,5 +76,8 @@ def play_deals(room: Room, program: Program, rules: Settings, batch: Batch, game
                 shuffle_once(block, room.shuffles[number])
             deal_out(block, program, rules, log)
         _play(room, program, rules, vueltas, len(some), log)
+        if not vueltas and some[-1] - some[0] == len(some) - 1:
+            store_run(room, batch, some[0], len(some))
+            continue
         for start in range(0, len(some), LANES):
             store_games(room.blocks[start // LANES], batch, min(LANES, len(some) - start))
