@@ -1,4 +1,6 @@
 import tomllib
+from functools import reduce
+from operator import add
 
 import numpy as np
 import pytest
@@ -322,3 +324,15 @@ def test_choices_that_do_not_differ_seldom_have_an_exception():
     spots = (spot_of("trick == 3 or trick == 7", ["random(legal)", "random(legal)"]),)
     runs = (spot_samples.sampled_in(table, spots, seed, Payoffs.of(), [1000], range(300))[0] for seed in range(60))
     assert sum(bool(run.exceptions()) for run in runs) <= 3
+
+
+def test_exceptions_come_from_the_first_games_however_they_are_batched():
+    table, spots = Table(guinote.Rules(), (side("casual"),) * 2), (spot_of(TRUMPING[0], TRUMPING[1:]),)
+
+    def exceptions(*bounds):
+        batches = (spot_samples.sampled_in(table, spots, 1, Payoffs.of(), [15_001], range(*each)) for each in bounds)
+        found = reduce(add, (sample for [sample] in batches)).exceptions()
+        return [(when, each.arises.estimate(), each.gain(0, 1).estimate()) for when, each in found]
+
+    whole = exceptions((0, 15_001))
+    assert whole and whole == exceptions((0, 3), (3, 7002), (7002, 9001), (9001, 16_000), (16_000, 17_000))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
-from llvmlite import binding
+from llvmlite import binding, ir
 
 from guinote.engine.kernel.jit.linking import inline, intrinsic
 from guinote.engine.kernel.layout import LANES
@@ -28,6 +28,8 @@ CPU = os.environ.get("NUMBA_CPU_NAME") or binding.get_host_cpu_name()
 FEATURES = os.environ.get("NUMBA_CPU_FEATURES", "" if CPU == "generic" else host_features())
 AVX_512 = "+avx512cd" in FEATURES
 WIDE = 16  # lanes in a strip, where there is so little to do that the loop itself would count
+
+_I32 = ir.IntType(32)
 
 
 class Strip(Protocol):
@@ -62,3 +64,16 @@ def column_at(builder: Any, place: Any) -> Any:
 def raise_bytes(word: int, floor: int) -> int:
     """Adds one to each byte of `word` that is above the low byte of `floor`, which may be -1."""
     raise TypeError("only compiled code has vectors")
+
+
+def picked(builder: Any, vector: Any, order: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(order)), list(order)))
+
+
+def spread(builder: Any, value: Any, size: int) -> Any:
+    return picked(builder, builder.insert_element(ir.VectorType(value.type, size)(None), value, _I32(0)), [0] * size)
+
+
+def call_llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), args)

@@ -14,7 +14,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 from guinote.engine.game import card_sets
-from guinote.engine.kernel.jit.simd import AVX_512, WIDE, lanes_where, raise_bytes, strips
+from guinote.engine.kernel.jit.simd import AVX_512, WIDE, call_llvm, lanes_where, picked, raise_bytes, spread, strips
 from guinote.engine.kernel.layout import LANES
 
 PRIMITIVES: set[Callable[..., Any]] = set()
@@ -58,7 +58,7 @@ class _LanesType(types.SimpleIteratorType):
 
 
 _lanes = _LanesType("Lanes", _StripType(types.int64, 1))
-_I32, _I64, _LANE_SET = ir.IntType(32), ir.IntType(64), ir.IntType(LANES)
+_I64, _LANE_SET = ir.IntType(64), ir.IntType(LANES)
 
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(_I64, kind.width)))
 register_model(_StripType)(
@@ -78,19 +78,12 @@ register_model(_LanesType)(
 )
 
 
-def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(order)), order))
-
-
 def _widened(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> Any:
     """An argument as a 64-bit number, or as a vector."""
     if kind == wanted:
         return value
     value = context.cast(builder, value, kind, types.int64)
-    if wanted == types.int64:
-        return value
-    first = builder.insert_element(context.get_value_type(wanted)(None), value, _I32(0))
-    return _shuffled(builder, first, [0] * wanted.width)
+    return value if wanted == types.int64 else spread(builder, value, wanted.width)
 
 
 def _primitive(function: Callable[..., Any], emit: Callable[..., Any], scalars_too: bool = False) -> None:
@@ -117,9 +110,8 @@ def _all(like: Any, number: int) -> Any:
 
 
 def _call(builder: Any, name: str, value: Any, *flags: Any) -> Any:
-    kind = ir.FunctionType(value.type, [value.type, *(flag.type for flag in flags)])
     suffix = "i64" if value.type == _I64 else f"v{value.type.count}i64"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), [value, *flags])
+    return call_llvm(builder, f"llvm.{name}.{suffix}", value.type, value, *flags)
 
 
 # Before AVX-512, vectors cannot count leading zeros. But a card set fits a double, whose exponent is its highest bit.
@@ -164,7 +156,7 @@ def _select(builder: Any, test: Any, yes: Any, no: Any) -> Any:
 
 def _raise_bytes(builder: Any, word: Any, floor: Any) -> Any:
     kind = ir.VectorType(ir.IntType(8), 8 * word.type.count)
-    floors = _shuffled(builder, builder.bitcast(floor, kind), [byte & ~7 for byte in range(kind.count)])
+    floors = picked(builder, builder.bitcast(floor, kind), [byte & ~7 for byte in range(kind.count)])
     each = builder.bitcast(word, kind)
     return builder.bitcast(builder.add(each, builder.zext(builder.icmp_signed(">", each, floors), kind)), word.type)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 
 from guinote.engine.kernel.jit.linking import intrinsic
-from guinote.engine.kernel.jit.simd import CPU, FEATURES
+from guinote.engine.kernel.jit.simd import CPU, FEATURES, call_llvm, picked, spread
 from guinote.engine.kernel.layout import LANES
 from guinote.engine.kernel.net.layout import GATE, GATES, LATER_SHIFT, LATER_STEP, OUTPUTS, WIDEST
 from guinote.engine.kernel.net.memory import (
@@ -20,13 +20,10 @@ from guinote.engine.kernel.net.memory import (
     I64,
     activated,
     add_to,
-    call_llvm,
     each_bit,
     load,
     moved,
     nonzero,
-    picked,
-    spread,
     steps,
     store,
     variable,

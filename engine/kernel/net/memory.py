@@ -83,19 +83,6 @@ def store(builder: Any, value: Any, address: Any, *offsets: tuple[Any, int]) -> 
     builder.store(value, _pointer(builder, value.type, address, *offsets), align=1)
 
 
-def picked(builder: Any, vector: Any, order: Any) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(I32, len(order)), list(order)))
-
-
-def spread(builder: Any, value: Any, size: int) -> Any:
-    return picked(builder, builder.insert_element(ir.VectorType(value.type, size)(None), value, I32(0)), [0] * size)
-
-
-def call_llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), args)
-
-
 def activated(builder: Any, sums: Any, shift: int) -> Any:
     """The clipped ReLU."""
     shifts, bottoms, tops = (sums.type([each] * sums.type.count) for each in (shift, -128, 127))

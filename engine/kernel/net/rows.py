@@ -5,6 +5,7 @@ from typing import Any
 from llvmlite import ir
 
 from guinote.engine.kernel.jit.linking import intrinsic
+from guinote.engine.kernel.jit.simd import spread
 from guinote.engine.kernel.net.layout import FIRST_SHIFT, FIRST_STEP
 from guinote.engine.kernel.net.memory import (
     I8,
@@ -17,7 +18,6 @@ from guinote.engine.kernel.net.memory import (
     load,
     moved,
     nonzero,
-    spread,
     steps,
     store,
     variable,
