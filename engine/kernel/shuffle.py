@@ -1,12 +1,14 @@
 """A SIMD shuffle of the deck, and the packed form that it leaves: a byte a card."""
 
+from guinote.engine.game.card_sets import index_of
 from guinote.engine.kernel.jit.linking import compiled, inline
 from guinote.engine.kernel.jit.simd import Strip, raise_bytes, strips
 from guinote.engine.kernel.layout import KEY, LANES, PACK, TRUMP
 from guinote.engine.kernel.rng import FOR_SHUFFLE, draw
 from guinote.engine.kernel.structs import Columns
 
-_FRACTION_BITS = 57
+_FRACTION_BITS, _DICE_BITS, _OUTCOME_BITS = 57, 32, 27
+_DICE, _SPARE_BITS = (1 << _DICE_BITS) - 1, _FRACTION_BITS - _DICE_BITS
 
 Words = tuple[int, int, int, int, int]
 
@@ -19,12 +21,20 @@ def shuffle(block: Columns) -> None:
     is uniform, and needs no lane to touch memory of its own. The last card is the pinta, so its place is a trump's.
     There are no loops over the cards, so that every place is a constant and the pack stays in registers.
     """
+    for place in range(0, 40, 5):  # apart, so that the processor has many lanes to work on while each one waits
+        outcomes = 1
+        for roll in range(place, place + 6):
+            outcomes *= _sides(roll) if roll < place + 5 or roll == 40 else 1
+        outcomes <<= _OUTCOME_BITS - 1 - index_of(outcomes)
+        for s in strips(block, 0, LANES):
+            dice = _dice(draw(s[KEY], FOR_SHUFFLE + place), outcomes)
+            s[PACK + place // 10] = s[PACK + place // 10] >> _DICE_BITS | dice << _DICE_BITS
     for s in strips(block):
-        key, none = s[KEY], s[KEY] & 0
-        words = _add_ten(_add_ten(_add_ten((none, none, none, none, none), key, 0)[0], key, 10)[0], key, 20)[0]
-        words, dice = _add_ten(words, key, 30)
+        none = s[KEY] & 0
+        words = _add_ten(_add_ten((none, none, none, none, none), s[PACK], 0)[0], s[PACK + 1], 10)[0]
+        words, dice = _add_ten(_add_ten(words, s[PACK + 2], 20)[0], s[PACK + 3], 30)
         s[PACK], s[PACK + 1], s[PACK + 2], s[PACK + 3], s[PACK + 4] = words
-        s[TRUMP] = _roll(dice, 4) >> _FRACTION_BITS
+        s[TRUMP] = _roll(dice, _sides(40)) >> _DICE_BITS
 
 
 @compiled
@@ -47,14 +57,13 @@ def shuffle_once(block: Columns, kept: Columns) -> None:
 
 
 @inline
-def _add_ten(words: Words, key: int, place: int) -> tuple[Words, int]:
-    return _add_five(_add_five(words, key, place)[0], key, place + 5)
+def _add_ten(words: Words, dice: int, place: int) -> tuple[Words, int]:
+    return _add_five(_add_five(words, dice, place)[0], dice >> _DICE_BITS, place + 5)
 
 
 @inline
-def _add_five(words: Words, key: int, place: int) -> tuple[Words, int]:
-    """Five rolls use 27 bits of a draw's fraction, which leaves any bias below 2**-30."""
-    words, dice = _add_card(words, draw(key, FOR_SHUFFLE + place), place)
+def _add_five(words: Words, dice: int, place: int) -> tuple[Words, int]:
+    words, dice = _add_card(words, dice, place)
     words, dice = _add_card(words, dice, place + 1)
     words, dice = _add_card(words, dice, place + 2)
     words, dice = _add_card(words, dice, place + 3)
@@ -63,8 +72,8 @@ def _add_five(words: Words, key: int, place: int) -> tuple[Words, int]:
 
 @inline
 def _add_card(words: Words, dice: int, place: int) -> tuple[Words, int]:
-    dice = _roll(dice, place + 1 if place < 39 else 10)
-    card = dice >> _FRACTION_BITS if place < 39 else 4 * (dice >> _FRACTION_BITS) + 3
+    dice = _roll(dice, _sides(place))
+    card = dice >> _DICE_BITS if place < 39 else 4 * (dice >> _DICE_BITS) + 3
     a, b, c, d, e = words
     a, b, c = _word_with(a, card, place), _word_with(b, card, place - 8), _word_with(c, card, place - 16)
     return (a, b, c, _word_with(d, card, place - 24), _word_with(e, card, place - 32)), dice
@@ -80,9 +89,23 @@ def _word_with(word: int, card: int, place: int) -> int:
 
 
 @inline
+def _sides(place: int) -> int:
+    """Of the roll for a card, for the pinta, or after that for the real suit of trumps."""
+    return place + 1 if place < 39 else 10 if place == 39 else 4
+
+
+@inline
+def _dice(word: int, outcomes: int) -> int:
+    """A fraction that has the same of so many outcomes as the word's, but is short enough to multiply in one step."""
+    outcomes &= _DICE
+    outcome = (word >> _DICE_BITS & (1 << _SPARE_BITS) - 1) * outcomes + ((word & _DICE) * outcomes >> _DICE_BITS)
+    return ((outcome >> _SPARE_BITS & _DICE) * ((1 << _FRACTION_BITS) // outcomes + 1 & _DICE) >> _SPARE_BITS) + 1
+
+
+@inline
 def _roll(dice: int, sides: int) -> int:
     """The roll, above what is left of the fraction."""
-    return (dice & (1 << _FRACTION_BITS) - 1) * sides
+    return (dice & _DICE) * sides
 
 
 @inline
