@@ -25,9 +25,9 @@ from guinote.engine.policy.naming import side
 from guinote.engine.table import Table, play
 a, b, games = json.loads(sys.argv[1])
 table = Table(guinote.Rules.preset("aragon", swap_seven="never"), (side(a), side(b)))
-for _ in sys.stdin:
+for seed, _ in enumerate(sys.stdin):  # new cards each round, since the last shuffles are kept
     start = time.process_time()
-    played = [play(table, 1, range(games // 2), mano) for mano in (0, 1)]
+    played = [play(table, seed, range(games // 2), mano) for mano in (0, 1)]
     print(time.process_time() - start, sum(each["fingerprint"].sum() for each in played), flush=True)
 """
 

@@ -22,7 +22,7 @@ def seat_games(block: Columns, batch: Batch, games: Numbers) -> None:
 def seat_unshuffled(block: Columns, batch: Batch, games: Numbers) -> None:
     for lane in range(len(games)):
         block[at.GAME, lane] = batch.first + games[lane]
-    for s in strips(block):
+    for s in strips(block, 0, LANES):
         for column in range(at.CARRIED_END):
             s[column] = 0
         s[at.WINNER], s[at.DEALS], s[at.NEXT_MANO] = NOBODY, batch.deal, batch.mano

@@ -21,14 +21,7 @@ def shuffle(block: Columns) -> None:
     is uniform, and needs no lane to touch memory of its own. The last card is the pinta, so its place is a trump's.
     There are no loops over the cards, so that every place is a constant and the pack stays in registers.
     """
-    for place in range(0, 40, 5):  # apart, so that the processor has many lanes to work on while each one waits
-        outcomes = 1
-        for roll in range(place, place + 6):
-            outcomes *= _sides(roll) if roll < place + 5 or roll == 40 else 1
-        outcomes <<= _OUTCOME_BITS - 1 - index_of(outcomes)
-        for s in strips(block, 0, LANES):
-            dice = _dice(draw(s[KEY], FOR_SHUFFLE + place), outcomes)
-            s[PACK + place // 10] = s[PACK + place // 10] >> _DICE_BITS | dice << _DICE_BITS
+    _cast_dice(block)
     for s in strips(block):
         none = s[KEY] & 0
         words = _add_ten(_add_ten((none, none, none, none, none), s[PACK], 0)[0], s[PACK + 1], 10)[0]
@@ -54,6 +47,22 @@ def shuffle_once(block: Columns, kept: Columns) -> None:
         s[TRUMP] = old[1]
         for word in range(5):
             s[PACK + word] = old[2 + word]
+
+
+@inline
+def _cast_dice(block: Columns) -> None:
+    """Leaves in each half of PACK's first four words the dice for five cards.
+
+    Their rolls use at most _OUTCOME_BITS of a draw's fraction, which leaves any bias below 2**-30.
+    """
+    for place in range(0, 40, 5):
+        outcomes = 1
+        for roll in range(place, place + 5 if place < 35 else 41):
+            outcomes *= _sides(roll)
+        outcomes <<= _OUTCOME_BITS - 1 - index_of(outcomes)  # a finer division gives the same rolls
+        for s in strips(block, 0, LANES):
+            dice = short_fraction(draw(s[KEY], FOR_SHUFFLE + place), outcomes)
+            s[PACK + place // 10] = s[PACK + place // 10] >> _DICE_BITS | dice << _DICE_BITS
 
 
 @inline
@@ -95,8 +104,11 @@ def _sides(place: int) -> int:
 
 
 @inline
-def _dice(word: int, outcomes: int) -> int:
-    """A fraction that has the same of so many outcomes as the word's, but is short enough to multiply in one step."""
+def short_fraction(word: int, outcomes: int) -> int:
+    """A fraction that falls in the same of so many `outcomes` as the word's, and that one instruction can multiply.
+
+    `outcomes` has _OUTCOME_BITS. The masks that change nothing tell LLVM how short each factor is.
+    """
     outcomes &= _DICE
     outcome = (word >> _DICE_BITS & (1 << _SPARE_BITS) - 1) * outcomes + ((word & _DICE) * outcomes >> _DICE_BITS)
     return ((outcome >> _SPARE_BITS & _DICE) * ((1 << _FRACTION_BITS) // outcomes + 1 & _DICE) >> _SPARE_BITS) + 1

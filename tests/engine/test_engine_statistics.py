@@ -12,6 +12,7 @@ from guinote import Policy, Rules
 from guinote.engine import table as games
 from guinote.engine.game.card_sets import FIRST_SUIT, TRUMPS, paired_sotas
 from guinote.engine.game.rules import as_rules
+from guinote.engine.kernel.shuffle import short_fraction
 from guinote.engine.play import driver
 from guinote.engine.play.deal_arrays import Deals
 from guinote.engine.policy.naming import side
@@ -199,3 +200,12 @@ def test_games_do_not_depend_on_what_the_lanes_held_before(seed):
         results.append(summary | vars(games.trace(played, 1, range(200))[1]))
     for other in results[1:]:
         np.testing.assert_equal(other, results[0])
+
+
+def test_shortening_a_fraction_never_changes_a_roll():
+    dice = random.Random(1)
+    for outcomes in (2**26, 2**27 - 1, *(dice.randrange(2**26, 2**27) for _ in range(200))):
+        for outcome in (0, outcomes - 1, dice.randrange(outcomes)):
+            first, beyond = (-(-each * 2**57 // outcomes) for each in (outcome, outcome + 1))
+            for fraction in (first, beyond - 1):
+                assert short_fraction(dice.getrandbits(7) << 57 | fraction, outcomes) * outcomes >> 32 == outcome
