@@ -194,8 +194,8 @@ class SpotSample:
         def tally_of(part: Searched) -> Tally:
             taken = np.any([earlier.holds(part.features) for earlier in but_for], axis=0)
             some = part.where(kind.holds(part.features) & ~taken)
-            every = np.arange(len(some.game))
-            return self.payoffs.tally(self.searched_games, some.game, None, every, some.chosen, some.outcomes)
+            game, every = some.game.astype(np.int64), np.arange(len(some.game))
+            return self.payoffs.tally(self.searched_games, game, None, every, some.chosen, some.outcomes)
 
         tally = replace(reduce(Tally.__add__, map(tally_of, parts)), games=self.searched_games)
         return Outcomes(self.payoffs.sample(tally, None), len(self.spot.names), self._apart, self.spot.share)
