@@ -34,25 +34,31 @@ def _all_over(block: Columns) -> bool:
 
 
 @inline
-def _play_card(block: Columns, program: Program, rules: Settings, trick: int, position: int, log: Log) -> None:
+def _play_card(
+    block: Columns, program: Program, rules: Settings, trick: int, position: int, log: Log, watched: bool
+) -> None:
     if len(log):
         history.log_card(block, log, trick * rules.players + position)
     if program.reads & at.HISTORY_BITS:
         history.note_card(block, rules, trick, position)
+    duties = trick >= rules.duties_from and (watched or trick < rules.tricks - 1)
     if position == 0:
-        steps.lead(block, rules, trick)
+        steps.lead(block, rules, duties)
         return
-    steps.follow(block, rules, trick, position, program.reads & at.LACKS_BITS != 0 and trick >= rules.duties_from)
+    steps.follow(block, rules, duties, position, duties and program.reads & at.LACKS_BITS != 0)
 
 
 @inline
 def carry_out(
-    block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log
+    block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log, watched: bool
 ) -> int:
-    """Carries out the decision of a moment, and all that follows. Returns the next moment: 0 is the next trick's."""
+    """Carries out the decision of a moment, and all that follows. Returns the next moment: 0 is the next trick's.
+
+    Nobody has a choice in the last trick, so its duties are worked out only if the game is `watched`.
+    """
     swapping, singing = may_swap(trick, rules), may_sing(trick, rules)
     if moment < SWAPPING:
-        _play_card(block, program, rules, trick, moment, log)
+        _play_card(block, program, rules, trick, moment, log, watched)
         if moment + 1 < rules.players:
             return moment + 1
         if program.reads & at.HISTORY_BITS:
@@ -103,7 +109,7 @@ def choose(
 @compiled
 def step(block: Columns, program: Program, rules: Settings, vueltas: int, trick: int, moment: int, log: Log) -> int:
     """Carries out CHOICE, and pauses at the next moment. Returns that moment, or ENDED."""
-    moment = carry_out(block, program, rules, vueltas, trick, moment, log)
+    moment = carry_out(block, program, rules, vueltas, trick, moment, log, True)
     if moment != ENDED:
         choose(block, program, rules, vueltas, trick + (moment == 0), moment, log, UNSORTED)
     return moment

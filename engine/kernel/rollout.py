@@ -80,7 +80,7 @@ def play_until(
     """Plays up to the lead of trick `stop`, asking a net only what can matter. True once the deal has ended."""
     vueltas, trick, moment = now
     while trick < stop:
-        moment = carry_out(block, program, rules, vueltas, trick, moment, no_log)
+        moment = carry_out(block, program, rules, vueltas, trick, moment, no_log, True)
         if moment == ENDED:
             return True
         trick += moment == 0

@@ -107,27 +107,27 @@ def clear_memory(block: Columns) -> None:
 
 
 @inline
-def _pass_turn(s: Strip, rules: Settings, trick: int, position: int, beating: CardSet, holder: int) -> None:
+def _pass_turn(s: Strip, rules: Settings, duties: bool, position: int, beating: CardSet, holder: int) -> None:
     """Leaves the trick as the player at `position` finds it."""
     s[at.HOLDER] = holder
     if position < rules.players:
         s[at.BEATING] = beating
         s[at.PARTNER_WINNING] = partner_winning = mask(holder == position - 2)
-        if trick >= rules.duties_from:
+        if duties:
             s[at.LEGAL] = legal_cards(s[at.HAND + position], s[at.LED], beating, partner_winning, rules)
 
 
 @compiled
-def lead(block: Columns, rules: Settings, trick: int) -> None:
+def lead(block: Columns, rules: Settings, duties: bool) -> None:
     for s in strips(block):
         index = index_chosen(s[at.CHOICE])
         s[at.HAND] ^= 1 << index
         s[at.TABLE], s[at.TABLE_POINTS], s[at.LED] = 1 << index, points_at(index, rules.points_table), suit_at(index)
-        _pass_turn(s, rules, trick, 1, beaters_at(index), 0)
+        _pass_turn(s, rules, duties, 1, beaters_at(index), 0)
 
 
 @compiled
-def follow(block: Columns, rules: Settings, trick: int, position: int, noting: bool) -> None:
+def follow(block: Columns, rules: Settings, duties: bool, position: int, noting: bool) -> None:
     """While `noting`, it keeps what the card shows its player not to hold."""
     for s in strips(block):
         index = index_chosen(s[at.CHOICE])
@@ -139,7 +139,7 @@ def follow(block: Columns, rules: Settings, trick: int, position: int, noting: b
         s[at.TABLE_POINTS] += points_at(index, rules.points_table)
         takes = card & beating
         holder = select(takes, position, s[at.HOLDER])
-        _pass_turn(s, rules, trick, position + 1, select(takes, beaters_at(index), beating), holder)
+        _pass_turn(s, rules, duties, position + 1, select(takes, beaters_at(index), beating), holder)
 
 
 @compiled

@@ -1,21 +1,18 @@
 """Plays one deal of many games, a few blocks at a time."""
 
 from guinote.engine.game.settings import Settings
-from guinote.engine.kernel import layout as at
 from guinote.engine.kernel.batches import seat_unshuffled, store_games, store_run
 from guinote.engine.kernel.deal_loop import carry_out, choose, deal_out
 from guinote.engine.kernel.fast.lanes import WORTH_SORTING, drop_finished, sort_by_leader
 from guinote.engine.kernel.interpreter import UNSORTED, Split
 from guinote.engine.kernel.jit.linking import compiled, entry_point, inline
-from guinote.engine.kernel.jit.simd import WIDE, strips
+from guinote.engine.kernel.jit.simd import WIDE
 from guinote.engine.kernel.layout import ENDED, LANES, SWAPPING
 from guinote.engine.kernel.shuffle import shuffle, shuffle_once
-from guinote.engine.kernel.steps import follow, lead
 from guinote.engine.kernel.structs import Batch, Columns, Log, Logs, Numbers, Program, Room
 
 # Blocks that are sorted together. Most then have one leader throughout, but more would not stay in the cache.
 _SORTED_TOGETHER = 3
-_NO_DUTIES = -1  # in place of a trick
 
 
 @compiled
@@ -24,17 +21,9 @@ def _play_trick(
 ) -> bool:
     """True once the deal has ended in every lane."""
     moment = 0
-    if trick == rules.tricks - 1 and not len(log):  # nobody has a choice, so nothing need be noted until it is complete
-        for moment in range(1, rules.players):
-            for s in strips(block):
-                s[at.CHOICE] = s[at.HAND + moment - 1]
-            if moment == 1:
-                lead(block, rules, _NO_DUTIES)
-            else:
-                follow(block, rules, _NO_DUTIES, moment - 1, False)
     while True:
         choose(block, program, rules, vueltas, trick, moment, log, split if moment < SWAPPING else UNSORTED)
-        moment = carry_out(block, program, rules, vueltas, trick, moment, log)
+        moment = carry_out(block, program, rules, vueltas, trick, moment, log, len(log) > 0)
         if moment <= 0:
             return moment == ENDED
 

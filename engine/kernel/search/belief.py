@@ -283,7 +283,7 @@ def _replay_block(
             if gap(game, now):
                 _weigh_card(evidence, rules, vueltas, trick, moment, now, card, start)
             past[at.CHOICE], done = card, done + 1
-        moment = carry_out(past, evidence.good, rules, vueltas, trick, moment, evidence.no_log)
+        moment = carry_out(past, evidence.good, rules, vueltas, trick, moment, evidence.no_log, True)
         trick += moment == 0
 
 
