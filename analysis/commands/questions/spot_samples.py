@@ -271,9 +271,11 @@ def sampled_in(
     samples = []
     for spot, found, stop in zip(spots, forks.spots, searched, strict=True):
         tally = payoffs.tally(len(games), found.game, found.by, found.kept, found.chosen, found.outcomes)
-        early, game = len(range(games.start, min(games.stop, stop))), found.game[found.kept].astype(np.int32)
-        played = Searched(game + games.start % 2, found.features, found.chosen[:, found.kept], found.outcomes)
-        rows = (played.where(game < early),) if (game < early).any() else ()
+        rows: tuple[Searched, ...] = ()
+        early = len(range(games.start, min(games.stop, stop)))
+        if early and (wanted := found.game[found.kept] < early).any():
+            game = found.game[found.kept].astype(np.int32) + games.start % 2
+            rows = (Searched(game, found.features, found.chosen[:, found.kept], found.outcomes).where(wanted),)
         examples = tuple(first_examples(found, table.rules, games))
         samples.append(SpotSample(spot, tally, examples, payoffs, early, rows, _apart(found)))
     return samples
