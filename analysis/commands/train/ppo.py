@@ -126,7 +126,7 @@ def usable_device() -> tuple[torch.device, bool]:
 
 
 def on_device(weights: Weights) -> dict[str, Tensor]:
-    return {name: torch.tensor(each, device=usable_device()[0]) for name, each in weights.items()}
+    return {name: _tensor(each) for name, each in weights.items()}
 
 
 class Learner:
@@ -152,7 +152,7 @@ class Learner:
         }
         for name, state in self._states.items():
             stored = (key for key in moments if key.startswith(f"{name}/"))
-            state.update({key.removeprefix(f"{name}/"): self._tensor(moments[key]) for key in stored})
+            state.update({key.removeprefix(f"{name}/"): _tensor(moments[key]) for key in stored})
 
     def weights(self) -> Weights:
         """A copy."""
@@ -197,9 +197,9 @@ class Learner:
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
                 logits, activations = acted(parts, piece.seen)
                 values, later = (None, []) if place % 2 else valued(parts, piece.seen, activations[0])
-            returns, advantages, odds, shares = self._tensor(piece.targets)
+            returns, advantages, odds, shares = _tensor(piece.targets)
             chances = logits.T.contiguous().log_softmax(0)
-            gain = taken = chances.gather(0, self._tensor(piece.chosen)[None])[0]
+            gain = taken = chances.gather(0, _tensor(piece.chosen)[None])[0]
             if entropy is not None:
                 ratio = taken.exp() / odds
                 gain = torch.minimum(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
@@ -212,7 +212,7 @@ class Learner:
         if not len(starts.rows):
             return
         order = np.argsort(np.arange(len(starts.rows)) % 8, kind="stable")  # so that a batch is not all one table's
-        batches = [self._tensor(each[order]).split(_VUELTAS_BATCH) for each in (starts.inputs, starts.values)]
+        batches = [_tensor(each[order]).split(_VUELTAS_BATCH) for each in (starts.inputs, starts.values)]
         for _ in range(1 if self.tensors["vueltas.fitted"] else _VUELTAS_FIRST_PASSES):
             for inputs, values in zip(*batches, strict=True):
                 (vueltas_worth(self.tensors, inputs) - values).square().sum().backward()
@@ -220,8 +220,9 @@ class Learner:
                 self._vueltas.zero_grad()
         self.tensors["vueltas.fitted"].fill_(1)
 
-    def _tensor(self, array: Any) -> Tensor:
-        return torch.tensor(array, device=self._device)
+
+def _tensor(array: Any) -> Tensor:
+    return torch.tensor(array, device=usable_device()[0])
 
 
 def _array(tensor: Tensor) -> Floats:
